@@ -1,0 +1,21 @@
+# One Makefile for the whole tree. Each folder adds its own part in a fragment.
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -I$(builddir)/src $(BASE_CFLAGS) $(SQLITE_CFLAGS) \
+	$(FCGI_CFLAGS) $(SYSTEMD_CFLAGS) $(CURL_CFLAGS)
+AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 \
+	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wvla
+AM_LDFLAGS = -Wl,--as-needed
+ARFLAGS = cr
+
+bin_PROGRAMS =
+sbin_PROGRAMS =
+check_PROGRAMS =
+noinst_LIBRARIES =
+TESTS =
+SQL_FILES =
+BUILT_SOURCES = $(SQL_FILES:.sql=.sql.h)
+CLEANFILES = $(BUILT_SOURCES)
+EXTRA_DIST = $(SQL_FILES)
+
+# In layer order: a folder includes only the folders above it.
+include src/base/local.mk

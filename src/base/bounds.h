@@ -1,0 +1,20 @@
+/* The limits that the API states. docs/api.md lists them for users. */
+#ifndef RESTANTE_BASE_BOUNDS_H
+#define RESTANTE_BASE_BOUNDS_H
+
+enum {
+    BOUNDS_PAYLOAD_BYTES = 1 << 20,
+    BOUNDS_REQUEST_BYTES = 8 << 20,
+    BOUNDS_REPLY_PAYLOAD_BYTES = 8 << 20,
+    BOUNDS_ERROR_BYTES = 16 << 10,
+    BOUNDS_KEY_BYTES = 256,
+    BOUNDS_NAME_BYTES = 200,
+    BOUNDS_NESTING = 128,
+    BOUNDS_PAGE_ITEMS = 500,
+    BOUNDS_TEAM_MEMBERS = 1000,
+    BOUNDS_WAIT_SECONDS = 300,
+    BOUNDS_LEASE_SECONDS = 43200,
+    BOUNDS_RETENTION_DAYS = 3650,
+};
+
+#endif

@@ -1,0 +1,76 @@
+#include "base/id.h"
+
+#include <inttypes.h>
+#include <sodium.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/log.h"
+
+static const char *const prefixes[] = {
+    [ID_MESSAGE] = "msg-",
+    [ID_TURN] = "turn-",
+    [ID_DEAD_LETTER] = "dl-",
+    [ID_TOKEN] = "tok-",
+};
+
+static const char receipt_prefix[] = "rc-";
+
+struct id_text id_format(enum id_kind kind, int64_t number)
+{
+    struct id_text id;
+    snprintf(id.text, sizeof id.text, "%s%" PRId64, prefixes[kind], number);
+    return id;
+}
+
+/* Both parsers print what they read and compare, so that each id has exactly one spelling. */
+int64_t id_parse(enum id_kind kind, const char *text)
+{
+    const size_t skipped = strnlen(text, strlen(prefixes[kind]));
+    const int64_t number = strtoll(text + skipped, NULL, 10);
+    return number > 0 && strcmp(id_format(kind, number).text, text) == 0 ? number : 0;
+}
+
+struct id_text id_format_receipt(struct id_receipt receipt)
+{
+    struct id_text id;
+    snprintf(id.text, sizeof id.text, "%s%" PRId64 "-%016" PRIx64, receipt_prefix, receipt.item,
+             (uint64_t)receipt.nonce);
+    return id;
+}
+
+struct id_receipt id_parse_receipt(const char *text)
+{
+    char *rest;
+    struct id_receipt receipt = {0};
+    receipt.item = strtoll(text + strnlen(text, strlen(receipt_prefix)), &rest, 10);
+    if (*rest == '-')
+        receipt.nonce = strtoll(rest + 1, NULL, 16);
+    const bool exact = receipt.nonce > 0 && strcmp(id_format_receipt(receipt).text, text) == 0;
+    return exact ? receipt : (struct id_receipt){0};
+}
+
+void id_init(void)
+{
+    if (sodium_init() < 0)
+        log_bug("libsodium cannot start");
+}
+
+int64_t id_random(void)
+{
+    uint64_t bits;
+    randombytes_buf(&bits, sizeof bits);
+    return (int64_t)(bits >> 1 | 1);
+}
+
+struct id_text id_random_text(const char *prefix)
+{
+    uint8_t bits[16];
+    char digits[2 * sizeof bits + 1];
+    randombytes_buf(bits, sizeof bits);
+    struct id_text id;
+    snprintf(id.text, sizeof id.text, "%.8s%s", prefix,
+             sodium_bin2hex(digits, sizeof digits, bits, sizeof bits));
+    return id;
+}

@@ -1,0 +1,66 @@
+#include "base/name.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/bounds.h"
+
+static const char *const kinds[NAME_KIND_COUNT] = {"task", "run", "session", "team", "other"};
+
+bool name_is_valid(struct bytes name)
+{
+    if (name.size == 0 || name.size > BOUNDS_NAME_BYTES)
+        return false;
+    for (size_t i = 0; i < name.size; i++) {
+        const unsigned char c = (unsigned char)name.data[i];
+        const bool allowed = isalnum(c) || (i > 0 && c != '\0' && strchr("._:@-", c));
+        if (c > 127 || !allowed)
+            return false;
+    }
+    return true;
+}
+
+bool name_is_pattern(struct bytes pattern)
+{
+    if (pattern.size > 0 && pattern.data[pattern.size - 1] == '*' && --pattern.size == 0)
+        return true;
+    return name_is_valid(pattern);
+}
+
+static enum name_kind kind_by(const char *address,
+                              int (*compare)(const char *, const char *, size_t))
+{
+    for (enum name_kind kind = 0; kind < NAME_OTHER; kind++) {
+        const size_t length = strlen(kinds[kind]);
+        if (compare(address, kinds[kind], length) == 0 && address[length] == ':')
+            return kind;
+    }
+    return NAME_OTHER;
+}
+
+enum name_kind name_kind_of(const char *address)
+{
+    return kind_by(address, strncmp);
+}
+
+enum name_kind name_kind_meant(const char *address)
+{
+    return kind_by(address, strncasecmp);
+}
+
+const char *name_kind_text(enum name_kind kind)
+{
+    return kinds[kind];
+}
+
+bool name_covered(const struct name_list *patterns, const char *wanted)
+{
+    for (size_t i = 0; i < patterns->count; i++) {
+        const char *pattern = patterns->at[i];
+        const size_t fixed = strcspn(pattern, "*");
+        if (strncmp(pattern, wanted, fixed) == 0 && (pattern[fixed] == '*' || !wanted[fixed]))
+            return true;
+    }
+    return false;
+}

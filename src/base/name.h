@@ -1,0 +1,39 @@
+/* Names of addresses, conversations, queues and workspaces, and patterns that match them. */
+#ifndef RESTANTE_BASE_NAME_H
+#define RESTANTE_BASE_NAME_H
+
+#include "base/bytes.h"
+
+#define NAME_RULE "1 to 200 of A-Z a-z 0-9 . _ : @ - and start with a letter or a digit"
+
+struct name_list {
+    const char **at;
+    size_t count;
+};
+
+/* Stored as numbers. */
+enum name_kind {
+    NAME_TASK,
+    NAME_RUN,
+    NAME_SESSION,
+    NAME_TEAM,
+    NAME_OTHER,
+    NAME_KIND_COUNT
+};
+
+bool name_is_valid(struct bytes name);
+
+/* A name, `*`, or the start of a name and then `*`. */
+bool name_is_pattern(struct bytes pattern);
+
+enum name_kind name_kind_of(const char *address);
+
+/* The kind that the address would have if its prefix were in lower case. */
+enum name_kind name_kind_meant(const char *address);
+
+const char *name_kind_text(enum name_kind kind);
+
+/* Whether one of `patterns` matches all that `wanted`, a name or a pattern, does. */
+bool name_covered(const struct name_list *patterns, const char *wanted);
+
+#endif

@@ -1,0 +1,79 @@
+/* Every setting, declared once. docs/settings.md explains them. Durations are milliseconds. */
+#ifndef RESTANTE_BASE_SETTINGS_H
+#define RESTANTE_BASE_SETTINGS_H
+
+#include <stdint.h>
+
+#include "base/arena.h"
+
+enum {
+    SETTINGS_MOST_WORKERS = 64
+};
+
+struct settings {
+    const char *store_path;
+    int64_t store_busy;
+
+    const char *pool_socket;
+    int64_t pool_workers;
+    int64_t pool_max_parked;
+    int64_t pool_drain;
+    int64_t pool_hang;
+
+    int64_t mailbox_max_queued;
+    int64_t mailbox_lease;
+    int64_t mailbox_max_attempts;
+    int64_t mailbox_presence;
+
+    int64_t coordinator_lease;
+    int64_t coordinator_max_retries;
+    int64_t coordinator_retry_backoff;
+    int64_t coordinator_max_dead_letters;
+    int64_t coordinator_max_active_conversations;
+    int64_t coordinator_max_queued;
+
+    int64_t sweep_interval;
+    const char *metrics_file;
+    int64_t metrics_interval;
+    const char *bus_socket;
+    int64_t bus_timeout;
+
+    int64_t view_capability_recheck;
+    int64_t view_durable_poll;
+    int64_t stream_lifetime;
+    int64_t stream_heartbeat;
+
+    struct arena arena; /* the paths and the error messages */
+};
+
+enum settings_type {
+    SETTINGS_INTEGER,
+    SETTINGS_SECONDS,
+    SETTINGS_PATH, /* `most` is its length */
+};
+
+struct settings_entry {
+    const char *key;
+    const char *default_value;
+    enum settings_type type;
+    double least, most;
+    size_t offset;
+};
+
+/* Ends with an entry whose key is NULL. */
+extern const struct settings_entry settings_table[];
+
+/* Fills in the defaults. Release it with settings_free(). */
+void settings_init(struct settings *settings);
+void settings_free(struct settings *settings);
+
+/* Letter case does not matter in `key`, and `_` is as good as `-` or `.`. NULL if unknown. */
+const struct settings_entry *settings_find(struct bytes key);
+
+/* NULL, or a message that says what is wrong with the key or the value. */
+const char *settings_set(struct settings *settings, struct bytes key, struct bytes value);
+
+/* The value as settings_set() would take it. It lives as long as `settings`. */
+const char *settings_get(struct settings *settings, const struct settings_entry *entry);
+
+#endif

@@ -1,0 +1,188 @@
+#include "base/settings_load.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <ini.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/result.h"
+
+struct file_reading {
+    struct settings *settings;
+    const char *problem;
+};
+
+static int on_file_entry(void *data, const char *section, const char *name, const char *value)
+{
+    struct file_reading *reading = data;
+    struct settings *settings = reading->settings;
+    const struct bytes heading = bytes_trim(bytes_of(section));
+    const char *key = name;
+    if (heading.size > 0 && !settings_find(bytes_of(name)))
+        key = arena_printf(&settings->arena, "%.*s.%s", (int)heading.size, heading.data, name);
+    reading->problem = settings_set(settings, bytes_of(key), bytes_of(value));
+    return !reading->problem;
+}
+
+const char *settings_load_file(struct settings *settings, const char *path)
+{
+    /* Debian's inih takes its options at run time. By default it would join an indented key to
+     * the value above it, and cut a line at 200 bytes. */
+    ini_allow_multiline = false;
+    ini_stop_on_first_error = true;
+    ini_max_line = 8192;
+    static char comment_starts[] = ";#";
+    ini_inline_comment_prefixes = comment_starts;
+
+    struct file_reading reading = {.settings = settings};
+    errno = 0;
+    const int line = ini_parse(path, on_file_entry, &reading);
+    if (line < 0 || errno == EISDIR)
+        return arena_printf(&settings->arena, "cannot read %s: %s", path, strerror(errno));
+    if (line == 0)
+        return NULL;
+    return arena_printf(&settings->arena, "%s, line %d: %s", path, line,
+                        reading.problem ? reading.problem
+                                        : "expected [section] or key = value, in UTF-8");
+}
+
+/* Whether `key` starts as some setting does. Other RESTANTE_ variables belong to the CLI. */
+static bool names_a_section(struct bytes key)
+{
+    const struct bytes section = bytes_split(&key, '_');
+    for (const struct settings_entry *entry = settings_table; key.data && entry->key; entry++) {
+        if (strncasecmp(entry->key, section.data, section.size) == 0 &&
+            entry->key[section.size] == '.')
+            return true;
+    }
+    return false;
+}
+
+struct variable_family {
+    const char *prefix;
+    const char *key_start; /* stands in for the prefix */
+};
+
+static const char *load_variable(struct settings *settings, const struct variable_family *family,
+                                 const char *variable)
+{
+    struct bytes value = bytes_of(variable);
+    const struct bytes name = bytes_split(&value, '=');
+    const size_t skipped = strlen(family->prefix);
+    if (!value.data || strncmp(variable, family->prefix, skipped) != 0)
+        return NULL;
+    const struct bytes key = bytes_of(arena_printf(&settings->arena, "%s%.*s", family->key_start,
+                                                   (int)(name.size - skipped), variable + skipped));
+    const char *problem = names_a_section(key) ? settings_set(settings, key, value) : NULL;
+    if (!problem)
+        return NULL;
+    return arena_printf(&settings->arena, "environment variable %s: %s",
+                        arena_printable(&settings->arena, name), problem);
+}
+
+const char *settings_load_environment(struct settings *settings, char *const *environment)
+{
+    /* The aliases come first, so that Restante's own names win. */
+    static const struct variable_family families[] = {
+        {"AGENTPEER_DEP_REDIS_SOCKET_SECONDS", "BUS_TIMEOUT_SECONDS"},
+        {"AGENTPEER_VIEW_", "VIEW_"},
+        {"EDDI_COORDINATOR_", "COORDINATOR_"},
+        {"RESTANTE_", ""},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(families); i++) {
+        for (char *const *variable = environment; *variable; variable++) {
+            const char *problem = load_variable(settings, &families[i], *variable);
+            if (problem)
+                return problem;
+        }
+    }
+    return NULL;
+}
+
+const char *settings_load_assignment(struct settings *settings, const char *assignment)
+{
+    struct bytes value = bytes_of(assignment);
+    const struct bytes key = bytes_split(&value, '=');
+    const char *problem = value.data ? settings_set(settings, key, value) : "expected KEY=VALUE";
+    if (!problem)
+        return NULL;
+    return arena_printf(&settings->arena, "--set %s: %s", arena_printable(&settings->arena, key),
+                        problem);
+}
+
+struct command_line {
+    const char *file;
+    struct {
+        const char **at;
+        size_t count;
+    } assignments;
+    bool check_only;
+};
+
+static _Noreturn void exit_with_usage(const char *purpose, enum result_exit status)
+{
+    fprintf(status == RESULT_EXIT_OK ? stdout : stderr,
+            "Usage: %s [--config FILE] [--set KEY=VALUE]... [--check-config]\n"
+            "%s\n\n"
+            "  --config FILE    read settings from this INI file\n"
+            "  --set KEY=VALUE  set one, over the file and the environment\n"
+            "  --check-config   print the settings that would apply, and exit\n"
+            "  --version        print the version, and exit\n",
+            program_invocation_short_name, purpose);
+    exit((int)status);
+}
+
+static struct command_line read_command_line(struct arena *arena, const char *purpose, int argc,
+                                             char **argv)
+{
+    static const struct option options[] = {
+        {"config", required_argument, NULL, 'c'}, {"set", required_argument, NULL, 's'},
+        {"check-config", no_argument, NULL, 'k'}, {"version", no_argument, NULL, 'v'},
+        {"help", no_argument, NULL, 'h'},         {0},
+    };
+
+    struct command_line line = {0};
+    for (int option; (option = getopt_long(argc, argv, "c:h", options, NULL)) != -1;) {
+        if (option == 'c') {
+            line.file = optarg;
+        } else if (option == 's') {
+            *ARENA_PUSH(arena, &line.assignments) = optarg;
+        } else if (option == 'k') {
+            line.check_only = true;
+        } else if (option == 'v') {
+            printf("%s %s\n", program_invocation_short_name, PACKAGE_VERSION);
+            exit(RESULT_EXIT_OK);
+        } else {
+            exit_with_usage(purpose, option == 'h' ? RESULT_EXIT_OK : RESULT_EXIT_USAGE);
+        }
+    }
+    if (optind < argc)
+        exit_with_usage(purpose, RESULT_EXIT_USAGE);
+    return line;
+}
+
+void settings_load_or_exit(struct settings *settings, const char *purpose, int argc, char **argv)
+{
+    settings_init(settings);
+    const struct command_line line = read_command_line(&settings->arena, purpose, argc, argv);
+    const char *problem = line.file ? settings_load_file(settings, line.file) : NULL;
+    if (!problem)
+        problem = settings_load_environment(settings, environ);
+    for (size_t i = 0; !problem && i < line.assignments.count; i++)
+        problem = settings_load_assignment(settings, line.assignments.at[i]);
+    if (!problem && !line.check_only)
+        return;
+
+    if (problem)
+        fprintf(stderr, "%s: %s\n", program_invocation_short_name, problem);
+    for (const struct settings_entry *entry = settings_table; !problem && entry->key; entry++)
+        printf("%s = %s\n", entry->key, settings_get(settings, entry));
+    settings_free(settings);
+    exit(problem ? RESULT_EXIT_USAGE : RESULT_EXIT_OK);
+}

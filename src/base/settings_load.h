@@ -1,0 +1,19 @@
+/* Where settings come from. Weakest first: the INI file, the environment, --set.
+ *
+ * Each loader returns NULL, or a message that names the source, the line and the key. */
+#ifndef RESTANTE_BASE_SETTINGS_LOAD_H
+#define RESTANTE_BASE_SETTINGS_LOAD_H
+
+#include "base/settings.h"
+
+const char *settings_load_file(struct settings *settings, const char *path);
+const char *settings_load_environment(struct settings *settings, char *const *environment);
+
+/* `assignment` is KEY=VALUE. */
+const char *settings_load_assignment(struct settings *settings, const char *assignment);
+
+/* Reads the command line that both daemons have, and all the sources. Exits after --help,
+ * --version and --check-config, and with a message if anything is wrong. */
+void settings_load_or_exit(struct settings *settings, const char *purpose, int argc, char **argv);
+
+#endif
