@@ -19,3 +19,4 @@ EXTRA_DIST = $(SQL_FILES)
 
 # In layer order: a folder includes only the folders above it.
 include src/base/local.mk
+include src/cli/local.mk

@@ -42,6 +42,7 @@ enum result_exit {
     RESULT_EXIT_CONFLICT = 5,
     RESULT_EXIT_FULL = 6,
     RESULT_EXIT_UNAVAILABLE = 7,
+    RESULT_EXIT_TIMEOUT = 8, /* a wait at the CLI ran out */
 };
 
 /* The `error` of a reply. */

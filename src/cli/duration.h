@@ -1,0 +1,19 @@
+/* Lengths of time as people type and read them. */
+#ifndef RESTANTE_CLI_DURATION_H
+#define RESTANTE_CLI_DURATION_H
+
+#include <stdbool.h>
+
+#include "base/clock.h"
+
+struct duration_text {
+    char text[32];
+};
+
+/* A decimal number of seconds, or of the unit that follows it: ms, s, m, min, h or d. */
+bool duration_parse(const char *text, int64_t *duration);
+
+/* Rounded down to its two largest units: 45s, 12m, 3h 20m. */
+struct duration_text duration_format(int64_t duration);
+
+#endif
