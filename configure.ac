@@ -1,7 +1,7 @@
 AC_INIT([Restante], [0.1.0], [], [restante])
 AC_CONFIG_SRCDIR([src/base/result.h])
 AC_CONFIG_AUX_DIR([.build-aux])
-AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Werror])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability -Werror])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC

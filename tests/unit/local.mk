@@ -1,0 +1,2 @@
+C_TESTS += tests/unit/names
+EXTRA_DIST += tests/support/unit.h
