@@ -20,3 +20,6 @@ EXTRA_DIST = $(SQL_FILES)
 # In layer order: a folder includes only the folders above it.
 include src/base/local.mk
 include src/cli/local.mk
+
+include nginx/local.mk
+include tests/local.mk
