@@ -11,6 +11,7 @@ bin_PROGRAMS =
 sbin_PROGRAMS =
 check_PROGRAMS =
 noinst_LIBRARIES =
+dist_man_MANS =
 TESTS =
 SQL_FILES =
 BUILT_SOURCES = $(SQL_FILES:.sql=.sql.h)
@@ -22,4 +23,7 @@ include src/base/local.mk
 include src/cli/local.mk
 
 include nginx/local.mk
+include systemd/local.mk
+include docs/local.mk
+include debian/local.mk
 include tests/local.mk

@@ -1,0 +1,22 @@
+dist_man_MANS += docs/man/restanted.8 docs/man/restante-sweeper.8
+nodist_man_MANS = systemd/restante.conf.5
+CLEANFILES += systemd/restante.conf.5
+
+systemd/restante.conf.5: docs/man/restante.conf.5.in docs/man/settings.awk systemd/restante.conf
+	$(AM_V_GEN)$(MKDIR_P) systemd && $(AWK) -f $(srcdir)/docs/man/settings.awk \
+		$(srcdir)/systemd/restante.conf $(srcdir)/docs/man/restante.conf.5.in >$@
+
+monitoringdir = $(pkgdatadir)/monitoring
+dist_monitoring_DATA = docs/monitoring/alerts.yml docs/monitoring/dashboard.json
+
+# Every page is distributed and installed without being listed.
+EXTRA_DIST += docs
+
+install-data-hook:
+	$(MKDIR_P) "$(DESTDIR)$(docdir)"
+	cd $(srcdir)/docs && $(INSTALL_DATA) *.md "$(DESTDIR)$(docdir)"
+	ln -sfT "$(monitoringdir)" "$(DESTDIR)$(docdir)/monitoring"
+
+uninstall-hook:
+	rm -f "$(DESTDIR)$(docdir)/monitoring"
+	for page in $(srcdir)/docs/*.md; do rm -f "$(DESTDIR)$(docdir)/$${page##*/}"; done
