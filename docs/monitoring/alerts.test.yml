@@ -1,0 +1,261 @@
+# Run with: promtool test rules alerts.test.yml
+# A check with no exp_alerts holds that the alert is silent.
+rule_files: [alerts.yml]
+evaluation_interval: 1m
+
+tests:
+  - name: mail waits until a receiver comes at 30m
+    interval: 1m
+    input_series:
+      - {series: 'supacloud_mailbox_queued{kind="task"}', values: 3x60}
+      - {series: 'supacloud_mailbox_queued{kind="run"}', values: 2x60}
+      - {series: 'supacloud_mailbox_drains_total', values: 0+1x60}
+      - {series: 'supacloud_mailbox_delivered_total', values: 7x30 8+1x29}
+      - {series: 'supacloud_mailbox_released_total', values: 0x60}
+    alert_rule_test:
+      - {eval_time: 5m, alertname: RestanteNobodyReceiving}
+      - eval_time: 20m
+        alertname: RestanteNobodyReceiving
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: 5 messages are queued, and nobody is receiving
+              runbook_url: file:///usr/share/doc/restante/runbook.md#restantenobodyreceiving
+      - {eval_time: 20m, alertname: RestanteMailPutBack}
+      - {eval_time: 32m, alertname: RestanteNobodyReceiving}
+
+  - name: an idle instance with no mail is healthy
+    interval: 1m
+    input_series:
+      - {series: 'supacloud_mailbox_queued{kind="task"}', values: 0x60}
+      - {series: 'supacloud_mailbox_drains_total', values: 0+1x60}
+      - {series: 'supacloud_mailbox_delivered_total', values: 7x60}
+      - {series: 'supacloud_mailbox_released_total', values: 4x60}
+    alert_rule_test:
+      - {eval_time: 30m, alertname: RestanteNobodyReceiving}
+      - {eval_time: 30m, alertname: RestanteMailPutBack}
+
+  - name: a team is dormant until 30m
+    interval: 1m
+    input_series:
+      - {series: 'supacloud_mailbox_queued{kind="team"}', values: 1x60}
+      - {series: 'supacloud_mailbox_drains_total', values: 0+1x60}
+      - {series: 'supacloud_mailbox_delivered_total', values: 7x30 8+1x29}
+      - {series: 'supacloud_mailbox_released_total', values: 0+1x60}
+    alert_rule_test:
+      - {eval_time: 5m, alertname: RestanteMailPutBack}
+      - eval_time: 20m
+        alertname: RestanteMailPutBack
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: Mail keeps being put back; a team is dormant or a channel rejects it
+              runbook_url: file:///usr/share/doc/restante/runbook.md#restantemailputback
+      - {eval_time: 20m, alertname: RestanteNobodyReceiving}
+      - {eval_time: 32m, alertname: RestanteMailPutBack}
+
+  - name: sends are refused at 11m
+    interval: 1m
+    input_series:
+      - {series: 'supacloud_mailbox_dropped_total{reason="over_ceiling"}', values: 5x10 9x30}
+    alert_rule_test:
+      - {eval_time: 10m, alertname: RestanteMailboxFull}
+      - eval_time: 12m
+        alertname: RestanteMailboxFull
+        exp_alerts:
+          - exp_labels: {severity: warning, reason: over_ceiling}
+            exp_annotations:
+              summary: A mailbox is at its ceiling, and sends to it are refused
+              runbook_url: file:///usr/share/doc/restante/runbook.md#restantemailboxfull
+      - {eval_time: 25m, alertname: RestanteMailboxFull}
+
+  - name: a message is delivered again every 30 minutes
+    interval: 1m
+    input_series:
+      - {series: 'supacloud_mailbox_delivered_total', values: 1x29 2x29 3x29}
+      - {series: 'supacloud_mailbox_handled_total', values: 0x90}
+      - {series: 'restante_leases_lapsed_total', values: 0x29 1x29 2x29}
+    alert_rule_test:
+      - {eval_time: 45m, alertname: RestanteReceiverNeverAcks}
+      - eval_time: 70m
+        alertname: RestanteReceiverNeverAcks
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: Messages are delivered but not acknowledged, and their leases lapse
+              runbook_url: file:///usr/share/doc/restante/runbook.md#restantereceiverneveracks
+
+  - name: work in hand is not a missing ack
+    interval: 1m
+    input_series:
+      - {series: 'supacloud_mailbox_delivered_total', values: 0+10x90}
+      - {series: 'supacloud_mailbox_handled_total', values: 0+9x90}
+      - {series: 'restante_leases_lapsed_total', values: 0x90}
+    alert_rule_test:
+      - {eval_time: 70m, alertname: RestanteReceiverNeverAcks}
+
+  - name: turns that lapse are not missing acks
+    interval: 1m
+    input_series:
+      - {series: 'supacloud_mailbox_delivered_total', values: 0+10x90}
+      - {series: 'supacloud_mailbox_handled_total', values: 0+10x90}
+      - {series: 'restante_leases_lapsed_total', values: 0+1x90}
+    alert_rule_test:
+      - {eval_time: 70m, alertname: RestanteReceiverNeverAcks}
+
+  - name: a message expires and a dead turn is evicted at 11m
+    interval: 1m
+    input_series:
+      - {series: 'supacloud_mailbox_expired_total', values: 5x10 6x50}
+      - {series: 'restante_dead_letters_evicted_total', values: 5x10 6x50}
+    alert_rule_test:
+      - {eval_time: 10m, alertname: RestanteMailExpiring}
+      - {eval_time: 10m, alertname: RestanteDeadLettersEvicted}
+      - eval_time: 12m
+        alertname: RestanteMailExpiring
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: Messages expired before anyone handled them
+              runbook_url: file:///usr/share/doc/restante/runbook.md#restantemailexpiring
+      - eval_time: 12m
+        alertname: RestanteDeadLettersEvicted
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: Dead turns were evicted, and can no longer be replayed
+              runbook_url: file:///usr/share/doc/restante/runbook.md#restantedeadlettersevicted
+      - {eval_time: 45m, alertname: RestanteMailExpiring}
+      - {eval_time: 45m, alertname: RestanteDeadLettersEvicted}
+
+  - name: dead turns are replayed at 11m
+    interval: 1m
+    input_series:
+      - {series: 'restante_dead_letters{source="turn"}', values: 2x10 0x10}
+      - {series: 'restante_dead_letters{source="message"}', values: 0x20}
+    alert_rule_test:
+      - {eval_time: 4m, alertname: RestanteDeadLetters}
+      - eval_time: 6m
+        alertname: RestanteDeadLetters
+        exp_alerts:
+          - exp_labels: {severity: warning, source: turn}
+            exp_annotations:
+              summary: 2 dead turns wait to be replayed or discarded
+              runbook_url: file:///usr/share/doc/restante/runbook.md#restantedeadletters
+      - {eval_time: 11m, alertname: RestanteDeadLetters}
+
+  - name: the series vanish at 11m
+    interval: 1m
+    input_series:
+      - {series: 'restante_store_up', values: 1x10 stale}
+    alert_rule_test:
+      - {eval_time: 14m, alertname: RestanteMetricsMissing}
+      - eval_time: 17m
+        alertname: RestanteMetricsMissing
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: Prometheus has no series from Restante, so no other alert can fire
+              runbook_url: file:///usr/share/doc/restante/runbook.md#restantemetricsmissing
+
+  - name: the sweeper dies at 10m
+    interval: 1m
+    input_series:
+      - {series: 'restante_store_up', values: 1x40}
+      - {series: 'restante_metrics_timestamp_seconds', values: 0+60x10 600x30}
+      - {series: 'restante_last_sweep_timestamp_seconds', values: 0+60x10 600x30}
+    alert_rule_test:
+      - {eval_time: 14m, alertname: RestanteMetricsStale}
+      - eval_time: 20m
+        alertname: RestanteMetricsStale
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: The metrics file is 10m 0s old; the sweeper is down or cannot write it
+              runbook_url: file:///usr/share/doc/restante/runbook.md#restantemetricsstale
+      - {eval_time: 20m, alertname: RestanteSweeperStale}
+      - eval_time: 30m
+        alertname: RestanteSweeperStale
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: No sweep has finished for 20m 0s
+              runbook_url: file:///usr/share/doc/restante/runbook.md#restantesweeperstale
+
+  - name: the bus blinks, and then stays down
+    interval: 1m
+    input_series:
+      - {series: 'restante_bus_up', values: 1 0 0 1 1 0x10}
+    alert_rule_test:
+      - {eval_time: 2m, alertname: RestanteBusDown}
+      - {eval_time: 4m, alertname: RestanteBusDown}
+      - eval_time: 8m
+        alertname: RestanteBusDown
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: The bus is down, so deliveries and live updates wait for a poll
+              runbook_url: file:///usr/share/doc/restante/runbook.md#restantebusdown
+
+  - name: an unreadable store raises one alert
+    interval: 1m
+    input_series:
+      - {series: 'restante_store_up', values: 1x4 0x30}
+      - {series: 'restante_store_writable', values: 1x4 0x30}
+      - {series: 'restante_last_sweep_timestamp_seconds', values: 0x35}
+    alert_rule_test:
+      - {eval_time: 4m, alertname: RestanteStoreUnreadable}
+      - eval_time: 30m
+        alertname: RestanteStoreUnreadable
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: The store cannot be read, so requests get 503
+              runbook_url: file:///usr/share/doc/restante/runbook.md#restantestoreunreadable
+      - {eval_time: 30m, alertname: RestanteStoreUnwritable}
+      - {eval_time: 30m, alertname: RestanteSweeperStale}
+
+  - name: the disk fills at 5m
+    interval: 1m
+    input_series:
+      - {series: 'restante_store_up', values: 1x20}
+      - {series: 'restante_store_writable', values: 1x4 0x15}
+    alert_rule_test:
+      - {eval_time: 5m, alertname: RestanteStoreUnwritable}
+      - eval_time: 8m
+        alertname: RestanteStoreUnwritable
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: The store cannot be written, so nothing is sent or delivered
+              runbook_url: file:///usr/share/doc/restante/runbook.md#restantestoreunwritable
+      - {eval_time: 8m, alertname: RestanteStoreUnreadable}
+
+  - name: the log grows at 20m
+    interval: 1m
+    input_series:
+      - {series: 'restante_wal_bytes', values: 4194304x19 536870912x30}
+    alert_rule_test:
+      - {eval_time: 30m, alertname: RestanteWalLarge}
+      - eval_time: 36m
+        alertname: RestanteWalLarge
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: The write-ahead log has grown to 512MiB
+              runbook_url: file:///usr/share/doc/restante/runbook.md#restantewallarge
+
+  - name: a freeze lasts 40 minutes
+    interval: 1m
+    input_series:
+      - {series: 'restante_frozen', values: 1x40 0x10}
+    alert_rule_test:
+      - {eval_time: 29m, alertname: RestanteFreezeLeftOn}
+      - eval_time: 31m
+        alertname: RestanteFreezeLeftOn
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: The freeze has been on for over 30 minutes
+              runbook_url: file:///usr/share/doc/restante/runbook.md#restantefreezelefton
+      - {eval_time: 41m, alertname: RestanteFreezeLeftOn}

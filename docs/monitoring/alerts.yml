@@ -1,0 +1,134 @@
+# Prometheus alert rules for Restante. docs/monitoring.md says how to load them, and how to point
+# runbook_url at a copy of the runbook on the web.
+groups:
+  - name: restante-mail
+    rules:
+      - alert: RestanteNobodyReceiving
+        expr: |
+          sum without (kind) (supacloud_mailbox_queued) > 0
+          and increase(supacloud_mailbox_drains_total[10m]) > 0
+          and increase(supacloud_mailbox_delivered_total[10m]) == 0
+          and increase(supacloud_mailbox_released_total[10m]) == 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} messages are queued, and nobody is receiving"
+          runbook_url: file:///usr/share/doc/restante/runbook.md#restantenobodyreceiving
+
+      - alert: RestanteMailboxFull
+        expr: increase(supacloud_mailbox_dropped_total{reason="over_ceiling"}[10m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: A mailbox is at its ceiling, and sends to it are refused
+          runbook_url: file:///usr/share/doc/restante/runbook.md#restantemailboxfull
+
+      - alert: RestanteMailPutBack
+        expr: |
+          increase(supacloud_mailbox_released_total[10m]) > 0
+          and increase(supacloud_mailbox_delivered_total[10m]) == 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Mail keeps being put back; a team is dormant or a channel rejects it
+          runbook_url: file:///usr/share/doc/restante/runbook.md#restantemailputback
+
+      # The window holds two of the 30-minute leases that the CLI and MCP take.
+      - alert: RestanteReceiverNeverAcks
+        expr: |
+          increase(supacloud_mailbox_delivered_total[65m])
+            > increase(supacloud_mailbox_handled_total[65m])
+          and increase(restante_leases_lapsed_total[65m]) >= 2
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Messages are delivered but not acknowledged, and their leases lapse
+          runbook_url: file:///usr/share/doc/restante/runbook.md#restantereceiverneveracks
+
+      - alert: RestanteMailExpiring
+        expr: increase(supacloud_mailbox_expired_total[30m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: Messages expired before anyone handled them
+          runbook_url: file:///usr/share/doc/restante/runbook.md#restantemailexpiring
+
+      - alert: RestanteDeadLetters
+        expr: restante_dead_letters > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} dead {{ $labels.source }}s wait to be replayed or discarded"
+          runbook_url: file:///usr/share/doc/restante/runbook.md#restantedeadletters
+
+      - alert: RestanteDeadLettersEvicted
+        expr: increase(restante_dead_letters_evicted_total[30m]) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: Dead turns were evicted, and can no longer be replayed
+          runbook_url: file:///usr/share/doc/restante/runbook.md#restantedeadlettersevicted
+
+  - name: restante-service
+    rules:
+      - alert: RestanteMetricsMissing
+        expr: absent(restante_store_up)
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: Prometheus has no series from Restante, so no other alert can fire
+          runbook_url: file:///usr/share/doc/restante/runbook.md#restantemetricsmissing
+
+      # node_exporter goes on serving the last file of a sweeper that is dead.
+      - alert: RestanteMetricsStale
+        expr: time() - restante_metrics_timestamp_seconds > 180
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: The metrics file is {{ $value | humanizeDuration }} old; the sweeper is down or cannot write it
+          runbook_url: file:///usr/share/doc/restante/runbook.md#restantemetricsstale
+
+      - alert: RestanteSweeperStale
+        expr: time() - restante_last_sweep_timestamp_seconds > 600 and restante_store_up == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: No sweep has finished for {{ $value | humanizeDuration }}
+          runbook_url: file:///usr/share/doc/restante/runbook.md#restantesweeperstale
+
+      - alert: RestanteBusDown
+        expr: restante_bus_up == 0
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: The bus is down, so deliveries and live updates wait for a poll
+          runbook_url: file:///usr/share/doc/restante/runbook.md#restantebusdown
+
+      - alert: RestanteStoreUnreadable
+        expr: restante_store_up == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: The store cannot be read, so requests get 503
+          runbook_url: file:///usr/share/doc/restante/runbook.md#restantestoreunreadable
+
+      - alert: RestanteStoreUnwritable
+        expr: restante_store_writable == 0 and restante_store_up == 1
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: The store cannot be written, so nothing is sent or delivered
+          runbook_url: file:///usr/share/doc/restante/runbook.md#restantestoreunwritable
+
+      - alert: RestanteWalLarge
+        expr: restante_wal_bytes > 256 * 1024 * 1024
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The write-ahead log has grown to {{ $value | humanize1024 }}B
+          runbook_url: file:///usr/share/doc/restante/runbook.md#restantewallarge
+
+      - alert: RestanteFreezeLeftOn
+        expr: restante_frozen == 1
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: The freeze has been on for over 30 minutes
+          runbook_url: file:///usr/share/doc/restante/runbook.md#restantefreezelefton
