@@ -32,3 +32,4 @@ print-%:
 	@:$(info $($*))
 
 include tests/unit/local.mk
+include tests/install/local.mk
