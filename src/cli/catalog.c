@@ -3,9 +3,11 @@
 #include <string.h>
 
 #include "cli/help.h"
+#include "cli/serve.h"
 
 const struct catalog_entry catalog[] = {
-    {.command = &help_show_command, .heading = "On this host"},
+    {.command = &serve_command, .heading = "On this host"},
+    {.command = &help_show_command},
     {0},
 };
 
