@@ -15,7 +15,6 @@ SANITIZED_TESTS = $(SCRIPT_TESTS) $(C_TESTS)
 EXTRA_DIST += $(SCRIPT_TESTS) $(SLOW_TESTS) dev
 
 AM_CPPFLAGS += -I$(srcdir)/tests $(CMOCKA_CFLAGS)
-LDADD = $(BASE_LINK) $(CMOCKA_LIBS)
 
 TEST_EXTENSIONS = .sh .mjs
 LOG_COMPILER = timeout --foreground --verbose 600
@@ -31,5 +30,6 @@ test-parts: $(check_LIBRARIES) $(check_DATA) $(filter-out $(C_TESTS),$(check_PRO
 print-%:
 	@:$(info $($*))
 
+include tests/support/local.mk
 include tests/unit/local.mk
 include tests/install/local.mk

@@ -1,0 +1,44 @@
+/* The steps that most tests take on the way to what they test. Each fails the test unless it
+ * succeeds. A `payload`, `fields` or `body` is a format for json_format(). */
+#ifndef RESTANTE_SUPPORT_API_H
+#define RESTANTE_SUPPORT_API_H
+
+#include "support/stack.h"
+
+/* An agent with every right in a new workspace, so that tests can share a stack. */
+struct caller api_workspace(const struct stack *stack);
+
+/* A new token in the workspace of `peer`: api_token(stack, agent, "'role':'viewer'"). */
+struct caller api_token(const struct stack *stack, struct caller peer, const char *fields, ...)
+    SCRATCH_FORMAT(3);
+
+/* These give the id. */
+const char *api_send(struct caller caller, const char *to, const char *payload, ...)
+    SCRATCH_FORMAT(3);
+const char *api_submit(struct caller caller, const char *conversation, const char *payload, ...)
+    SCRATCH_FORMAT(3);
+
+/* These give the whole reply: {"messages": [...]} and {"turns": [...]}. */
+const char *api_receive(struct caller caller, const char *address, const char *body, ...)
+    SCRATCH_FORMAT(3);
+const char *api_claim(struct caller caller, const char *queue, const char *body, ...)
+    SCRATCH_FORMAT(3);
+
+/* These wait for one delivery, and give it. */
+const char *api_receive_one(struct caller caller, const char *address);
+const char *api_claim_one(struct caller caller, const char *queue);
+
+/* A lease verb on a delivery. It may be refused. */
+struct reply api_lease(struct caller caller, const char *delivery, const char *verb,
+                       const char *body, ...) SCRATCH_FORMAT(4);
+void api_ack(struct caller caller, const char *delivery);
+
+/* A message or a turn, and its state. */
+const char *api_item(struct caller caller, const char *id);
+const char *api_state(struct caller caller, const char *id);
+
+/* One series as it is printed, such as "supacloud_mailbox_queued{kind=\"task\"}". */
+double api_metric(const struct stack *stack, const char *series);
+double api_metric_in(const char *exposition, const char *series);
+
+#endif

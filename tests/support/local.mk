@@ -1,0 +1,23 @@
+check_LIBRARIES += libsupport.a
+libsupport_a_SOURCES = \
+	tests/support/api.c tests/support/api.h \
+	tests/support/files.c tests/support/files.h \
+	tests/support/http.c tests/support/http.h \
+	tests/support/json.c tests/support/json.h \
+	tests/support/process.c tests/support/process.h \
+	tests/support/scratch.c tests/support/scratch.h \
+	tests/support/sql.c tests/support/sql.h \
+	tests/support/sse.c tests/support/sse.h \
+	tests/support/stack.c tests/support/stack.h \
+	tests/support/stack_log.c tests/support/stack_log.h \
+	tests/support/unit.c tests/support/unit.h
+
+# What a test links unless it says otherwise: tests_unit_NAME_LDADD = libmore.a $(LDADD).
+LDADD = libsupport.a $(BASE_LINK) $(CURL_LIBS) $(SQLITE_LIBS) $(CMOCKA_LIBS)
+
+# nginx loads it too, so it is built without CFLAGS and any sanitizer in them.
+check_DATA += tests/support/clock_shift.so
+CLEANFILES += tests/support/clock_shift.so
+EXTRA_DIST += tests/support/clock_shift.c
+tests/support/clock_shift.so: tests/support/clock_shift.c
+	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(CC) -D_GNU_SOURCE $(AM_CFLAGS) -O2 -shared -fPIC -o $@ $<
