@@ -33,3 +33,4 @@ print-%:
 include tests/support/local.mk
 include tests/unit/local.mk
 include tests/install/local.mk
+include tests/bench/local.mk

@@ -1,0 +1,29 @@
+# Only `./dev bench` builds it, so libpq and libssl are no needs of configure.
+EXTRA_PROGRAMS = restante-bench
+restante_bench_SOURCES = \
+	tests/bench/beanstalkd.c \
+	tests/bench/figures.c tests/bench/figures.h \
+	tests/bench/history.c tests/bench/history.h \
+	tests/bench/http.c tests/bench/http.h \
+	tests/bench/load.c tests/bench/load.h \
+	tests/bench/main.c \
+	tests/bench/measure.h \
+	tests/bench/measure_footprint.c \
+	tests/bench/measure_history.c \
+	tests/bench/measure_rates.c \
+	tests/bench/measure_wake.c \
+	tests/bench/options.c tests/bench/options.h \
+	tests/bench/postgresql.c \
+	tests/bench/process.c tests/bench/process.h \
+	tests/bench/redis.c \
+	tests/bench/report.c tests/bench/report.h \
+	tests/bench/restante.c tests/bench/restante.h \
+	tests/bench/samples.c tests/bench/samples.h \
+	tests/bench/scratch.c tests/bench/scratch.h \
+	tests/bench/system.h \
+	tests/bench/trial.c tests/bench/trial.h \
+	tests/bench/usage.c tests/bench/usage.h \
+	tests/bench/wire.c tests/bench/wire.h \
+	tests/bench/work.c tests/bench/work.h
+restante_bench_LDADD = $(BASE_LINK) $(EV_LIBS) $(SQLITE_LIBS) -lpq -lssl -lcrypto
+CLEANFILES += restante-bench

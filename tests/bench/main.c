@@ -1,0 +1,43 @@
+/* The benchmark behind `./dev bench`. docs/performance.md gives the method. */
+#include <err.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+
+#include "base/id.h"
+#include "base/result.h"
+#include "measure.h"
+#include "report.h"
+#include "scratch.h"
+
+/* The servers inherit it. */
+static void raise_file_limit(void)
+{
+    struct rlimit files;
+    getrlimit(RLIMIT_NOFILE, &files);
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+}
+
+int main(int argc, char **argv)
+{
+    struct options options = options_read(argc, argv);
+    const bool with_restante = options_want_system(&options, "restante");
+    const char *program = options.restante;
+    if (with_restante && !(options.restante = realpath(program, NULL)))
+        err(RESULT_EXIT_USAGE, "%s", program);
+
+    id_init();
+    raise_file_limit();
+    signal(SIGPIPE, SIG_IGN);
+    scratch_enter(options.dir);
+
+    measure_rates(&options);
+    if (with_restante) {
+        measure_wake(&options);
+        measure_footprint(&options);
+        measure_history(&options);
+    }
+    report_print(&options);
+    return RESULT_EXIT_OK;
+}

@@ -1,0 +1,19 @@
+/* The measurements. Each does the rows that the options ask for, and adds to the figures. */
+#ifndef RESTANTE_BENCH_MEASURE_H
+#define RESTANTE_BENCH_MEASURE_H
+
+#include "options.h"
+
+/* send, cycle, batch, keyed and turns: the only rows that have peers. */
+void measure_rates(const struct options *options);
+
+/* wake */
+void measure_wake(const struct options *options);
+
+/* idle and channels */
+void measure_footprint(const struct options *options);
+
+/* stored and purge */
+void measure_history(const struct options *options);
+
+#endif

@@ -1,0 +1,151 @@
+#include "report.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "figures.h"
+
+enum sense {
+    AT_LEAST,
+    AT_MOST,
+};
+
+/* The limits are on `figure` divided by `base`, or on `figure` itself where there is no base. */
+struct goal {
+    const char *row;
+    const char *work;
+    struct figures_name figure, base;
+    enum sense sense;
+    double reach, aim; /* 0 where there is none */
+};
+
+#define PEER(row, work, peer, reach, aim)                                           \
+    {                                                                               \
+        row, work, {row, "restante", "/s"}, {row, peer, "/s"}, AT_LEAST, reach, aim \
+    }
+#define OWN(row, work, base, reach, aim)                                                   \
+    {                                                                                      \
+        row, work, {row, "restante", "/s"}, {base, "restante", "/s"}, AT_LEAST, reach, aim \
+    }
+#define LIMIT(row, work, what, subject, unit, reach, aim)          \
+    {                                                              \
+        row, work, {what, subject, unit}, {0}, AT_MOST, reach, aim \
+    }
+#define STORED(work, what, unit, sense, reach, aim)                                             \
+    {                                                                                           \
+        "stored", work, {what, "large store", unit}, {what, "small store", unit}, sense, reach, \
+            aim                                                                                 \
+    }
+#define STORED_RATE(work, what) STORED(work, what, "/s", AT_LEAST, 1 / 1.25, 1 / 1.1)
+#define STORED_COST(work, what, unit) STORED(work, what, unit, AT_MOST, 1.25, 1.1)
+
+static const struct goal goals[] = {
+    PEER("send", "Send", "postgresql", 1.5, 0),
+    PEER("send", "Send", "beanstalkd", 2, 0),
+    PEER("send", "Send", "redis", 0, 1.2),
+    PEER("cycle", "Send, receive, ack", "postgresql", 2, 0),
+    PEER("cycle", "Send, receive, ack", "beanstalkd", 0, 0),
+    PEER("cycle", "Send, receive, ack", "redis", 0, 1.2),
+    PEER("batch", "Send, 100 to a request", "postgresql", 0.5, 1),
+    PEER("batch", "Send, 100 to a request", "redis", 0, 1),
+    OWN("keyed", "Send with random idempotency keys", "send", 0.7, 0.9),
+    OWN("turns", "Submit, claim, ack", "cycle", 0.7, 1),
+    {"wake",
+     "Send to a receiver parked on the other worker",
+     {"wake p50", "restante", "ms"},
+     {"lone send p50", "restante", "ms"},
+     AT_MOST,
+     2.5,
+     1.5},
+    LIMIT("channels", "Open channels: memory", "worker memory", "channels", "KB each", 40, 0),
+    LIMIT("channels", "Open channels: idle CPU", "idle CPU", "channels", "% of a core", 3, 0),
+    LIMIT("channels", "Twice the channels: memory", "worker memory", "twice the channels",
+          "KB each", 0, 20),
+    LIMIT("channels", "Twice the channels: idle CPU", "idle CPU", "twice the channels",
+          "% of a core", 0, 3),
+    LIMIT("idle", "An idle worker, resident", "idle worker", "restante", "MB", 10, 5),
+    STORED_RATE("Large store: send", "send"),
+    STORED_RATE("Large store: send, receive, ack", "cycle"),
+    STORED_RATE("Large store: 100 to a request", "batch"),
+    STORED_RATE("Large store: send with keys", "keyed"),
+    STORED_RATE("Large store: submit, claim, ack", "turns"),
+    STORED_COST("Large store: a scrape", "scrape", "ms"),
+    STORED_COST("Large store: an idle sweep", "idle sweep", "ms of CPU"),
+    {"purge",
+     "Send p99 during a purge",
+     {"send p99", "during purge", "ms"},
+     {"send p99", "before purge", "ms"},
+     AT_MOST,
+     3,
+     1.5},
+};
+
+static void print_figure(struct figures_name name)
+{
+    const double value = figures_median(name);
+    if (isnan(value))
+        printf("not measured");
+    else
+        printf("%s%s%s", figures_text(value).text, strchr("/%", name.unit[0]) ? "" : " ",
+               name.unit);
+}
+
+static void print_verdict(const struct goal *goal, double limit, double value)
+{
+    if (limit > 0) {
+        const bool holds = goal->sense == AT_LEAST ? value >= limit : value <= limit;
+        printf(" %s %.3g%s", goal->sense == AT_LEAST ? "≥" : "≤", limit,
+               goal->base.what ? "x" : "");
+        if (!isnan(value))
+            printf(holds ? ": holds" : ": **missed**");
+    }
+    printf(" |");
+}
+
+static void print_goal(const struct goal *goal)
+{
+    double value = figures_median(goal->figure);
+    printf("| %s | ", goal->work);
+    print_figure(goal->figure);
+    printf(" |");
+    if (goal->base.what) {
+        const bool same_work = strcmp(goal->base.what, goal->figure.what) == 0;
+        printf(" %s: ", same_work ? goal->base.subject : goal->base.what);
+        print_figure(goal->base);
+        value /= figures_median(goal->base);
+    }
+    printf(" |");
+    if (goal->base.what && !isnan(value))
+        printf(" %.2fx", value);
+    printf(" |");
+    print_verdict(goal, goal->reach, value);
+    print_verdict(goal, goal->aim, value);
+    putchar('\n');
+}
+
+static void print_conditions(const struct options *options)
+{
+    printf("Cores: %ld. Rounds: %d, of %g s. Connections: %d. Channels: %s. ",
+           sysconf(_SC_NPROCESSORS_ONLN), options->rounds, options->seconds, options->connections,
+           figures_text(options->channels).text);
+    printf("Stores: %s and %s messages.", figures_text(options->stored / 10.0).text,
+           figures_text(options->stored).text);
+    for (size_t i = 0; i < options->settings.count; i++)
+        printf(" Set: `%s`.", options->settings.at[i]);
+    puts("\n");
+}
+
+void report_print(const struct options *options)
+{
+    print_conditions(options);
+    puts("| Work | Restante | Beside | Ratio | Reach | Aim |\n|---|--:|--:|--:|---|---|");
+    for (size_t i = 0; i < COUNT_OF(goals); i++) {
+        if (options_want_row(options, goals[i].row))
+            print_goal(&goals[i]);
+    }
+    putchar('\n');
+    figures_print();
+}

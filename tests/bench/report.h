@@ -1,0 +1,9 @@
+/* The results beside their goals, in Markdown on stdout. */
+#ifndef RESTANTE_BENCH_REPORT_H
+#define RESTANTE_BENCH_REPORT_H
+
+#include "options.h"
+
+void report_print(const struct options *options);
+
+#endif

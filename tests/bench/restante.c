@@ -1,0 +1,270 @@
+#include "restante.h"
+
+#include <err.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/arena.h"
+#include "base/memory.h"
+#include "scratch.h"
+
+/* Sends pile up unread, and channels pass the usual number. Nothing else is changed. */
+static const char *const capacities[] = {
+    "mailbox.max-queued=1000000000",
+    "pool.max-parked=100000",
+};
+
+/* The caller frees it. */
+static struct buffer read_line(const char *path)
+{
+    struct buffer line = {0};
+    if (!scratch_read(path, &line))
+        err(EXIT_FAILURE, "%s", path);
+    line.size = strcspn(line.data, "\n");
+    line.data[line.size] = '\0';
+    return line;
+}
+
+/* The number that ends a file of one line. */
+static int read_number(const char *path)
+{
+    struct buffer line = read_line(path);
+    const char *colon = strrchr(line.data, ':');
+    const long number = strtol(colon ? colon + 1 : line.data, NULL, 10);
+    buffer_free(&line);
+    return (int)number;
+}
+
+static const char **command_line(struct arena *arena, const struct options *options,
+                                 const char *setting)
+{
+    struct name_list words = {0};
+    const char *const start[] = {options->restante, "serve", "--dir", RESTANTE_DIR, "--port", "0"};
+    for (size_t i = 0; i < COUNT_OF(start); i++)
+        *ARENA_PUSH(arena, &words) = start[i];
+    for (size_t i = 0; i < COUNT_OF(capacities); i++)
+        *ARENA_PUSH(arena, &words) = arena_printf(arena, "--set=%s", capacities[i]);
+    for (size_t i = 0; i < options->settings.count; i++)
+        *ARENA_PUSH(arena, &words) = arena_printf(arena, "--set=%s", options->settings.at[i]);
+    if (setting)
+        *ARENA_PUSH(arena, &words) = arena_printf(arena, "--set=%s", setting);
+    *ARENA_PUSH(arena, &words) = NULL;
+    return words.at;
+}
+
+struct system_server restante_resume(const struct options *options, const char *setting)
+{
+    struct arena arena = {0};
+    struct system_server server = {
+        .system = &restante_system,
+        .options = options,
+        .process.argv = command_line(&arena, options, setting),
+    };
+    scratch_remove(RESTANTE_DIR "/url");
+    process_start(&server.process);
+    arena_free(&arena);
+
+    struct buffer url = {0};
+    while (!scratch_read(RESTANTE_DIR "/url", &url) || url.size == 0)
+        process_await(&server.process);
+    buffer_free(&url);
+    server.port = read_number(RESTANTE_DIR "/url");
+
+    struct buffer token = read_line(RESTANTE_DIR "/agent.token");
+    snprintf(server.secret, sizeof server.secret, "%s", token.data);
+    buffer_free(&token);
+
+    server.parts[RESTANTE_NGINX] =
+        (struct system_part){"nginx", read_number(RESTANTE_DIR "/run/nginx.pid")};
+    server.parts[RESTANTE_WORKERS] =
+        (struct system_part){"workers", read_number(RESTANTE_DIR "/run/restanted.pid")};
+    server.parts[RESTANTE_SWEEPER] =
+        (struct system_part){"sweeper", read_number(RESTANTE_DIR "/run/sweeper.pid")};
+    return server;
+}
+
+struct system_server restante_start(const struct options *options)
+{
+    scratch_remove(RESTANTE_DIR);
+    return restante_resume(options, NULL);
+}
+
+static void start(struct system_server *server)
+{
+    *server = restante_start(server->options);
+}
+
+static void connect_client(struct system_client *client)
+{
+    wire_open(&client->wire, client->server->port, WIRE_TLS);
+    client->spent = false;
+}
+
+struct system_client restante_connect(const struct system_server *server)
+{
+    struct system_client client = {.server = server};
+    connect_client(&client);
+    return client;
+}
+
+static void request(struct system_client *client, const char *target, struct bytes body)
+{
+    if (client->spent) {
+        wire_close(&client->wire);
+        connect_client(client);
+    }
+    http_send(&client->wire, target, client->server->secret, body);
+}
+
+static void post(struct system_client *client, const char *things, const char *name,
+                 const char *verb, const char *body)
+{
+    char target[256];
+    snprintf(target, sizeof target, "POST /v1/%s/%s/%s", things, name, verb);
+    request(client, target, bytes_of(body));
+}
+
+void restante_ask_mailbox(struct system_client *client, const char *verb, const char *body)
+{
+    post(client, "mailboxes", client->mailbox, verb, body);
+}
+
+static void add_message(struct buffer *body, const char *to, bool keyed)
+{
+    buffer_add_text(body, "{\"to\":\"");
+    buffer_add_text(body, to);
+    if (keyed)
+        buffer_printf(body, "\",\"idempotencyKey\":\"%016" PRIx64 "%016" PRIx64, work_random(),
+                      work_random());
+    buffer_add_text(body, "\",\"payload\":");
+    buffer_add_text(body, work_payload());
+    buffer_add_text(body, "}");
+}
+
+static void ask(struct system_client *client, enum work_step step)
+{
+    static struct buffer body;
+    body.size = 0;
+    switch (step) {
+    case WORK_SEND:
+    case WORK_SEND_KEYED:
+        add_message(&body, client->mailbox, step == WORK_SEND_KEYED);
+        request(client, "POST /v1/messages", buffer_bytes(&body));
+        break;
+    case WORK_SEND_BATCH:
+    case WORK_SEND_KEYED_BATCH:
+        for (int i = 0; i < WORK_BATCH_SIZE; i++) {
+            buffer_add_text(&body, i == 0 ? "{\"messages\":[" : ",");
+            add_message(&body, work_any_mailbox(), step == WORK_SEND_KEYED_BATCH && i % 10 == 0);
+        }
+        buffer_add_text(&body, "]}");
+        request(client, "POST /v1/messages/batch", buffer_bytes(&body));
+        break;
+    case WORK_RECEIVE:
+        restante_ask_mailbox(client, "receive", "{\"max\":1}");
+        break;
+    case WORK_SUBMIT:
+        buffer_printf(&body, "{\"payload\":%s}", work_payload());
+        post(client, "conversations", client->mailbox, "turns", body.data);
+        break;
+    case WORK_CLAIM: /* the only turn left may be behind one that another client is running */
+        post(client, "queues", "default", "claim", "{\"waitSeconds\":10}");
+        break;
+    case WORK_ACK:
+        post(client, "leases", client->receipt, "ack", "");
+        break;
+    }
+}
+
+bool restante_take_delivery(struct system_client *client, const struct http_reply *reply)
+{
+    const char *receipt = strstr(reply->body.data, "\"receipt\":");
+    return receipt && sscanf(receipt, "\"receipt\": \"%63[^\"]", client->receipt) == 1 &&
+           strstr(reply->body.data, work_payload());
+}
+
+/* A send that is answered 200 was a repeat, and is no success here. */
+static bool succeeded(struct system_client *client, enum work_step step,
+                      const struct http_reply *reply)
+{
+    if (step == WORK_RECEIVE || step == WORK_CLAIM)
+        return reply->status == 200 && restante_take_delivery(client, reply);
+    return reply->status == (step == WORK_ACK ? 200 : step == WORK_SUBMIT ? 202 : 201);
+}
+
+static enum system_outcome hear(struct system_client *client, enum work_step step)
+{
+    wire_read(&client->wire);
+    struct http_reply reply;
+    if (!http_take_reply(&client->wire, &reply))
+        return SYSTEM_PENDING;
+    client->spent = http_is_last(&reply);
+    return system_outcome(succeeded(client, step, &reply));
+}
+
+struct http_reply restante_await(struct system_client *client)
+{
+    const struct http_reply reply = http_await(&client->wire);
+    client->spent = http_is_last(&reply);
+    return reply;
+}
+
+struct http_reply restante_do(struct system_client *client, enum work_step step)
+{
+    ask(client, step);
+    const struct http_reply reply = restante_await(client);
+    if (!succeeded(client, step, &reply))
+        errx(EXIT_FAILURE, "Restante answered %d: %s", reply.status, reply.body.data);
+    return reply;
+}
+
+void restante_administer(const struct system_server *server, const char *target, const char *body)
+{
+    struct system_client client = restante_connect(server);
+    struct buffer token = read_line(RESTANTE_DIR "/admin.token");
+    http_send(&client.wire, target, token.data, bytes_of(body));
+    restante_await(&client);
+    buffer_free(&token);
+    wire_close(&client.wire);
+}
+
+struct bytes restante_scrape(struct system_client *client)
+{
+    request(client, "GET /metrics", (struct bytes){0});
+    return restante_await(client).body;
+}
+
+double restante_metric(struct bytes scrape, const char *name)
+{
+    bool found = false;
+    double sum = 0;
+    for (struct bytes rest = scrape; rest.data;) {
+        struct bytes value = bytes_split(&rest, '\n');
+        struct bytes series = bytes_split(&value, ' ');
+        if (value.data && bytes_equal(bytes_split(&series, '{'), bytes_of(name))) {
+            sum += strtod(value.data, NULL);
+            found = true;
+        }
+    }
+    if (!found)
+        errx(EXIT_FAILURE, "/metrics has no %s", name);
+    return sum;
+}
+
+static struct system_tally tally(struct system_client *client)
+{
+    const struct bytes scrape = restante_scrape(client);
+    return (struct system_tally){
+        .accepted = (int64_t)(restante_metric(scrape, "supacloud_mailbox_sent_total") +
+                              restante_metric(scrape, "restante_turns_submitted_total")),
+        .unfinished = (int64_t)(restante_metric(scrape, "supacloud_mailbox_queued") +
+                                restante_metric(scrape, "restante_mailbox_delivering") +
+                                restante_metric(scrape, "eddi_coordinator_queue_depth")),
+    };
+}
+
+const struct system restante_system = {
+    "restante", start, connect_client, system_close_wire, ask, hear, tally,
+};

@@ -1,0 +1,46 @@
+/* Restante as `restante serve` runs it, for the measurements that only it is given. */
+#ifndef RESTANTE_BENCH_RESTANTE_H
+#define RESTANTE_BENCH_RESTANTE_H
+
+#include "http.h"
+#include "system.h"
+
+#define RESTANTE_DIR "restante"
+
+/* Indexes of the server's `parts`. */
+enum restante_part {
+    RESTANTE_NGINX,
+    RESTANTE_WORKERS,
+    RESTANTE_SWEEPER,
+};
+
+/* Starts on whatever RESTANTE_DIR holds. `setting` is one more KEY=VALUE, or NULL. */
+struct system_server restante_resume(const struct options *options, const char *setting);
+
+/* Starts on an empty store. */
+struct system_server restante_start(const struct options *options);
+
+struct system_client restante_connect(const struct system_server *server);
+
+/* POSTs `body` to a verb of the client's mailbox, and does not wait. */
+void restante_ask_mailbox(struct system_client *client, const char *verb, const char *body);
+
+/* Waits for the reply to a request, and ends the run unless it is a success. */
+struct http_reply restante_await(struct system_client *client);
+
+/* Keeps the receipt in a reply to a receive or a claim. False if the payload is not there. */
+bool restante_take_delivery(struct system_client *client, const struct http_reply *reply);
+
+/* Does one step, and waits for it. */
+struct http_reply restante_do(struct system_client *client, enum work_step step);
+
+/* One request with the admin's token. */
+void restante_administer(const struct system_server *server, const char *target, const char *body);
+
+/* The text is valid until the client is next used. */
+struct bytes restante_scrape(struct system_client *client);
+
+/* The sum of a metric's series. */
+double restante_metric(struct bytes scrape, const char *name);
+
+#endif

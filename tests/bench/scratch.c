@@ -1,0 +1,116 @@
+#include "scratch.h"
+
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <linux/magic.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/result.h"
+
+enum {
+    SHOWN_LOG_BYTES = 2000
+};
+
+static volatile sig_atomic_t runner;
+
+static void pass_on(int number)
+{
+    if (runner > 0)
+        kill(runner, number);
+}
+
+static void show_log(void)
+{
+    struct buffer log = {0};
+    if (scratch_read(SCRATCH_LOG, &log) && log.size > 0) {
+        const size_t skipped = log.size > SHOWN_LOG_BYTES ? log.size - SHOWN_LOG_BYTES : 0;
+        fprintf(stderr, "The last server's log ends:\n%s", log.data + skipped);
+    }
+    buffer_free(&log);
+}
+
+static _Noreturn void outlive_runner(const char *folder)
+{
+    signal(SIGINT, pass_on);
+    signal(SIGTERM, pass_on);
+    signal(SIGHUP, pass_on);
+    int status = 0;
+    waitpid(runner, &status, 0);
+    runner = 0;
+    if (WIFEXITED(status) && WEXITSTATUS(status) != 0)
+        show_log();
+    while (wait(NULL) > 0)
+        continue;
+    scratch_remove(folder);
+    if (WIFSIGNALED(status))
+        errx(RESULT_EXIT_FAILED, "ended by signal %d", WTERMSIG(status));
+    exit(WEXITSTATUS(status));
+}
+
+void scratch_enter(const char *parent)
+{
+    struct statfs disk;
+    if (chdir(parent) != 0 || statfs(".", &disk) != 0)
+        err(RESULT_EXIT_USAGE, "%s", parent);
+    if (disk.f_type == TMPFS_MAGIC || disk.f_type == RAMFS_MAGIC)
+        errx(RESULT_EXIT_USAGE, "%s is in memory, where fsync is free; name a disk with --dir",
+             parent);
+
+    /* Under root the peers run as another user, who must be able to pass through. */
+    char name[] = "restante-bench.XXXXXX";
+    if (!mkdtemp(name) || chmod(name, 0711) != 0 || chdir(name) != 0)
+        err(RESULT_EXIT_FAILED, "cannot make a folder in %s", parent);
+
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    runner = fork();
+    if (runner < 0)
+        err(RESULT_EXIT_FAILED, "fork");
+    if (runner > 0)
+        outlive_runner(get_current_dir_name());
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)status, (void)kind, (void)place;
+    return remove(path);
+}
+
+void scratch_remove(const char *path)
+{
+    if (nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS) != 0 && errno != ENOENT)
+        err(RESULT_EXIT_FAILED, "cannot remove %s", path);
+}
+
+void scratch_flush(void)
+{
+    const int folder = open(".", O_RDONLY | O_CLOEXEC);
+    if (folder < 0 || syncfs(folder) != 0)
+        err(RESULT_EXIT_FAILED, "cannot flush the disk");
+    close(folder);
+}
+
+bool scratch_read(const char *path, struct buffer *text)
+{
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    text->size = 0;
+    char piece[4096];
+    ssize_t size;
+    do {
+        size = read(file, piece, sizeof piece);
+        buffer_add(text, (struct bytes){piece, size > 0 ? (size_t)size : 0});
+    } while (size > 0);
+    close(file);
+    return size == 0;
+}
