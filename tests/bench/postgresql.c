@@ -69,11 +69,13 @@ static PGresult *checked(PGconn *connection, PGresult *result)
     return result;
 }
 
+/* The files are named so that libpq does not look for them in the home folder. */
 static const char *address(struct arena *arena, const struct system_server *server)
 {
     return arena_printf(arena,
                         "hostaddr=127.0.0.1 port=%d dbname=postgres user=bench password=%s "
-                        "sslmode=require gssencmode=disable",
+                        "sslmode=require sslrootcert=postgresql/tls.crt sslcert=none "
+                        "gssencmode=disable",
                         server->port, server->secret);
 }
 
