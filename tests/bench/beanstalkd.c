@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "scratch.h"
+#include "folder.h"
 #include "system.h"
 
 static void start(struct system_server *server)
@@ -19,7 +19,7 @@ static void start(struct system_server *server)
         .dir = "beanstalkd",
         .unprivileged = true,
     };
-    scratch_remove(server->process.dir);
+    folder_remove(server->process.dir);
     process_start(&server->process);
     server->parts[0] = (struct system_part){"server", server->process.pid};
 

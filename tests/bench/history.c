@@ -8,9 +8,9 @@
 
 #include "base/clock.h"
 #include "base/json_scan.h"
+#include "folder.h"
 #include "load.h"
 #include "restante.h"
-#include "scratch.h"
 
 enum {
     LONGEST_FILL_SECONDS = 1800
@@ -82,7 +82,7 @@ void history_make(const struct options *options, const char *name, int messages)
 {
     const int half = messages / 2 / work_fill.messages * work_fill.messages;
     const int64_t start = clock_steady();
-    struct system_server server = restante_start(options);
+    struct system_server server = restante_start(options, NULL);
     fill(&server, half);
     process_stop(&server.process);
     age(half);
@@ -94,7 +94,7 @@ void history_make(const struct options *options, const char *name, int messages)
 
 void history_restore(const char *name)
 {
-    scratch_remove(RESTANTE_DIR);
+    folder_remove(RESTANTE_DIR);
     process_run(&(struct process){.argv = (const char *[]){"cp", "-a", name, RESTANTE_DIR, NULL}});
-    scratch_flush();
+    folder_flush();
 }

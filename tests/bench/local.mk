@@ -3,6 +3,7 @@ EXTRA_PROGRAMS = restante-bench
 restante_bench_SOURCES = \
 	tests/bench/beanstalkd.c \
 	tests/bench/figures.c tests/bench/figures.h \
+	tests/bench/folder.c tests/bench/folder.h \
 	tests/bench/history.c tests/bench/history.h \
 	tests/bench/http.c tests/bench/http.h \
 	tests/bench/load.c tests/bench/load.h \
@@ -19,7 +20,6 @@ restante_bench_SOURCES = \
 	tests/bench/report.c tests/bench/report.h \
 	tests/bench/restante.c tests/bench/restante.h \
 	tests/bench/samples.c tests/bench/samples.h \
-	tests/bench/scratch.c tests/bench/scratch.h \
 	tests/bench/system.h \
 	tests/bench/trial.c tests/bench/trial.h \
 	tests/bench/usage.c tests/bench/usage.h \

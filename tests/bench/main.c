@@ -6,9 +6,9 @@
 
 #include "base/id.h"
 #include "base/result.h"
+#include "folder.h"
 #include "measure.h"
 #include "report.h"
-#include "scratch.h"
 
 /* The servers inherit it. */
 static void raise_file_limit(void)
@@ -30,7 +30,7 @@ int main(int argc, char **argv)
     id_init();
     raise_file_limit();
     signal(SIGPIPE, SIG_IGN);
-    scratch_enter(options.dir);
+    folder_enter(options.dir);
 
     measure_rates(&options);
     if (with_restante) {

@@ -39,7 +39,7 @@ static void use_and_rest(const struct system_server *server, double seconds, int
 
 static void measure_idle_worker(const struct options *options)
 {
-    struct system_server server = restante_start(options);
+    struct system_server server = restante_start(options, NULL);
     use_and_rest(&server, 10, 100);
     const double light = (double)worker_memory(&server).largest / 1e6;
     use_and_rest(&server, options->seconds / 2, INT64_MAX);
@@ -144,7 +144,9 @@ static void measure_channels(const struct options *options, int count, const cha
               count + SPARE_FILES);
         return;
     }
-    struct system_server server = restante_start(options);
+    char room[64]; /* the limit is for each worker, and they need not share evenly */
+    snprintf(room, sizeof room, "pool.max-parked=%d", 2 * count);
+    struct system_server server = restante_start(options, room);
     use_and_rest(&server, 10, 100);
     const int64_t before = worker_memory(&server).total;
     struct wire *wires = memory_new((size_t)count * sizeof *wires);

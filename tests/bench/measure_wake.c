@@ -12,10 +12,10 @@
 
 #include "base/clock.h"
 #include "figures.h"
+#include "folder.h"
 #include "load.h"
 #include "restante.h"
 #include "samples.h"
-#include "scratch.h"
 
 enum {
     QUIET_MICROS = 10000, /* before each timing: the receiver parks, and all else comes to rest */
@@ -87,12 +87,12 @@ static void warm_up(const struct system_server *server)
     struct load *load = load_open(server, &work_cycle);
     load_run(load, 0.25, INT64_MAX);
     load_close(load);
-    scratch_flush();
+    folder_flush();
 }
 
 static void run_round(const struct options *options)
 {
-    struct system_server server = restante_start(options);
+    struct system_server server = restante_start(options, NULL);
     warm_up(&server);
     struct scene scene = {.sender = restante_connect(&server)};
     add_receiver(&scene);

@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "scratch.h"
+#include "folder.h"
 
 #define LONGEST_START (60 * CLOCK_SECOND)
 
@@ -63,7 +63,7 @@ void process_start(struct process *process)
         make_dir(process);
     if (process->stop_signal == 0)
         process->stop_signal = SIGTERM;
-    const int log = open(SCRATCH_LOG, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600);
+    const int log = open(FOLDER_LOG, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600);
     if (log < 0 || fflush(NULL) != 0 || (process->pid = fork()) < 0)
         err(EXIT_FAILURE, "cannot start %s", process->argv[0]);
     if (process->pid == 0)

@@ -6,7 +6,7 @@
 
 #include "base/id.h"
 #include "base/memory.h"
-#include "scratch.h"
+#include "folder.h"
 #include "system.h"
 
 #define COMMAND(wire, ...) add_command(wire, (const char *[]){__VA_ARGS__, NULL})
@@ -110,7 +110,7 @@ static void start(struct system_server *server)
     };
     char configuration[512];
     snprintf(configuration, sizeof configuration, CONFIGURATION, server->port, server->secret);
-    scratch_remove(server->process.dir);
+    folder_remove(server->process.dir);
     process_give_file(&server->process, "redis.conf", configuration);
     process_give_certificate(&server->process);
     process_start(&server->process);

@@ -8,19 +8,16 @@
 
 #include "base/arena.h"
 #include "base/memory.h"
-#include "scratch.h"
+#include "folder.h"
 
-/* Sends pile up unread, and channels pass the usual number. Nothing else is changed. */
-static const char *const capacities[] = {
-    "mailbox.max-queued=1000000000",
-    "pool.max-parked=100000",
-};
+/* Sends pile up unread. */
+#define NO_CEILING "--set=mailbox.max-queued=1000000000"
 
 /* The caller frees it. */
 static struct buffer read_line(const char *path)
 {
     struct buffer line = {0};
-    if (!scratch_read(path, &line))
+    if (!folder_read(path, &line))
         err(EXIT_FAILURE, "%s", path);
     line.size = strcspn(line.data, "\n");
     line.data[line.size] = '\0';
@@ -44,8 +41,7 @@ static const char **command_line(struct arena *arena, const struct options *opti
     const char *const start[] = {options->restante, "serve", "--dir", RESTANTE_DIR, "--port", "0"};
     for (size_t i = 0; i < COUNT_OF(start); i++)
         *ARENA_PUSH(arena, &words) = start[i];
-    for (size_t i = 0; i < COUNT_OF(capacities); i++)
-        *ARENA_PUSH(arena, &words) = arena_printf(arena, "--set=%s", capacities[i]);
+    *ARENA_PUSH(arena, &words) = NO_CEILING;
     for (size_t i = 0; i < options->settings.count; i++)
         *ARENA_PUSH(arena, &words) = arena_printf(arena, "--set=%s", options->settings.at[i]);
     if (setting)
@@ -62,12 +58,12 @@ struct system_server restante_resume(const struct options *options, const char *
         .options = options,
         .process.argv = command_line(&arena, options, setting),
     };
-    scratch_remove(RESTANTE_DIR "/url");
+    folder_remove(RESTANTE_DIR "/url");
     process_start(&server.process);
     arena_free(&arena);
 
     struct buffer url = {0};
-    while (!scratch_read(RESTANTE_DIR "/url", &url) || url.size == 0)
+    while (!folder_read(RESTANTE_DIR "/url", &url) || url.size == 0)
         process_await(&server.process);
     buffer_free(&url);
     server.port = read_number(RESTANTE_DIR "/url");
@@ -85,15 +81,15 @@ struct system_server restante_resume(const struct options *options, const char *
     return server;
 }
 
-struct system_server restante_start(const struct options *options)
+struct system_server restante_start(const struct options *options, const char *setting)
 {
-    scratch_remove(RESTANTE_DIR);
-    return restante_resume(options, NULL);
+    folder_remove(RESTANTE_DIR);
+    return restante_resume(options, setting);
 }
 
 static void start(struct system_server *server)
 {
-    *server = restante_start(server->options);
+    *server = restante_start(server->options, NULL);
 }
 
 static void connect_client(struct system_client *client)

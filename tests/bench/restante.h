@@ -17,8 +17,8 @@ enum restante_part {
 /* Starts on whatever RESTANTE_DIR holds. `setting` is one more KEY=VALUE, or NULL. */
 struct system_server restante_resume(const struct options *options, const char *setting);
 
-/* Starts on an empty store. */
-struct system_server restante_start(const struct options *options);
+/* The same, on an empty store. */
+struct system_server restante_start(const struct options *options, const char *setting);
 
 struct system_client restante_connect(const struct system_server *server);
 

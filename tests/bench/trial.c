@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "figures.h"
-#include "scratch.h"
+#include "folder.h"
 #include "usage.h"
 
 #define WARM_UP_SECONDS 0.25
@@ -63,7 +63,7 @@ struct load_result trial_run(const struct system_server *server, const struct wo
 {
     const struct system_tally before = take_tally(server);
     struct load *load = load_open(server, work);
-    scratch_flush();
+    folder_flush();
     const struct load_result warm_up = load_run(load, WARM_UP_SECONDS, INT64_MAX);
     struct cpu cpu = {0};
     const struct load_result result = run_metered(server, load, seconds, &cpu);

@@ -8,7 +8,7 @@
 #include <time.h>
 
 #include "base/arena.h"
-#include "scratch.h"
+#include "folder.h"
 
 struct pids {
     pid_t *at;
@@ -21,7 +21,7 @@ static int64_t status_field(pid_t pid, const char *label)
     char path[64];
     snprintf(path, sizeof path, "/proc/%d/status", pid);
     struct buffer status = {0};
-    const char *found = scratch_read(path, &status) ? strstr(status.data, label) : NULL;
+    const char *found = folder_read(path, &status) ? strstr(status.data, label) : NULL;
     const int64_t value = found ? strtoll(found + strlen(label), NULL, 10) : 0;
     buffer_free(&status);
     return value;

@@ -1,23 +1,23 @@
 /* The temporary folder, which is the working directory while the benchmark runs. */
-#ifndef RESTANTE_BENCH_SCRATCH_H
-#define RESTANTE_BENCH_SCRATCH_H
+#ifndef RESTANTE_BENCH_FOLDER_H
+#define RESTANTE_BENCH_FOLDER_H
 
 #include "base/buffer.h"
 
 /* The output of the program that was started last. It is shown if the run fails. */
-#define SCRATCH_LOG "server.log"
+#define FOLDER_LOG "server.log"
 
 /* Makes the folder under `parent`, and returns inside it in a new process. The old process waits
  * for that one and all that it started, however they end, then removes the folder and exits. */
-void scratch_enter(const char *parent);
+void folder_enter(const char *parent);
 
 /* Harmless if there is nothing at `path`. */
-void scratch_remove(const char *path);
+void folder_remove(const char *path);
 
 /* Writes out what is still in the page cache, so that a trial does not pay for the one before. */
-void scratch_flush(void);
+void folder_flush(void);
 
 /* Replaces what is in `text`. False if the file cannot be read. */
-bool scratch_read(const char *path, struct buffer *text);
+bool folder_read(const char *path, struct buffer *text);
 
 #endif

@@ -1,4 +1,4 @@
-#include "scratch.h"
+#include "folder.h"
 
 #include <err.h>
 #include <errno.h>
@@ -31,7 +31,7 @@ static void pass_on(int number)
 static void show_log(void)
 {
     struct buffer log = {0};
-    if (scratch_read(SCRATCH_LOG, &log) && log.size > 0) {
+    if (folder_read(FOLDER_LOG, &log) && log.size > 0) {
         const size_t skipped = log.size > SHOWN_LOG_BYTES ? log.size - SHOWN_LOG_BYTES : 0;
         fprintf(stderr, "The last server's log ends:\n%s", log.data + skipped);
     }
@@ -50,13 +50,13 @@ static _Noreturn void outlive_runner(const char *folder)
         show_log();
     while (wait(NULL) > 0)
         continue;
-    scratch_remove(folder);
+    folder_remove(folder);
     if (WIFSIGNALED(status))
         errx(RESULT_EXIT_FAILED, "ended by signal %d", WTERMSIG(status));
     exit(WEXITSTATUS(status));
 }
 
-void scratch_enter(const char *parent)
+void folder_enter(const char *parent)
 {
     struct statfs disk;
     if (chdir(parent) != 0 || statfs(".", &disk) != 0)
@@ -85,13 +85,13 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
     return remove(path);
 }
 
-void scratch_remove(const char *path)
+void folder_remove(const char *path)
 {
     if (nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS) != 0 && errno != ENOENT)
         err(RESULT_EXIT_FAILED, "cannot remove %s", path);
 }
 
-void scratch_flush(void)
+void folder_flush(void)
 {
     const int folder = open(".", O_RDONLY | O_CLOEXEC);
     if (folder < 0 || syncfs(folder) != 0)
@@ -99,7 +99,7 @@ void scratch_flush(void)
     close(folder);
 }
 
-bool scratch_read(const char *path, struct buffer *text)
+bool folder_read(const char *path, struct buffer *text)
 {
     const int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
