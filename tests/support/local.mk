@@ -21,3 +21,7 @@ CLEANFILES += tests/support/clock_shift.so
 EXTRA_DIST += tests/support/clock_shift.c
 tests/support/clock_shift.so: tests/support/clock_shift.c
 	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(CC) -D_GNU_SOURCE $(AM_CFLAGS) -O2 -shared -fPIC -o $@ $<
+
+# For the tests written in JavaScript.
+EXTRA_DIST += tests/support/node.sh tests/support/stack.mjs tests/package.json \
+	tests/package-lock.json tests/tsconfig.json tests/eslint.config.mjs tests/.npmrc .prettierrc

@@ -1,0 +1,168 @@
+import { parseKeepingPayloads } from './json.js';
+
+/** @typedef {Record<string, string | number | boolean | null | undefined>} Query */
+
+/**
+ * @typedef {object} Options
+ * @property {Query} [query] empty values are left out
+ * @property {object | string} [body] a string is sent as it is
+ * @property {Record<string, string>} [headers]
+ * @property {AbortSignal} [signal]
+ * @property {number} [tolerate] an error status whose body is wanted all the same
+ */
+
+const PAGE = 500;
+const TIMEOUT_MS = 30_000;
+
+/** A refusal by the server or, with status 0, no reply at all. */
+export class ApiError extends Error {
+  /**
+   * @param {number} status
+   * @param {string} message
+   */
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/**
+ * @param {unknown} error
+ * @param {...number} statuses
+ */
+export const hasStatus = (error, ...statuses) =>
+  error instanceof ApiError && statuses.includes(error.status);
+
+/** @param {unknown} error */
+export function explain(error) {
+  const text = error instanceof Error ? error.message : String(error);
+  return text.charAt(0).toUpperCase() + text.slice(1) + (/[.?!]$/.test(text) ? '' : '.');
+}
+
+/**
+ * A template tag that keeps each value inside its own path segment.
+ * @param {TemplateStringsArray} fixed
+ * @param {...string} values
+ */
+export const path = (fixed, ...values) => String.raw(fixed, ...values.map(encodeURIComponent));
+
+/**
+ * @param {Query} query
+ * @returns {string} with its `?`, or empty
+ */
+export function queryString(query) {
+  const pairs = Object.entries(query)
+    .filter(([, value]) => (value ?? '') !== '')
+    .map(([name, value]) => `${name}=${encodeURIComponent(String(value))}`);
+  return pairs.length > 0 ? `?${pairs.join('&')}` : '';
+}
+
+/** @returns {never} */
+function unreachable() {
+  throw new ApiError(0, 'The server cannot be reached.');
+}
+
+/** @param {Response} response */
+async function refusal(response) {
+  const body = await response.json().catch(() => null);
+  return new ApiError(response.status, body?.message ?? `The server answered ${response.status}.`);
+}
+
+export class Api {
+  #token;
+
+  /** Called when the server no longer accepts the credentials. */
+  onUnauthenticated = () => {};
+
+  /**
+   * A browser holds one Restante cookie, and it belongs to the operator console. Every other client
+   * neither sends it nor lets a reply replace it.
+   * @param {{cookie: true} | {token?: string}} credentials
+   */
+  constructor(credentials) {
+    /** @type {RequestCredentials} */
+    this.credentials = 'cookie' in credentials ? 'same-origin' : 'omit';
+    this.#token = 'token' in credentials ? credentials.token : undefined;
+  }
+
+  /**
+   * Resolves once the headers of a successful reply are in.
+   * @param {string} method
+   * @param {string} route
+   * @param {Options} options
+   */
+  async open(method, route, { query = {}, body, headers, signal, tolerate }) {
+    const response = await fetch(route + queryString(query), {
+      method,
+      signal,
+      cache: 'no-store',
+      credentials: this.credentials,
+      // Under `no-referrer` a browser may send `Origin: null`, and a cookie write needs the origin.
+      referrerPolicy: 'same-origin',
+      headers: { ...headers, ...(this.#token && { Authorization: `Bearer ${this.#token}` }) },
+      body: typeof body === 'object' ? JSON.stringify(body) : body,
+    }).catch(unreachable);
+    if (response.ok || response.status === tolerate) return response;
+    if (response.status === 401) this.onUnauthenticated();
+    throw await refusal(response);
+  }
+
+  /**
+   * @param {string} method
+   * @param {string} route
+   * @param {Options} [options]
+   */
+  async text(method, route, options = {}) {
+    // A bulk write takes as long as it takes; a read that hangs would stop a page from refreshing.
+    const signal = method === 'GET' ? AbortSignal.timeout(TIMEOUT_MS) : undefined;
+    const response = await this.open(method, route, { signal, ...options });
+    return response.text().catch(unreachable);
+  }
+
+  /**
+   * @template T
+   * @param {string} method
+   * @param {string} route
+   * @param {Options} [options]
+   * @returns {Promise<T>}
+   */
+  async call(method, route, options) {
+    const text = (await this.text(method, route, options)) || 'null';
+    // A dead letter's payload already comes as a string of JSON text.
+    return route.startsWith('/v1/') ? parseKeepingPayloads(text) : JSON.parse(text);
+  }
+
+  /**
+   * @template T
+   * @param {string} route
+   * @param {Query} [query]
+   * @returns {Promise<T>}
+   */
+  get(route, query) {
+    return this.call('GET', route, { query });
+  }
+
+  /**
+   * Reads a list page by page, up to `most` entries.
+   * @template T
+   * @param {string} route
+   * @param {string} field the reply's field that holds the entries
+   * @param {Query} [query]
+   * @param {number} [most]
+   * @returns {Promise<{items: T[], more: boolean}>}
+   */
+  async list(route, field, query = {}, most = Infinity) {
+    /** @type {T[]} */
+    const items = [];
+    /** @type {string | undefined} */
+    let after;
+    do {
+      const limit = Math.min(PAGE, most - items.length);
+      /** @type {Record<string, T[]> & {next?: string}} */
+      const page = await this.get(route, { ...query, limit, after });
+      items.push(...page[field]);
+      after = page.next;
+    } while (after && items.length < most);
+    return { items, more: Boolean(after) };
+  }
+}

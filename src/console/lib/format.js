@@ -1,0 +1,62 @@
+const grouped = new Intl.NumberFormat('en');
+const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
+const clockTime = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium', hourCycle: 'h23' });
+const dateTime = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'long' });
+
+/** Each unit, its length in seconds, and the count from which the next unit takes over. */
+const UNITS = /** @type {const} */ ([
+  ['s', 1, 60],
+  ['min', 60, 120],
+  ['h', 3600, 48],
+  ['days', 86_400, Infinity],
+]);
+
+/** @param {number} value */
+export const number = (value) => grouped.format(value);
+
+/** @param {number} value */
+export const shortNumber = (value) => compact.format(value);
+
+/**
+ * @param {number} value
+ * @param {string} one
+ * @param {string} [many]
+ */
+export const count = (value, one, many = `${one}s`) =>
+  `${number(value)} ${value === 1 ? one : many}`;
+
+/** @param {number} ms */
+export function duration(ms) {
+  const seconds = Math.max(0, ms / 1000);
+  const [unit, length] = UNITS.find(([, size, limit]) => seconds < size * limit) ?? UNITS[0];
+  return `${Math.floor(seconds / length)} ${unit}`;
+}
+
+/** @param {number} at */
+export function relative(at) {
+  const ahead = at - Date.now();
+  if (Math.abs(ahead) < 5000) return ahead > 1000 ? 'in a moment' : 'just now';
+  return ahead > 0 ? `in ${duration(ahead)}` : `${duration(-ahead)} ago`;
+}
+
+/** @param {number} at */
+export const clock = (at) => clockTime.format(at);
+
+/** @param {number} at */
+export const date = (at) => dateTime.format(at);
+
+/** @param {number} size */
+export function bytes(size) {
+  if (size < 1024) return count(size, 'byte');
+  return size < 2 ** 20 ? `${(size / 1024).toFixed(1)} KiB` : `${(size / 2 ** 20).toFixed(1)} MiB`;
+}
+
+/**
+ * The first line of `text` that is not blank, cut to `limit` characters.
+ * @param {string} text
+ * @param {number} limit
+ */
+export function firstLine(text, limit) {
+  const [line] = text.trimStart().split(/[\r\n]/, 1);
+  return [...line.slice(0, 2 * limit)].slice(0, limit).join('').trimEnd();
+}

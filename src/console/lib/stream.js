@@ -1,0 +1,134 @@
+// Server-sent events over fetch. EventSource cannot send a bearer token, hides the status of a
+// refusal, and does not notice a connection that has gone silent.
+
+import { hasStatus } from './api.js';
+import { backoff, sleep } from './timing.js';
+
+/** @import {Api, Query} from './api.js' */
+/** @import {AuditEvent} from './types.js' */
+/** @typedef {{event: string, data: string, id?: string}} Frame */
+/** @typedef {'connecting' | 'live' | 'reconnecting' | 'ended'} Connection */
+
+/** Three missed heartbeats, at the server's default. */
+const SILENCE_MS = 45_000;
+
+/** @param {string} block */
+function parseFrame(block) {
+  /** @type {Record<string, string[]>} */
+  const fields = { event: [], data: [], id: [] };
+  for (const [, name, value] of block.matchAll(/(?:^|\n)(event|data|id): ?([^\n]*)/g))
+    fields[name].push(value);
+  return { event: fields.event.at(-1) ?? '', data: fields.data.join('\n'), id: fields.id.at(-1) };
+}
+
+/**
+ * Yields whole frames only, heartbeats included, so a cut connection never moves the cursor past
+ * an event.
+ * @param {Response} response
+ * @returns {AsyncGenerator<Frame>}
+ */
+async function* framesOf(response) {
+  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+  let rest = '';
+  while (reader) {
+    const { done, value } = await reader.read();
+    if (done) return;
+    const blocks = (rest + value).split('\n\n');
+    rest = blocks.pop() ?? '';
+    yield* blocks.map(parseFrame);
+  }
+}
+
+/**
+ * @typedef {object} Subscription
+ * @property {Query} [query]
+ * @property {AbortSignal} signal
+ * @property {(event: AuditEvent) => void} onEvent each one once, in order
+ * @property {(state: Connection) => void} onConnection
+ * @property {(delayed: boolean) => void} onDelayed whether the server has fallen back on polling
+ * @property {() => void} onGap events were missed for good
+ * @property {() => void} [onStart] every change from here on will come as an event
+ */
+
+/**
+ * @param {Subscription} subscription
+ * @param {Frame} frame
+ * @param {boolean} resumed
+ */
+function dispatch({ onEvent, onDelayed, onGap, onStart }, { event, data }, resumed) {
+  switch (event) {
+    case 'system.ready':
+      onDelayed(Boolean(JSON.parse(data).degraded));
+      return resumed ? undefined : onStart?.();
+    case 'system.degraded':
+      return onDelayed(true);
+    case 'system.recovered':
+      return onDelayed(false);
+    case 'system.gap':
+      return onGap();
+    default:
+      return data && !event.startsWith('system.') ? onEvent(JSON.parse(data)) : undefined;
+  }
+}
+
+/**
+ * Reads one connection to its end.
+ * @param {Api} api
+ * @param {Subscription} subscription
+ * @param {{cursor?: string, failures: number}} progress
+ * @returns {Promise<boolean>} whether it ended only because its lifetime was over
+ */
+async function readOnce(api, subscription, progress) {
+  const { query, signal, onConnection } = subscription;
+  const connection = new AbortController();
+  const drop = () => connection.abort();
+  let watchdog = setTimeout(drop, SILENCE_MS);
+  signal.addEventListener('abort', drop);
+  addEventListener('offline', drop);
+  try {
+    const headers = progress.cursor ? { 'Last-Event-ID': progress.cursor } : undefined;
+    const response = await api.open('GET', '/v1/view/events', {
+      query,
+      headers,
+      signal: connection.signal,
+    });
+    onConnection('live');
+    for await (const frame of framesOf(response)) {
+      clearTimeout(watchdog);
+      watchdog = setTimeout(drop, SILENCE_MS);
+      progress.failures = 0;
+      if (frame.event === 'reconnect') return JSON.parse(frame.data).reason === 'lifetime';
+      dispatch(subscription, frame, headers !== undefined);
+      progress.cursor = frame.id ?? progress.cursor;
+    }
+    return false;
+  } finally {
+    clearTimeout(watchdog);
+    signal.removeEventListener('abort', drop);
+    removeEventListener('offline', drop);
+    drop();
+  }
+}
+
+/**
+ * Follows the event log across reconnections, resuming after the last id seen, until the signal aborts
+ * or the server refuses for good.
+ * @param {Api} api
+ * @param {Subscription} subscription
+ */
+export async function follow(api, subscription) {
+  const { signal, onConnection } = subscription;
+  const progress = { failures: 0 };
+  onConnection('connecting');
+  while (!signal.aborted) {
+    try {
+      if (await readOnce(api, subscription, progress)) continue;
+    } catch (error) {
+      if (hasStatus(error, 400, 401, 403, 404)) break;
+    }
+    if (signal.aborted) break;
+    onConnection('reconnecting');
+    await sleep(backoff(++progress.failures), signal);
+  }
+  onConnection('ended');
+}

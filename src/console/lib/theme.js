@@ -1,0 +1,21 @@
+import { button } from './widgets.js';
+
+const KEY = 'restante.theme';
+const THEMES = ['auto', 'light', 'dark'];
+
+const current = () => document.documentElement.dataset.theme ?? 'auto';
+
+export function restoreTheme() {
+  document.documentElement.dataset.theme = localStorage.getItem(KEY) ?? 'auto';
+}
+
+/** A button that steps through the system's theme, light and dark. */
+export function themeButton() {
+  const step = () => {
+    localStorage.setItem(KEY, THEMES[(THEMES.indexOf(current()) + 1) % THEMES.length]);
+    restoreTheme();
+    element.textContent = `Theme: ${current()}`;
+  };
+  const element = button(`Theme: ${current()}`, step, 'plain muted');
+  return element;
+}

@@ -1,0 +1,115 @@
+// What the API returns, as far as the pages use it. Times are epoch milliseconds. A `payload` or
+// `result` is the value's JSON text, never the parsed value: see json.js.
+
+/**
+ * @typedef {object} Identity
+ * @property {string} id
+ * @property {string} name
+ * @property {'eddi-admin' | 'agent' | 'viewer'} role
+ * @property {string} [workspace]
+ * @property {string[]} addresses
+ * @property {string[]} queues
+ * @property {boolean} answer
+ * @property {number} [expiresAt]
+ */
+
+/** @typedef {Identity & {createdAt: number, parent?: string}} Token */
+
+/**
+ * @typedef {object} Workspace
+ * @property {string} name
+ * @property {number | null} messageRetentionDays
+ * @property {number} activeConversations
+ * @property {number} deadTurns
+ */
+
+/**
+ * @typedef {object} Mailbox
+ * @property {string} address
+ * @property {string} kind
+ * @property {boolean} live
+ * @property {number} queued
+ * @property {number} delivering
+ * @property {number} maxQueued
+ * @property {number} dropped
+ * @property {number | null} [oldestQueuedAt]
+ * @property {number | null} [lastReceivedAt]
+ */
+
+/**
+ * What messages and turns have in common.
+ * @typedef {object} Item
+ * @property {string} id
+ * @property {string} state
+ * @property {number} attempt
+ * @property {number} createdAt
+ * @property {number} expiresAt
+ * @property {number} [dueAt]
+ * @property {number} [leaseExpiresAt]
+ * @property {string} [payload]
+ * @property {string} [result]
+ * @property {string} [error]
+ * @property {string} [deadLetterId]
+ */
+
+/**
+ * @typedef {object} Envelope
+ * @property {string} to
+ * @property {string | null} from
+ * @property {string} kind
+ * @property {string} [team]
+ * @property {string} [originalId]
+ * @property {string} [replyTo]
+ * @property {string} [inReplyTo]
+ * @property {string[]} [reached]
+ * @property {string[]} [missed]
+ * @property {'open' | 'answered' | 'closed'} [gate]
+ * @property {{payload?: string, from: string | null, answeredAt: number}} [answer]
+ */
+
+/** @typedef {Item & Envelope} Message */
+/** @typedef {Item & {conversationId: string, queue: string}} Turn */
+/** @typedef {{id: string, queue: string, queued: number, running: number | boolean}} Conversation */
+/** @typedef {{name: string, depth: number, paused: boolean}} Queue */
+/** @typedef {{frozen: boolean, reason?: string | null, since?: number | null}} Freeze */
+/** @typedef {{store: boolean, bus: boolean, frozen: boolean}} Readiness */
+
+/**
+ * @typedef {object} Team
+ * @property {string} address
+ * @property {string[]} members
+ * @property {string[]} live
+ * @property {'live' | 'all'} fanout
+ * @property {number} queued
+ */
+
+/**
+ * @typedef {object} DeadLetter
+ * @property {string} id
+ * @property {string} itemId
+ * @property {string} conversationId
+ * @property {string} error
+ * @property {number} timestamp
+ * @property {'turn' | 'message'} source
+ * @property {string} workspace
+ * @property {number} attempts
+ * @property {string} [payload]
+ */
+
+/**
+ * @typedef {object} AuditEvent
+ * @property {number} seq
+ * @property {string} type
+ * @property {number} at
+ * @property {string} workspace
+ * @property {string} [id]
+ * @property {string} [to]
+ * @property {string} [from]
+ * @property {string} [conversationId]
+ * @property {string} [queue]
+ * @property {number} [attempt]
+ * @property {string} [actor]
+ * @property {unknown} [detail]
+ */
+
+export {};

@@ -1,0 +1,77 @@
+# Served as they are: there is no build step.
+consoledir = $(pkgdatadir)/console
+consolecssdir = $(consoledir)/css
+consolelibdir = $(consoledir)/lib
+consoleoperatordir = $(consoledir)/operator
+consolepagesdir = $(consoledir)/operator/pages
+consoleviewdir = $(consoledir)/view
+
+dist_console_DATA = \
+	src/console/index.html \
+	src/console/view.html \
+	src/console/icon.svg
+
+dist_consolecss_DATA = \
+	src/console/css/base.css \
+	src/console/css/controls.css \
+	src/console/css/operator.css \
+	src/console/css/shell.css \
+	src/console/css/table.css \
+	src/console/css/view.css
+
+dist_consolelib_DATA = \
+	src/console/lib/api.js \
+	src/console/lib/dialog.js \
+	src/console/lib/dom.js \
+	src/console/lib/format.js \
+	src/console/lib/json.js \
+	src/console/lib/payload.js \
+	src/console/lib/stream.js \
+	src/console/lib/theme.js \
+	src/console/lib/timing.js \
+	src/console/lib/types.js \
+	src/console/lib/widgets.js
+
+dist_consoleoperator_DATA = \
+	src/console/operator/chart.js \
+	src/console/operator/dead-letter-actions.js \
+	src/console/operator/diagnosis.js \
+	src/console/operator/directory.js \
+	src/console/operator/error-groups.js \
+	src/console/operator/events.js \
+	src/console/operator/freeze.js \
+	src/console/operator/items.js \
+	src/console/operator/keys.js \
+	src/console/operator/links.js \
+	src/console/operator/main.js \
+	src/console/operator/new-token.js \
+	src/console/operator/pages.js \
+	src/console/operator/parts.js \
+	src/console/operator/poll.js \
+	src/console/operator/router.js \
+	src/console/operator/shell.js \
+	src/console/operator/sign-in.js \
+	src/console/operator/table.js \
+	src/console/operator/vitals.js
+
+dist_consolepages_DATA = \
+	src/console/operator/pages/conversation.js \
+	src/console/operator/pages/conversations.js \
+	src/console/operator/pages/dead-letters.js \
+	src/console/operator/pages/item.js \
+	src/console/operator/pages/mailbox.js \
+	src/console/operator/pages/mailboxes.js \
+	src/console/operator/pages/overview.js \
+	src/console/operator/pages/tail.js \
+	src/console/operator/pages/teams.js \
+	src/console/operator/pages/tokens.js \
+	src/console/operator/pages/workspaces.js
+
+dist_consoleview_DATA = \
+	src/console/view/feed.js \
+	src/console/view/main.js \
+	src/console/view/passes.js \
+	src/console/view/questions.js \
+	src/console/view/scope.js \
+	src/console/view/session.js \
+	src/console/view/timeline.js

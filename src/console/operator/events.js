@@ -1,0 +1,32 @@
+// How an audit event reads, in an item's history and in the live tail.
+
+import { h } from '../lib/dom.js';
+import { clock, date } from '../lib/format.js';
+import { conversationLink, itemLink, mailboxLink } from './links.js';
+
+/** @import {AuditEvent} from '../lib/types.js' */
+
+/** @param {number} at */
+export const eventTime = (at) =>
+  h(
+    'time',
+    { class: 'name muted', datetime: new Date(at).toISOString(), title: date(at) },
+    `${clock(at)}.${String(at % 1000).padStart(3, '0')}`,
+  );
+
+/** @param {AuditEvent} event */
+export function eventDetails({ attempt, actor, detail }) {
+  const said = typeof detail === 'string' ? detail : JSON.stringify(detail);
+  const text = [attempt && attempt > 1 && `attempt ${attempt}`, said, actor && `by ${actor}`];
+  return h('span', { class: 'user-text muted' }, text.filter(Boolean).join(' · '));
+}
+
+/** @param {AuditEvent} event */
+export const eventItem = ({ workspace, id }) =>
+  id && /^(msg|turn)-/.test(id) ? itemLink(workspace, id) : h('span', { class: 'name' }, id);
+
+/** @param {AuditEvent} event */
+export function eventPlace({ workspace, from, to, conversationId }) {
+  if (conversationId) return [conversationLink(workspace, conversationId)];
+  return [from && mailboxLink(workspace, from), from && ' → ', to && mailboxLink(workspace, to)];
+}

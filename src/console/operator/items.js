@@ -1,0 +1,64 @@
+import { h, setText } from '../lib/dom.js';
+import { number } from '../lib/format.js';
+import { button, empty, stateBadge, time } from '../lib/widgets.js';
+import { itemLink, remember } from './links.js';
+import { choice, panel } from './parts.js';
+import { Table } from './table.js';
+
+/** @import {Item} from '../lib/types.js' */
+/** @import {Context} from './pages.js' */
+/** @import {Column} from './table.js' */
+
+const STEP = 200;
+
+/**
+ * A mailbox's messages or a conversation's turns, newest first and without payloads.
+ * @template {Item} T
+ * @param {Context} context
+ * @param {object} list
+ * @param {string} list.title
+ * @param {string} list.route
+ * @param {Record<string, string>} list.query
+ * @param {string[]} [list.states] those that the route can filter by
+ * @param {Column<T>[]} list.columns between the state and the attempt
+ */
+export function itemList(context, { title, route, query, states, columns }) {
+  const { api, workspace, params } = context;
+  const field = title.toLowerCase();
+  let most = STEP;
+
+  /** @type {Table<T>} */
+  const table = new Table({
+    label: title,
+    key: ({ id }) => id,
+    empty: () => empty(`No ${field}`, 'Settled ones are kept for the retention window.'),
+    columns: [
+      { title: 'Id', kind: 'bare', cell: ({ id }) => itemLink(workspace, id) },
+      { title: 'State', kind: 'bare', cell: ({ state }) => stateBadge(state) },
+      ...columns,
+      { title: 'Attempt', kind: 'number', cell: ({ attempt }) => attempt },
+      { title: 'Created', kind: 'number', cell: ({ createdAt }) => time(createdAt) },
+    ],
+  });
+  const options = [['', 'Any state'], ...(states ?? []).map((each) => [each, each])];
+  const state = choice('State', options, params.get('state') ?? '', (chosen) => {
+    remember({ state: chosen });
+    table.rewind();
+    context.refresh();
+  });
+  const extent = h('small');
+  const readOlder = () => {
+    most += STEP;
+    context.refresh();
+  };
+  const older = button('Read older', readOlder, 'small');
+
+  const load = async () => {
+    const wanted = { ...query, workspace, state: state.value, order: 'newest', payloads: false };
+    const { items, more } = await api.list(route, field, wanted, most);
+    table.show(items);
+    older.hidden = !more;
+    setText(extent, more ? `The newest ${number(items.length)}` : '');
+  };
+  return { element: panel(title, table.element, [extent, older, states && state]), load };
+}

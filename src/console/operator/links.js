@@ -1,0 +1,45 @@
+// The console's state lives in the URL's fragment, so every view can be reloaded and shared.
+
+import { queryString } from '../lib/api.js';
+import { h } from '../lib/dom.js';
+
+/** @import {Query} from '../lib/api.js' */
+
+/**
+ * @param {string} page
+ * @param {Query} [query]
+ */
+export const href = (page, query = {}) => `#/${page}${queryString(query)}`;
+
+export function currentPlace() {
+  const [, page = '', query = ''] = /^#\/([^?]*)\??(.*)/.exec(location.hash) ?? [];
+  return { page, params: new URLSearchParams(query) };
+}
+
+/**
+ * Notes a page's filters in the URL, without a new history entry or a reload of the page.
+ * @param {Query} changes
+ */
+export function remember(changes) {
+  const { page, params } = currentPlace();
+  history.replaceState(null, '', href(page, { ...Object.fromEntries(params), ...changes }));
+}
+
+/**
+ * @param {string} page
+ * @returns {(workspace: string, id: string | null | undefined) => HTMLElement}
+ */
+const linkTo = (page) => (workspace, id) =>
+  id
+    ? h('a', { class: 'name', href: href(page, { workspace, id }) }, id)
+    : h('span', { class: 'faint' }, '–');
+
+export const mailboxLink = linkTo('mailbox');
+export const conversationLink = linkTo('conversation');
+
+/**
+ * @param {string} workspace
+ * @param {string} id of a message or a turn
+ */
+export const itemLink = (workspace, id) =>
+  linkTo(id.startsWith('turn-') ? 'turn' : 'message')(workspace, id);

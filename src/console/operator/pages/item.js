@@ -1,0 +1,120 @@
+import { path } from '../../lib/api.js';
+import { h, redraw } from '../../lib/dom.js';
+import { empty, stateBadge, time } from '../../lib/widgets.js';
+import { deadLetterButtons } from '../dead-letter-actions.js';
+import { eventDetails, eventTime } from '../events.js';
+import { conversationLink, itemLink, mailboxLink } from '../links.js';
+import { concealed, errorText, facts, panel } from '../parts.js';
+import { Table } from '../table.js';
+
+/** @import {Content} from '../../lib/dom.js' */
+/** @import {AuditEvent, Item, Message, Turn} from '../../lib/types.js' */
+/** @import {Context, Page} from '../pages.js' */
+
+/** @returns {Table<AuditEvent>} */
+const historyTable = () =>
+  new Table({
+    label: 'History',
+    key: ({ seq }) => String(seq),
+    empty: () => empty('No events', 'They are purged after the retention window.'),
+    columns: [
+      { title: 'Time', kind: 'bare', cell: ({ at }) => eventTime(at) },
+      { title: 'Event', kind: 'bare', cell: ({ type }) => stateBadge(type) },
+      { title: 'Details', kind: 'wide', cell: eventDetails },
+      { title: 'When', kind: 'number', cell: ({ at }) => time(at) },
+    ],
+  });
+
+/** @param {Item} item */
+const lifeFacts = ({ state, attempt, createdAt, expiresAt, dueAt, leaseExpiresAt }) => ({
+  Attempt: attempt,
+  Created: time(createdAt),
+  Due: dueAt ? time(dueAt) : undefined,
+  'Lease ends': leaseExpiresAt ? time(leaseExpiresAt) : undefined,
+  Expires: ['queued', 'expired'].includes(state) && time(expiresAt),
+});
+
+/** @param {Item & Pick<Message, 'answer'>} item */
+function contents({ payload, result, answer }) {
+  return [
+    concealed('payload', async () => payload),
+    result !== undefined && concealed('result', async () => result),
+    answer && concealed('answer', async () => answer.payload),
+  ];
+}
+
+/**
+ * @template {Item} T
+ * @param {Context} context
+ * @param {'messages' | 'turns'} collection
+ * @param {(item: T) => Record<string, Content>} describe
+ * @returns {Page}
+ */
+function itemPage(context, collection, describe) {
+  const { api, workspace, params } = context;
+  const id = params.get('id') ?? '';
+  const route = path`/v1/${collection}/${id}`;
+  const head = h('div', { class: 'panel spread' });
+  const failure = h('div');
+  const content = h('div', { class: 'inset' });
+  const history = historyTable();
+
+  const load = async () => {
+    /** @type {[T & Pick<Message, 'answer'>, {events: AuditEvent[]}]} */
+    const [item, { events }] = await Promise.all([
+      api.get(route, { workspace }),
+      api.get(`${route}/events`, { workspace }),
+    ]);
+    const { state, error, deadLetterId, payload, result, answer } = item;
+    redraw(head, item, () => [
+      facts({ State: stateBadge(state), ...describe(item), ...lifeFacts(item) }),
+      deadLetterId && h('div', { class: 'actions' }, deadLetterButtons(context, deadLetterId)),
+    ]);
+    redraw(failure, [error], () => error && panel('Last error', errorText(error)));
+    redraw(content, [payload, result, answer], () => contents(item));
+    history.show(events);
+  };
+  const caution = h('small', {}, 'Hidden until asked for: it may be what a person typed');
+  const body = [
+    head,
+    failure,
+    panel('Content', content, caution),
+    panel('History', history.element),
+  ];
+  return { title: id, body, load };
+}
+
+/**
+ * @param {Context} context
+ * @returns {Page}
+ */
+export function messagePage(context) {
+  const { workspace } = context;
+  /** @param {string | null | undefined} address */
+  const mailbox = (address) => address && mailboxLink(workspace, address);
+  /** @param {string | undefined} id */
+  const message = (id) => id && itemLink(workspace, id);
+  return itemPage(context, 'messages', (/** @type {Message} */ item) => ({
+    Kind: item.kind,
+    From: mailbox(item.from),
+    To: mailbox(item.to),
+    Team: mailbox(item.team),
+    'Copy of': message(item.originalId),
+    'Reply to': mailbox(item.replyTo),
+    'In reply to': message(item.inReplyTo),
+    Question: item.gate,
+    'Answered by': mailbox(item.answer?.from),
+    Reached: item.reached?.join(', '),
+    Missed: item.missed?.join(', '),
+  }));
+}
+
+/**
+ * @param {Context} context
+ * @returns {Page}
+ */
+export const turnPage = (context) =>
+  itemPage(context, 'turns', (/** @type {Turn} */ { conversationId, queue }) => ({
+    Conversation: conversationLink(context.workspace, conversationId),
+    Queue: queue,
+  }));

@@ -1,0 +1,144 @@
+import { hasStatus, path } from '../../lib/api.js';
+import { ask } from '../../lib/dialog.js';
+import { h, redraw } from '../../lib/dom.js';
+import { count, number } from '../../lib/format.js';
+import { button, field, notice, time } from '../../lib/widgets.js';
+import { diagnoseMailbox } from '../diagnosis.js';
+import { itemList } from '../items.js';
+import { mailboxLink } from '../links.js';
+import { amount, facts } from '../parts.js';
+import { fullness, presence } from './mailboxes.js';
+import { FANOUTS, membersPanel } from './teams.js';
+
+/** @import {Mailbox, Message, Team} from '../../lib/types.js' */
+/** @import {Context, Page} from '../pages.js' */
+/** @import {Column} from '../table.js' */
+
+const STATES = ['queued', 'delivering', 'handled', 'expired', 'cancelled', 'dead'];
+
+/**
+ * @param {Context} context
+ * @param {Mailbox} mailbox
+ */
+function askForCeiling(context, { address, maxQueued }) {
+  const route = path`/administration/workspaces/${context.workspace}/mailboxes/${address}`;
+  const ceiling = h('input', { type: 'number', min: 1, value: maxQueued });
+  const hint = 'Sends are refused while this many are queued. Leave it empty for the default.';
+  ask({
+    title: `Change the ceiling of ${address}`,
+    body: field('Ceiling', ceiling, hint),
+    verb: 'Save',
+    async action() {
+      const body = { maxQueued: ceiling.value ? ceiling.valueAsNumber : null };
+      await context.api.call('PUT', route, { body });
+      context.refresh();
+      return `Changed the ceiling of ${address}.`;
+    },
+  });
+  ceiling.select();
+}
+
+/**
+ * @param {Context} context
+ * @param {Mailbox} mailbox
+ */
+function askToEmpty(context, { address, queued }) {
+  const route = path`/administration/workspaces/${context.workspace}/mailboxes/${address}/messages`;
+  const effect = `All that is queued for ${address}, now ${count(queued, 'message')}, will never be delivered.`;
+  ask({
+    title: 'Cancel the queued mail?',
+    body: h('p', {}, effect, ' This cannot be undone.'),
+    verb: 'Cancel the mail',
+    danger: true,
+    async action() {
+      const { cancelled } = await context.api.call('DELETE', route);
+      context.refresh();
+      return `Cancelled ${count(cancelled, 'message')}.`;
+    },
+  });
+}
+
+/**
+ * @param {Context} context
+ * @param {Mailbox} mailbox
+ * @param {Team | undefined} team
+ */
+const summary = (context, mailbox, team) => [
+  facts({
+    Receiver: !team && presence(mailbox),
+    'Fan-out': team && FANOUTS[team.fanout],
+    Queued: fullness(mailbox),
+    Delivering: amount(mailbox.delivering),
+    Refused: number(mailbox.dropped),
+    'Oldest queued': time(mailbox.oldestQueuedAt),
+    'Last received': !team && time(mailbox.lastReceivedAt),
+  }),
+  h(
+    'div',
+    { class: 'actions' },
+    button('Change ceiling…', () => askForCeiling(context, mailbox)),
+    mailbox.queued > 0 && button('Cancel queued…', () => askToEmpty(context, mailbox), 'danger'),
+  ),
+];
+
+/**
+ * @param {string} workspace
+ * @returns {Column<Message>[]}
+ */
+const columns = (workspace) => [
+  { title: 'Kind', kind: 'bare', cell: ({ kind, gate }) => (gate ? `${kind}, ${gate}` : kind) },
+  {
+    title: 'From and to',
+    kind: 'wide',
+    cell: ({ from, to }) => [mailboxLink(workspace, from), ' → ', mailboxLink(workspace, to)],
+  },
+];
+
+/**
+ * @param {Context} context
+ * @param {string} address
+ * @returns {Promise<Team | undefined>} absent, too, for a `team:` address with no team behind it
+ */
+async function readTeam({ api, workspace }, address) {
+  if (!address.startsWith('team:')) return undefined;
+  return api.get(path`/v1/teams/${address}`, { workspace }).catch((error) => {
+    if (!hasStatus(error, 404)) throw error;
+  });
+}
+
+/**
+ * @param {Context} context
+ * @returns {Page}
+ */
+export function mailboxPage(context) {
+  const { api, workspace, params } = context;
+  const address = params.get('id') ?? '';
+  const diagnosis = h('div');
+  const head = h('div', { class: 'panel spread' });
+  const members = membersPanel(workspace);
+  const messages = itemList(context, {
+    title: 'Messages',
+    route: '/v1/messages',
+    query: { address },
+    states: STATES,
+    columns: columns(workspace),
+  });
+
+  const load = async () => {
+    /** @type {[Mailbox, Team | undefined, void]} */
+    const [mailbox, team] = await Promise.all([
+      api.get(path`/v1/mailboxes/${address}`, { workspace }),
+      readTeam(context, address),
+      messages.load(),
+    ]);
+    const found = diagnoseMailbox(workspace, mailbox);
+    redraw(
+      diagnosis,
+      found ?? null,
+      () => found && notice(found.tone, `${found.text}. ${found.advice}`),
+    );
+    redraw(head, [mailbox, team?.fanout], () => summary(context, mailbox, team));
+    members.show(team);
+  };
+  return { title: address, body: [diagnosis, head, members.element, messages.element], load };
+}

@@ -1,0 +1,103 @@
+import { h } from '../../lib/dom.js';
+import { number } from '../../lib/format.js';
+import { badge, empty, time } from '../../lib/widgets.js';
+import { directory } from '../directory.js';
+import { mailboxLink, remember } from '../links.js';
+import { amount, choice } from '../parts.js';
+
+/** @import {Mailbox} from '../../lib/types.js' */
+/** @import {Context, Page} from '../pages.js' */
+/** @import {Column} from '../table.js' */
+
+/** @type {Record<string, {title: string, keep: (mailbox: Mailbox) => boolean}>} */
+const VIEWS = {
+  '': { title: 'All mailboxes', keep: () => true },
+  waiting: { title: 'With mail queued', keep: ({ queued }) => queued > 0 },
+  full: { title: 'Full', keep: ({ queued, maxQueued }) => queued >= maxQueued },
+  live: { title: 'Live', keep: ({ live }) => live },
+};
+
+/** @param {{live: boolean}} mailbox */
+export const presence = ({ live }) => (live ? badge('live', 'good') : badge('away', 'quiet'));
+
+/** @param {Mailbox} mailbox */
+export function fullness({ queued, maxQueued }) {
+  const meter = h('span', { class: queued >= maxQueued ? 'meter bad' : 'meter busy' });
+  meter.style.setProperty('--filled', `${Math.min(100, Math.ceil((100 * queued) / maxQueued))}%`);
+  return [amount(queued), h('span', { class: 'faint' }, ` / ${number(maxQueued)}`), meter];
+}
+
+/**
+ * @param {string} workspace
+ * @returns {Column<Mailbox>[]}
+ */
+const columns = (workspace) => [
+  {
+    title: 'Address',
+    kind: 'wide',
+    cell: ({ address }) => mailboxLink(workspace, address),
+    order: ({ address }) => address,
+  },
+  { title: 'Receiver', kind: 'bare', cell: presence },
+  { title: 'Queued', kind: 'number', cell: fullness, order: ({ queued }) => queued },
+  {
+    title: 'Delivering',
+    kind: 'number',
+    cell: ({ delivering }) => amount(delivering),
+    order: ({ delivering }) => delivering,
+  },
+  {
+    title: 'Refused',
+    kind: 'number',
+    cell: ({ dropped }) => amount(dropped),
+    order: ({ dropped }) => dropped,
+  },
+  {
+    title: 'Oldest queued',
+    kind: 'number',
+    cell: ({ oldestQueuedAt }) => time(oldestQueuedAt),
+    order: ({ oldestQueuedAt }) => -(oldestQueuedAt ?? Number.MAX_SAFE_INTEGER),
+  },
+  {
+    title: 'Last received',
+    kind: 'number',
+    cell: ({ lastReceivedAt }) => time(lastReceivedAt),
+    order: ({ lastReceivedAt }) => lastReceivedAt ?? 0,
+  },
+];
+
+/**
+ * @param {Context} context
+ * @returns {Page}
+ */
+export function mailboxesPage(context) {
+  const { workspace, params } = context;
+  const options = Object.entries(VIEWS).map(([name, view]) => [name, view.title]);
+  const show = choice('Show', options, params.get('show') ?? '', (chosen) => {
+    remember({ show: chosen });
+    list.refilter();
+  });
+  const list = directory(
+    context,
+    {
+      route: '/v1/mailboxes',
+      field: 'mailboxes',
+      query: { workspace },
+      byPrefix: true,
+      keep: (mailbox) => VIEWS[show.value].keep(mailbox),
+    },
+    {
+      label: 'Mailboxes',
+      key: ({ address }) => address,
+      columns: columns(workspace),
+      empty: () =>
+        empty(
+          'No mailboxes yet',
+          'One appears with its first message: ',
+          h('code', {}, 'restante send task:1 hello'),
+        ),
+    },
+    show,
+  );
+  return list;
+}

@@ -1,0 +1,155 @@
+import { h, redraw } from '../../lib/dom.js';
+import { bytes, number } from '../../lib/format.js';
+import { badge, button, empty, time } from '../../lib/widgets.js';
+import { chart } from '../chart.js';
+import { diagnoseInstance, diagnoseMailbox, diagnoseQueue, worstFirst } from '../diagnosis.js';
+import { MOST_ENTRIES } from '../directory.js';
+import { askToFreeze } from '../freeze.js';
+import { facts, panel } from '../parts.js';
+import { Table } from '../table.js';
+
+/** @import {Api} from '../../lib/api.js' */
+/** @import {Plot} from '../chart.js' */
+/** @import {Finding} from '../diagnosis.js' */
+/** @import {Context, Page} from '../pages.js' */
+/** @import {Vitals} from '../vitals.js' */
+
+/** @type {Plot[]} */
+const PLOTS = [
+  {
+    title: 'Messages per second',
+    rate: true,
+    series: { sent: 'supacloud_mailbox_sent_total', handled: 'supacloud_mailbox_handled_total' },
+  },
+  {
+    title: 'Mailbox depth',
+    series: { queued: 'supacloud_mailbox_queued', delivering: 'restante_mailbox_delivering' },
+  },
+  {
+    title: 'Turns per second',
+    rate: true,
+    series: {
+      submitted: 'restante_turns_submitted_total',
+      processed: 'eddi_coordinator_total_processed_total',
+    },
+  },
+  {
+    title: 'Coordinator depth',
+    series: {
+      turns: 'eddi_coordinator_queue_depth',
+      conversations: 'eddi_coordinator_active_conversations',
+    },
+  },
+];
+
+/** @param {Vitals} vitals */
+function health(vitals) {
+  const { readiness, failure } = vitals;
+  if (!readiness) {
+    return facts({ Server: failure ? badge('Not answering', 'bad') : badge('Checking', 'quiet') });
+  }
+  const { store, bus, frozen } = readiness;
+  const writes = frozen ? badge('Frozen', 'busy') : badge('Accepted', 'good');
+  return facts({
+    Store: store ? badge('Up', 'good') : badge('Failing', 'bad'),
+    Bus: bus ? badge('Up', 'good') : badge('Down', 'warn'),
+    Writes: store ? writes : badge('Refused', 'bad'),
+    'Last sweep': time(1000 * vitals.latest('restante_last_sweep_timestamp_seconds')),
+    'Store size': bytes(vitals.latest('restante_store_bytes')),
+    'Write-ahead log': bytes(vitals.latest('restante_wal_bytes')),
+  });
+}
+
+/**
+ * Looks through every workspace's queues, and as many mailboxes as a page may read.
+ * @param {Api} api
+ */
+async function survey(api) {
+  /** @type {(Finding | undefined)[]} */
+  const findings = [];
+  let budget = MOST_ENTRIES;
+  let complete = true;
+  for (const each of (await api.list('/administration/workspaces', 'workspaces')).items) {
+    const query = { workspace: each.name };
+    const [queues, mailboxes] = await Promise.all([
+      api.list('/v1/queues', 'queues', query),
+      budget > 0
+        ? api.list('/v1/mailboxes', 'mailboxes', query, budget)
+        : { items: [], more: true },
+    ]);
+    budget -= mailboxes.items.length;
+    complete &&= !mailboxes.more;
+    for (const queue of queues.items) findings.push(diagnoseQueue(each.name, queue));
+    for (const mailbox of mailboxes.items) findings.push(diagnoseMailbox(each.name, mailbox));
+  }
+  return { findings: findings.filter((each) => each !== undefined), complete };
+}
+
+/** @param {Finding} finding */
+const findingCell = ({ tone, text, advice, link }) =>
+  h(
+    'div',
+    { class: `finding ${tone}` },
+    link ? h('a', { href: link }, text) : h('span', {}, text),
+    h('small', {}, advice),
+  );
+
+/** @param {Context} context */
+function attention({ api, vitals, signal }) {
+  /** @type {Awaited<ReturnType<typeof survey>> | undefined} */
+  let surveyed;
+  const nothing = () => {
+    if (vitals.failure) return empty('No diagnosis', 'It needs an answer from the server.');
+    if (!surveyed) return h('p', { class: 'loading' }, 'Looking through the mailboxes…');
+    return empty('All is well', 'No mailbox is full or unattended, and nothing is dead-lettered.');
+  };
+  /** @type {Table<Finding>} */
+  const table = new Table({
+    label: 'Findings',
+    pageSize: 8,
+    key: ({ workspace, link, advice }) => `${workspace} ${link} ${advice}`,
+    empty: nothing,
+    columns: [
+      { title: 'Finding', kind: 'bare', cell: findingCell },
+      { title: 'Workspace', kind: 'tools', cell: ({ workspace }) => h('small', {}, workspace) },
+    ],
+  });
+  const caveat = h('small');
+  const draw = () =>
+    table.show([...diagnoseInstance(vitals), ...(surveyed?.findings ?? [])].sort(worstFirst));
+  vitals.watch(signal, draw);
+  const load = async () => {
+    surveyed = await survey(api);
+    caveat.textContent = surveyed.complete
+      ? ''
+      : `From the first ${number(MOST_ENTRIES)} mailboxes`;
+    draw();
+  };
+  table.element.classList.add('headless');
+  return { element: panel('Needs attention', table.element, caveat), load };
+}
+
+/**
+ * @param {Context} context
+ * @returns {Page}
+ */
+export function overviewPage(context) {
+  const { api, vitals, signal } = context;
+  const status = h('section', { class: 'panel', 'aria-label': 'Health' });
+  const charts = PLOTS.map(chart);
+  const findings = attention(context);
+  const freeze = button('Freeze…', () => askToFreeze(api, vitals));
+  vitals.watch(signal, () => {
+    freeze.hidden = vitals.freeze.frozen;
+    const now = health(vitals);
+    redraw(status, now.textContent, () => now);
+    for (const { draw } of charts) draw(vitals.samples);
+  });
+  const plots = h('div', { class: 'charts' }, ...charts.map(({ element }) => element));
+  return {
+    actions: freeze,
+    body: [status, plots, findings.element],
+    load: findings.load,
+    eager: true,
+  };
+}

@@ -1,0 +1,101 @@
+import { h } from '../../lib/dom.js';
+import { count, number } from '../../lib/format.js';
+import { badge, empty } from '../../lib/widgets.js';
+import { directory } from '../directory.js';
+import { mailboxLink } from '../links.js';
+import { amount, panel } from '../parts.js';
+import { Table } from '../table.js';
+import { presence } from './mailboxes.js';
+
+/** @import {Team} from '../../lib/types.js' */
+/** @import {Context, Page} from '../pages.js' */
+/** @import {Column} from '../table.js' */
+
+const NAMED_MEMBERS = 8;
+
+export const FANOUTS = { live: 'to live members', all: 'to all members' };
+
+/** @param {Team} team */
+function liveness({ members, live, fanout, queued }) {
+  const text = `${number(live.length)} of ${number(members.length)} live`;
+  if (live.length > 0) return badge(text, 'good');
+  return badge(text, fanout === 'live' && queued > 0 ? 'warn' : 'quiet');
+}
+
+/** @param {Team} team */
+function roster({ members }) {
+  const others = members.length - NAMED_MEMBERS;
+  const named = members.slice(0, NAMED_MEMBERS).join(', ');
+  return h('span', { class: 'muted' }, named, others > 0 && ` and ${count(others, 'other')}`);
+}
+
+/**
+ * @param {string} workspace
+ * @returns {Column<Team>[]}
+ */
+const columns = (workspace) => [
+  {
+    title: 'Team',
+    kind: 'bare',
+    cell: ({ address }) => mailboxLink(workspace, address),
+    order: ({ address }) => address,
+  },
+  { title: 'Members', kind: 'wide', cell: roster },
+  { title: 'Presence', kind: 'bare', cell: liveness },
+  { title: 'Fan-out', cell: ({ fanout }) => FANOUTS[fanout] },
+  {
+    title: 'Queued',
+    kind: 'number',
+    cell: ({ queued }) => amount(queued),
+    order: ({ queued }) => queued,
+  },
+];
+
+/** @param {string} workspace */
+export function membersPanel(workspace) {
+  /** @type {Table<{address: string, live: boolean}>} */
+  const table = new Table({
+    label: 'Members',
+    pageSize: 10,
+    key: ({ address }) => address,
+    empty: () => empty('No members', 'Mail to this team waits until someone joins.'),
+    columns: [
+      { title: 'Address', kind: 'wide', cell: ({ address }) => mailboxLink(workspace, address) },
+      { title: 'Receiver', kind: 'bare', cell: (member) => presence(member) },
+    ],
+  });
+  const element = panel('Members', table.element);
+
+  /** @param {Team | undefined} team */
+  const show = (team) => {
+    element.hidden = !team;
+    const live = new Set(team?.live);
+    table.show((team?.members ?? []).map((address) => ({ address, live: live.has(address) })));
+  };
+  return { element, show };
+}
+
+/**
+ * @param {Context} context
+ * @returns {Page}
+ */
+export const teamsPage = (context) =>
+  directory(
+    context,
+    {
+      route: '/v1/teams',
+      field: 'teams',
+      query: { workspace: context.workspace },
+      text: ({ address, members }) => [address, ...members].join(' '),
+    },
+    {
+      label: 'Teams',
+      key: ({ address }) => address,
+      columns: columns(context.workspace),
+      empty: () =>
+        empty(
+          'No teams yet',
+          'An agent makes one by joining it. Its mail is copied to the members.',
+        ),
+    },
+  );

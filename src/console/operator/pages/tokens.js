@@ -1,0 +1,101 @@
+import { path } from '../../lib/api.js';
+import { ask } from '../../lib/dialog.js';
+import { h } from '../../lib/dom.js';
+import { button, empty, time } from '../../lib/widgets.js';
+import { directory } from '../directory.js';
+import { askForToken } from '../new-token.js';
+
+/** @import {Token} from '../../lib/types.js' */
+/** @import {Context, Page} from '../pages.js' */
+/** @import {Column} from '../table.js' */
+
+/**
+ * @param {Context} context
+ * @param {Token} token
+ */
+function askToRevoke(context, { id, name }) {
+  const effect = 'It stops working at once, with every session and invite made with it.';
+  ask({
+    title: `Revoke ${id}?`,
+    body: [
+      h('p', {}, h('strong', { class: 'user-text' }, name)),
+      h('p', {}, effect, ' This cannot be undone.'),
+      id === context.identity.id &&
+        h('p', { class: 'problem' }, 'You are signed in with this token.'),
+    ],
+    verb: 'Revoke',
+    danger: true,
+    async action() {
+      await context.api.call('DELETE', path`/administration/tokens/${id}`);
+      context.refresh();
+      return `Revoked ${id}.`;
+    },
+  });
+}
+
+/** @param {Token} token */
+function scope({ role, addresses, queues, answer, parent }) {
+  if (role === 'eddi-admin') return 'everything';
+  const parts = [
+    addresses.length > 0 && `addresses ${addresses.join(', ')}`,
+    queues.length > 0 && `queues ${queues.join(', ')}`,
+    role === 'viewer' && answer && 'may answer',
+    parent && `made by ${parent}`,
+  ];
+  return parts.filter(Boolean).join(' · ');
+}
+
+/**
+ * @param {Context} context
+ * @returns {Column<Token>[]}
+ */
+const columns = (context) => [
+  {
+    title: 'Name',
+    kind: 'bare',
+    cell: ({ name }) => h('strong', { class: 'user-text', title: name }, name),
+    order: ({ name }) => name,
+  },
+  { title: 'Id', kind: 'bare', cell: ({ id }) => h('span', { class: 'name muted' }, id) },
+  { title: 'Role', kind: 'bare', cell: ({ role }) => role, order: ({ role }) => role },
+  { title: 'Workspace', cell: ({ workspace }) => workspace ?? 'all' },
+  {
+    title: 'Scope',
+    kind: 'wide',
+    cell: (token) => h('span', { class: 'muted', title: scope(token) }, scope(token)),
+  },
+  {
+    title: 'Created',
+    kind: 'number',
+    cell: ({ createdAt }) => time(createdAt),
+    order: ({ createdAt }) => createdAt,
+  },
+  { title: 'Expires', kind: 'number', cell: ({ expiresAt }) => time(expiresAt) },
+  {
+    title: 'Actions',
+    kind: 'tools',
+    cell: (token) => button('Revoke…', () => askToRevoke(context, token), 'small danger'),
+  },
+];
+
+/**
+ * @param {Context} context
+ * @returns {Page}
+ */
+export const tokensPage = (context) => ({
+  actions: button('New token…', () => askForToken(context)),
+  ...directory(
+    context,
+    {
+      route: '/administration/tokens',
+      field: 'tokens',
+      text: (token) => [token.id, token.name, token.role, token.workspace, scope(token)].join(' '),
+    },
+    {
+      label: 'Tokens',
+      key: ({ id }) => id,
+      columns: columns(context),
+      empty: () => empty('No tokens', 'Each agent, viewer and operator needs one.'),
+    },
+  ),
+});

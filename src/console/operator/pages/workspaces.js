@@ -1,0 +1,117 @@
+import { path } from '../../lib/api.js';
+import { ask } from '../../lib/dialog.js';
+import { h } from '../../lib/dom.js';
+import { count } from '../../lib/format.js';
+import { button, empty, field } from '../../lib/widgets.js';
+import { directory } from '../directory.js';
+import { href } from '../links.js';
+import { amount } from '../parts.js';
+
+/** @import {Workspace} from '../../lib/types.js' */
+/** @import {Context, Page} from '../pages.js' */
+/** @import {Column} from '../table.js' */
+
+const ROUTE = '/administration/workspaces';
+
+/** @param {number | null} days */
+function retentionField(days) {
+  const input = h('input', { type: 'number', min: 1, max: 3650, value: days ?? '' });
+  const hint = 'From 1 to 3,650. Leave it empty for the default, 30.';
+  return {
+    element: field('Retention in days', input, hint),
+    body: () => ({ messageRetentionDays: input.value ? input.valueAsNumber : null }),
+  };
+}
+
+/**
+ * @param {Context} context
+ * @param {Workspace} workspace
+ */
+function askForRetention(context, { name, messageRetentionDays }) {
+  const retention = retentionField(messageRetentionDays);
+  const effect =
+    'Mail already sent keeps its expiry. A shorter window lets the next sweep purge older ' +
+    'settled items and events, for good.';
+  ask({
+    title: `Set the retention of ${name}`,
+    body: [retention.element, h('p', {}, effect)],
+    verb: 'Save',
+    async action() {
+      await context.api.call('PUT', ROUTE + path`/${name}`, { body: retention.body() });
+      context.refresh();
+      return `Changed the retention of ${name}.`;
+    },
+  });
+}
+
+/** @param {Context} context */
+function askToCreate(context) {
+  const input = h('input', { required: true, maxlength: 200, autocapitalize: 'off' });
+  const retention = retentionField(null);
+  const hint = 'Letters, digits and . _ : @ - only. A workspace cannot be removed.';
+  ask({
+    title: 'New workspace',
+    body: [field('Name', input, hint), retention.element],
+    verb: 'Create',
+    async action() {
+      const name = input.value.trim();
+      if (!/^[A-Za-z0-9][\w.:@-]*$/.test(name))
+        throw new Error('A name starts with a letter or digit, and holds only those and . _ : @ -');
+      // The same call changes a workspace that exists, and would reset its retention.
+      const { items } = await context.api.list(ROUTE, 'workspaces');
+      if (items.some((each) => each.name === name)) throw new Error(`There is already a ${name}.`);
+      await context.api.call('PUT', ROUTE + path`/${name}`, { body: retention.body() });
+      context.refresh();
+      return `Created ${name}.`;
+    },
+  });
+}
+
+/**
+ * @param {Context} context
+ * @returns {Column<Workspace>[]}
+ */
+const columns = (context) => [
+  {
+    title: 'Workspace',
+    kind: 'wide',
+    cell: ({ name }) =>
+      h('a', { class: 'name', href: href('mailboxes', { workspace: name }) }, name),
+  },
+  {
+    title: 'Retention',
+    kind: 'number',
+    cell: ({ messageRetentionDays: days }) =>
+      days ? count(days, 'day') : h('span', { class: 'muted' }, '30 days (default)'),
+  },
+  {
+    title: 'Active conversations',
+    kind: 'number',
+    cell: ({ activeConversations }) => amount(activeConversations),
+  },
+  { title: 'Dead turns', kind: 'number', cell: ({ deadTurns }) => amount(deadTurns) },
+  {
+    title: 'Actions',
+    kind: 'tools',
+    cell: (workspace) =>
+      button('Set retention…', () => askForRetention(context, workspace), 'small'),
+  },
+];
+
+/**
+ * @param {Context} context
+ * @returns {Page}
+ */
+export const workspacesPage = (context) => ({
+  actions: button('New workspace…', () => askToCreate(context)),
+  ...directory(
+    context,
+    { route: ROUTE, field: 'workspaces' },
+    {
+      label: 'Workspaces',
+      key: ({ name }) => name,
+      columns: columns(context),
+      empty: () => empty('No workspaces', 'A workspace keeps its mail and tokens from all others.'),
+    },
+  ),
+});

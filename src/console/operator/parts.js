@@ -1,0 +1,115 @@
+// Pieces that several of the console's pages are built from.
+
+import { explain } from '../lib/api.js';
+import { fill, h } from '../lib/dom.js';
+import { number } from '../lib/format.js';
+import { payloadView } from '../lib/payload.js';
+import { button } from '../lib/widgets.js';
+
+/** @import {Api} from '../lib/api.js' */
+/** @import {Content} from '../lib/dom.js' */
+
+/**
+ * @param {string} title
+ * @param {Content} body
+ * @param {Content} [tools] beside the title
+ */
+export const panel = (title, body, tools) =>
+  h(
+    'section',
+    { class: 'panel', 'aria-label': title },
+    h('header', {}, h('h2', {}, title), h('div', { class: 'actions' }, tools)),
+    body,
+  );
+
+/** @param {...Content} controls */
+export const toolbar = (...controls) => h('div', { class: 'toolbar' }, ...controls);
+
+/**
+ * Labelled values. One that is absent is left out.
+ * @param {Record<string, Content>} entries
+ */
+export const facts = (entries) =>
+  h(
+    'dl',
+    { class: 'facts' },
+    Object.entries(entries)
+      .filter(([, value]) => value || value === 0)
+      .map(([label, value]) => h('div', {}, h('dt', {}, label), h('dd', {}, value))),
+  );
+
+/**
+ * A count, faint when it is zero so that the others stand out.
+ * @param {number} value
+ */
+export const amount = (value) => h('span', { class: value === 0 && 'faint' }, number(value));
+
+/**
+ * @param {string} label
+ * @param {string} value
+ * @param {(value: string) => void} onInput
+ */
+export function search(label, value, onInput) {
+  const input = h('input', {
+    type: 'search',
+    'aria-label': label,
+    placeholder: label,
+    autocapitalize: 'off',
+    spellcheck: 'false',
+    maxlength: 200,
+    value,
+  });
+  input.addEventListener('input', () => onInput(input.value.trim()));
+  return input;
+}
+
+/**
+ * @param {string} label
+ * @param {string[][]} options each a value and its text
+ * @param {string} selected
+ * @param {(value: string) => void} [onChange]
+ */
+export function choice(label, options, selected, onChange) {
+  const select = h(
+    'select',
+    { 'aria-label': label },
+    options.map(([value, text]) => h('option', { value, selected: value === selected }, text)),
+  );
+  select.addEventListener('change', () => onChange?.(select.value));
+  return select;
+}
+
+/**
+ * Adds the workspaces that `select` does not offer yet.
+ * @param {Api} api
+ * @param {HTMLSelectElement} select
+ */
+export async function workspaceOptions(api, select) {
+  // A failure here is the page's failure too, and the page reports it.
+  const listed = await api.list('/administration/workspaces', 'workspaces').catch(() => null);
+  const offered = new Set([...select.options].map(({ value }) => value));
+  for (const { name } of listed?.items ?? []) if (!offered.has(name)) select.add(new Option(name));
+}
+
+/**
+ * Holds a payload back until the operator asks for it.
+ * @param {string} what
+ * @param {() => Promise<string | undefined>} read resolves to its JSON text
+ */
+export function concealed(what, read) {
+  const content = h('div', {});
+  const toggle = button(`Show ${what}`, async () => {
+    const showing = toggle.ariaExpanded !== 'true';
+    toggle.ariaExpanded = String(showing);
+    toggle.textContent = `${showing ? 'Hide' : 'Show'} ${what}`;
+    const problem = (/** @type {unknown} */ error) => h('p', { class: 'problem' }, explain(error));
+    const view = showing && (await read().then(payloadView, problem));
+    fill(content, toggle.ariaExpanded === 'true' && view);
+  });
+  toggle.ariaExpanded = 'false';
+  return h('div', { class: 'concealed' }, toggle, content);
+}
+
+/** @param {string} error */
+export const errorText = (error) =>
+  h('pre', { class: 'user-text error-text', tabindex: 0, 'aria-label': 'Error' }, error);

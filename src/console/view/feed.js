@@ -1,0 +1,153 @@
+// What the Session View shows, kept equal to the store. An event only says which item to read
+// again, and reads go one batch at a time, so an older state never replaces a newer one.
+
+import { explain, hasStatus, path } from '../lib/api.js';
+import { backoff, sleep } from '../lib/timing.js';
+
+/** @import {Api} from '../lib/api.js' */
+/** @import {AuditEvent, Message, Turn} from '../lib/types.js' */
+
+/** Items in the timeline at first, and how many each "Show earlier" adds. */
+const STEP = 100;
+const MOST_QUESTIONS = 100;
+const SETTLE_MS = 50;
+
+const { compare } = new Intl.Collator('en', { numeric: true });
+
+/** @param {string} id */
+const routeOf = (id) => (id.startsWith('turn-') ? path`/v1/turns/${id}` : path`/v1/messages/${id}`);
+
+/**
+ * @param {Message | Turn} a
+ * @param {Message | Turn} b
+ */
+const newestFirst = (a, b) => b.createdAt - a.createdAt || compare(b.id, a.id);
+
+export class Feed {
+  /** @type {(Message | Turn)[]} newest first */
+  items = [];
+  /** @type {Message[]} the open ones, oldest first */
+  questions = [];
+  hasEarlier = false;
+  loaded = false;
+  /** Why the last read failed, or empty. */
+  failure = '';
+
+  #api;
+  #signal;
+  #onChange;
+  #most = STEP;
+  /** @type {Set<string>} */
+  #stale = new Set();
+  #allStale = false;
+  #busy = false;
+
+  /**
+   * @param {Api} api
+   * @param {AbortSignal} signal
+   * @param {() => void} onChange
+   */
+  constructor(api, signal, onChange) {
+    this.#api = api;
+    this.#signal = signal;
+    this.#onChange = onChange;
+  }
+
+  reload() {
+    this.#allStale = true;
+    this.#catchUp();
+  }
+
+  showEarlier() {
+    this.#most += STEP;
+    this.reload();
+  }
+
+  /** @param {string} id */
+  touch(id) {
+    this.#stale.add(id);
+    this.#catchUp();
+  }
+
+  /** @param {AuditEvent} event */
+  note({ type, id }) {
+    if (id && /^(message|turn)\./.test(type)) this.touch(id);
+  }
+
+  async #catchUp() {
+    if (this.#busy) return;
+    this.#busy = true;
+    let failures = 0;
+    while (this.#allStale || this.#stale.size > 0) {
+      await sleep(failures > 0 ? backoff(failures) : SETTLE_MS, this.#signal);
+      if (this.#signal.aborted) return;
+      this.failure = await this.#readStale().then(() => '', explain);
+      failures = this.failure ? failures + 1 : 0;
+      if (!this.#signal.aborted) this.#onChange();
+    }
+    this.#busy = false;
+  }
+
+  async #readStale() {
+    const ids = [...this.#stale];
+    const all = this.#allStale || ids.length > STEP;
+    this.#stale.clear();
+    this.#allStale = false;
+    try {
+      await (all ? this.#readAll(ids) : this.#readSome(ids));
+    } catch (error) {
+      for (const id of ids) this.#stale.add(id);
+      this.#allStale ||= all;
+      throw error;
+    }
+  }
+
+  /** @param {string[]} changed */
+  async #readAll(changed) {
+    // The API lists turns by conversation only, so those shown are the ones that events have named.
+    const named = new Set([...changed.reverse(), ...this.items.map(({ id }) => id)]);
+    const turnIds = [...named].filter((id) => id.startsWith('turn-')).slice(0, STEP);
+    const [messages, turns] = await Promise.all([
+      this.#api.list('/v1/messages', 'messages', { order: 'newest' }, this.#most),
+      this.#readEach(turnIds),
+      this.#readQuestions(),
+    ]);
+    this.hasEarlier = messages.more;
+    this.#keep([...messages.items, ...turns]);
+    this.loaded = true;
+  }
+
+  /** @param {string[]} ids */
+  async #readSome(ids) {
+    const fresh = await this.#readEach(ids);
+    const wasQuestion = this.questions.some(({ id }) => ids.includes(id));
+    if (wasQuestion || fresh.some((item) => 'gate' in item)) await this.#readQuestions();
+    this.#keep([...fresh, ...this.items.filter(({ id }) => !ids.includes(id))]);
+  }
+
+  /**
+   * @param {string[]} ids
+   * @returns {Promise<(Message | Turn)[]>} without those that have been purged
+   */
+  async #readEach(ids) {
+    const read = (/** @type {string} */ id) =>
+      this.#api.get(routeOf(id)).catch((error) => {
+        if (!hasStatus(error, 403, 404)) throw error;
+      });
+    return (await Promise.all(ids.map(read))).filter(Boolean);
+  }
+
+  async #readQuestions() {
+    const { items } = await this.#api.list('/v1/questions', 'messages', {}, MOST_QUESTIONS);
+    // A team's copies share a gate, so one event can close questions that it does not name.
+    const open = new Set(items.map(({ id }) => id));
+    for (const { id } of this.questions) if (!open.has(id)) this.#stale.add(id);
+    this.questions = items;
+  }
+
+  /** @param {(Message | Turn)[]} items */
+  #keep(items) {
+    this.hasEarlier ||= items.length > this.#most;
+    this.items = items.sort(newestFirst).slice(0, this.#most);
+  }
+}

@@ -1,0 +1,101 @@
+import { Api, explain, hasStatus } from '../lib/api.js';
+import { fill, h } from '../lib/dom.js';
+import { restoreTheme } from '../lib/theme.js';
+import { button, doorway, form, keepTimesFresh } from '../lib/widgets.js';
+import { findPass, forgetOldPasses, forgetPass, passName, redeem } from './passes.js';
+import { sessionPage } from './session.js';
+
+/** @import {Identity} from '../lib/types.js' */
+
+/** In the fragment, this marks the name of a pass rather than an invite's code. */
+const PASS_MARK = 'view=';
+
+const ASK_AGAIN = 'Ask whoever invited you for a new link.';
+
+const root = /** @type {HTMLElement} */ (document.getElementById('app'));
+
+/**
+ * @param {string} title
+ * @param {string} text
+ * @param {HTMLElement} [control]
+ */
+function say(title, text, control) {
+  for (const dialog of document.querySelectorAll('dialog')) dialog.close();
+  document.title = `${title} · Restante`;
+  const page = doorway(title, h('p', {}, text), control);
+  page.tabIndex = -1;
+  fill(root, page);
+  (page.querySelector('button') ?? page).focus();
+}
+
+/** @param {string} name */
+async function openView(name) {
+  const pass = findPass(name);
+  if (!pass) {
+    const why = 'A view lasts a day, and only in the browser where its invite was opened.';
+    return say('You have no access here', `${why} ${ASK_AGAIN}`);
+  }
+  history.replaceState(null, '', `#${PASS_MARK}${name}`);
+
+  const api = new Api({ token: pass.token });
+  const visit = new AbortController();
+  /**
+   * @param {string} title
+   * @param {string} text
+   */
+  const end = (title, text) => {
+    visit.abort();
+    forgetPass(name);
+    say(title, `${text} ${ASK_AGAIN}`);
+  };
+  const leave = () => end('You have left', 'This browser no longer holds your access.');
+  api.onUnauthenticated = () => end('Your access has ended', 'It expired or was withdrawn.');
+  try {
+    /** @type {Identity} */
+    const identity = await api.get('/v1/whoami');
+    fill(root, sessionPage({ api, identity, signal: visit.signal }, leave));
+  } catch (error) {
+    const retry = button('Try again', () => openView(name), 'primary');
+    if (!visit.signal.aborted) say('The view cannot open', explain(error), retry);
+  }
+}
+
+/**
+ * Nothing is redeemed without a click, since some link previews run a page's scripts.
+ * @param {string} code
+ * @param {string} name
+ */
+function offerInvite(code, name) {
+  const accept = async () => {
+    try {
+      if (!findPass(name)) await redeem(code, name);
+    } catch (error) {
+      if (!hasStatus(error, 400, 404, 410)) throw error;
+      const why = 'It has been used, has expired, or was not copied whole.';
+      return say('This invite no longer works', `${why} ${ASK_AGAIN}`);
+    }
+    return openView(name);
+  };
+  say(
+    'You are invited to follow a session',
+    'The invite works once. It gives this browser a live view for up to a day.',
+    form(null, h('button', { class: 'primary' }, 'Open the view'), accept),
+  );
+}
+
+async function start() {
+  forgetOldPasses();
+  const fragment = location.hash.slice(1);
+  if (fragment.startsWith(PASS_MARK)) return openView(fragment.slice(PASS_MARK.length));
+
+  // A link copied out of a sentence often brings the full stop or bracket after it.
+  const [code] = /^[\w-]+/.exec(fragment) ?? [];
+  if (!code) return say('This page needs an invite', 'Open the whole link, with the part after #.');
+  const name = await passName(code);
+  return findPass(name) ? openView(name) : offerInvite(code, name);
+}
+
+addEventListener('hashchange', () => location.reload());
+restoreTheme();
+keepTimesFresh();
+start();

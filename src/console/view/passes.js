@@ -1,0 +1,46 @@
+// A pass is the viewer token that an invite was exchanged for. Passes are kept in localStorage and
+// not in the cookie, so that any number of views and the operator console can share a browser.
+
+import { Api } from '../lib/api.js';
+
+/** @typedef {{token: string, savedAt: number}} Pass */
+
+const PREFIX = 'restante.view.';
+
+/** A viewer token from an invite lasts a day. */
+const KEPT_MS = 25 * 3600_000;
+
+/**
+ * The name under which an invite's pass is kept, so that opening the link again finds it.
+ * @param {string} code
+ */
+export async function passName(code) {
+  const digest = await crypto.subtle.digest('SHA-256', new TextEncoder().encode(code));
+  return new DataView(digest).getBigUint64(0).toString(36);
+}
+
+/**
+ * @param {string} name
+ * @returns {Pass | null}
+ */
+export const findPass = (name) => JSON.parse(localStorage.getItem(PREFIX + name) ?? 'null');
+
+/** @param {string} name */
+export const forgetPass = (name) => localStorage.removeItem(PREFIX + name);
+
+export function forgetOldPasses() {
+  for (const key of Object.keys(localStorage).filter((each) => each.startsWith(PREFIX))) {
+    const name = key.slice(PREFIX.length);
+    if ((findPass(name)?.savedAt ?? 0) < Date.now() - KEPT_MS) forgetPass(name);
+  }
+}
+
+/**
+ * Uses the invite up.
+ * @param {string} code
+ * @param {string} name
+ */
+export async function redeem(code, name) {
+  const { token } = await new Api({}).call('POST', '/v1/invites/redeem', { body: { code } });
+  localStorage.setItem(PREFIX + name, JSON.stringify({ token, savedAt: Date.now() }));
+}

@@ -1,0 +1,125 @@
+// A real `restante serve` on a free port, for the tests written in JavaScript.
+
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { Agent, request } from 'node:https';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+
+const BUILD = process.env.RESTANTE_BUILD ?? fileURLToPath(new URL('../../build', import.meta.url));
+
+/** Generous, because it is only ever waited out by a test that is failing. */
+export const PATIENCE_MS = 30_000;
+
+/** Retries `check` until it stops throwing, and returns what it then returns. */
+export async function eventually(check) {
+  const deadline = Date.now() + PATIENCE_MS;
+  for (;;) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+      await sleep(25);
+    }
+  }
+}
+
+/** Calls the API with one token. `get`, `post`, `put` and `delete` throw on a refusal. */
+class Caller {
+  constructor(stack, token, workspace) {
+    Object.assign(this, { stack, token, workspace });
+  }
+
+  /** Resolves to `{status, headers, text}`. A string `body` is sent as it is. */
+  async request(method, path, body) {
+    const headers = this.token ? { Authorization: `Bearer ${this.token}` } : {};
+    const call = request(this.stack.url + path, { method, headers, agent: this.stack.connections });
+    call.end(typeof body === 'object' ? JSON.stringify(body) : body);
+    const [reply] = await once(call, 'response');
+    return { status: reply.statusCode, headers: reply.headers, text: await text(reply) };
+  }
+
+  async #call(method, path, body) {
+    const reply = await this.request(method, path, body);
+    assert.ok(reply.status < 300, `${method} ${path} gave ${reply.status} ${reply.text}`);
+    return JSON.parse(reply.text || 'null');
+  }
+
+  get = (path) => this.#call('GET', path);
+  post = (path, body = {}) => this.#call('POST', path, body);
+  put = (path, body = {}) => this.#call('PUT', path, body);
+  delete = (path) => this.#call('DELETE', path);
+}
+
+class Stack {
+  dir = mkdtempSync(join(tmpdir(), 'restante-'));
+  /** The certificate, for a client's CA setting. */
+  caFile = join(this.dir, 'tls.crt');
+  log = '';
+  #serve;
+  #closed;
+  #workspaces = 0;
+
+  async start(settings) {
+    const sets = Object.entries(settings).flatMap(([key, value]) => ['--set', `${key}=${value}`]);
+    const command = ['serve', '--dir', this.dir, '--port', '0', ...sets];
+    this.#serve = spawn(join(BUILD, 'restante'), command, { stdio: ['ignore', 'ignore', 'pipe'] });
+    this.#serve.stderr.on('data', (chunk) => (this.log += chunk));
+    this.#closed = once(this.#serve, 'close');
+    process.on('exit', () => this.#serve.kill());
+
+    const ready = () => existsSync(join(this.dir, 'url'));
+    await eventually(() => assert.ok(ready() || this.#serve.exitCode !== null, this.log));
+    assert.ok(ready(), `restante serve did not start:\n${this.log}`);
+    this.url = this.#read('url');
+    this.connections = new Agent({ ca: this.#read('tls.crt'), keepAlive: true, maxSockets: 32 });
+    this.admin = this.caller(this.#read('admin.token'));
+    this.agent = this.caller(this.#read('agent.token'), 'default');
+  }
+
+  #read(file) {
+    return readFileSync(join(this.dir, file), 'utf8').trim();
+  }
+
+  caller(token, workspace) {
+    return new Caller(this, token, workspace);
+  }
+
+  /** Makes a token from the fields of `POST /administration/tokens`; the caller also has its `id`. */
+  async token(fields) {
+    const { id, token } = await this.admin.post('/administration/tokens', fields);
+    return Object.assign(this.caller(token, fields.workspace), { id });
+  }
+
+  /** Makes a workspace, so that tests can share a stack, and returns an agent in it. */
+  async workspace(name = `workspace-${++this.#workspaces}`) {
+    await this.admin.put(`/administration/workspaces/${name}`);
+    return this.token({ name: `${name} agent`, role: 'agent', workspace: name });
+  }
+
+  /** Signals one of the stack's own children: `restanted`, `sweeper` or `nginx`. */
+  signal(child, signal) {
+    process.kill(Number(this.#read(`run/${child}.pid`)), signal);
+  }
+
+  /** Fails if the server logged a bug, or a sanitizer reported. */
+  async stop() {
+    this.connections?.destroy();
+    this.#serve.kill();
+    await this.#closed;
+    rmSync(this.dir, { recursive: true });
+    assert.doesNotMatch(this.log, /\] bug: |Sanitizer|runtime error: /);
+  }
+}
+
+/** Starts a stack with `settings` such as `{'pool.workers': 1}`. End it with `stop()`. */
+export async function startStack(settings = {}) {
+  const stack = new Stack();
+  await stack.start(settings);
+  return stack;
+}
