@@ -20,6 +20,7 @@ EXTRA_DIST = $(SQL_FILES)
 
 # In layer order: a folder includes only the folders above it.
 include src/base/local.mk
+include src/client/local.mk
 include src/cli/local.mk
 include src/console/local.mk
 

@@ -14,7 +14,7 @@ libcli_a_SOURCES = \
 	src/cli/terminal.c src/cli/terminal.h \
 	src/cli/token.h
 
-CLI_LINK = libcli.a $(BASE_LINK) $(CURL_LIBS)
+CLI_LINK = libcli.a $(CLIENT_LINK) $(BASE_LINK)
 
 bin_PROGRAMS += restante
 restante_SOURCES = src/cli/main.c
