@@ -25,6 +25,13 @@ struct bytes bytes_trim(struct bytes text)
     return text;
 }
 
+bool bytes_mean(struct bytes typed, struct bytes word)
+{
+    typed = bytes_trim(typed);
+    return typed.size == word.size &&
+           (word.size == 0 || strncasecmp(typed.data, word.data, word.size) == 0);
+}
+
 static bool is_continuation(char byte)
 {
     return ((uint8_t)byte & 0xC0) == 0x80;

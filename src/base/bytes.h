@@ -18,6 +18,9 @@ bool bytes_equal(struct bytes a, struct bytes b);
 /* Without the ASCII white space at both ends. */
 struct bytes bytes_trim(struct bytes text);
 
+/* Whether `typed` is `word`, apart from ASCII letter case and white space at its ends. */
+bool bytes_mean(struct bytes typed, struct bytes word);
+
 /* At most `limit` bytes of UTF-8 text, cut between characters. */
 struct bytes bytes_cut(struct bytes text, size_t limit);
 

@@ -5,10 +5,12 @@
 static const struct command_option server_options[] = {
     {"dir", COMMAND_TEXT, "DIR", .help = "use the server that `restante serve` runs in DIR"},
     {"token-file", COMMAND_TEXT, "FILE", .help = "act with the token in FILE"},
-    {"json", COMMAND_FLAG, .help = "print JSON, one object to a line"},
-    {"retry", COMMAND_TIME, "TIME", .help = "how long to try an unavailable server (default 30s)"},
+    {"json", COMMAND_FLAG, .help = "print JSON, as the API gives it"},
+    {"retry", COMMAND_TIME, "TIME", .help = "how long to keep trying a full or absent server"},
     {0},
 };
+
+const struct command command_with_shared_options = {.reach = COMMAND_AGENT};
 
 const struct command_option *command_option_at(const struct command *command, size_t index)
 {

@@ -11,6 +11,7 @@ enum command_option_type {
     COMMAND_FLAG,
     COMMAND_TEXT,
     COMMAND_LIST,          /* text that may be given more than once */
+    COMMAND_CHOICE,        /* one of the words in `value`, which is like "all|live" */
     COMMAND_INTEGER,       /* from `least` to `most` */
     COMMAND_TIME,          /* 90, 0.5, 15m, 2h or 7d; at most `most` seconds, unless that is 0 */
     COMMAND_OPTIONAL_TIME, /* a flag that a time may follow */
@@ -49,6 +50,9 @@ struct command {
     enum command_reach reach;
     enum result_exit (*run)(struct invocation *call);
 };
+
+/* Stands in for the command while the words that name it are still to come. */
+extern const struct command command_with_shared_options;
 
 /* Its own options and then the shared ones, counted from 0. NULL after the last. */
 const struct command_option *command_option_at(const struct command *command, size_t index);

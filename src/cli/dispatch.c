@@ -7,15 +7,15 @@
 #include "cli/catalog.h"
 #include "cli/help.h"
 #include "cli/invocation.h"
+#include "cli/remote.h"
 #include "cli/terminal.h"
 
 /* The index of the first word from `start` on that is neither a shared option nor its value. */
 static int skip_shared_options(int argc, char **argv, int start)
 {
-    static const struct command any = {.reach = COMMAND_AGENT};
-
     while (start < argc && strncmp(argv[start], "--", 2) == 0) {
-        const struct command_option *option = command_option_named(&any, argv[start] + 2);
+        const struct command_option *option =
+            command_option_named(&command_with_shared_options, argv[start] + 2);
         if (!option && !strchr(argv[start], '='))
             break;
         start += option && option->type != COMMAND_FLAG ? 2 : 1;
@@ -74,6 +74,7 @@ enum result_exit dispatch(int argc, char **argv)
     struct invocation call = {.command = choose(&argc, argv)};
     invocation_parse(&call, argc, argv);
     const enum result_exit status = call.command->run(&call);
+    remote_close(&call);
     arena_free(&call.arena);
     if (fflush(stdout) != 0)
         terminal_fail(RESULT_EXIT_FAILED, "cannot write the output: %s", strerror(errno));

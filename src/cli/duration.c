@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/bytes.h"
 #include "base/memory.h"
@@ -30,10 +29,8 @@ bool duration_parse(const char *text, int64_t *duration)
     /* strtod() also reads signs, exponents, hexadecimal and "inf". */
     if (rest == text || rest != text + strspn(text, "0123456789."))
         return false;
-    const struct bytes unit = bytes_trim(bytes_of(rest));
     for (size_t i = 0; i < COUNT_OF(units); i++) {
-        if (strlen(units[i].name) != unit.size ||
-            strncasecmp(units[i].name, unit.data, unit.size) != 0)
+        if (!bytes_mean(bytes_of(rest), bytes_of(units[i].name)))
             continue;
         const double seconds = count * clock_seconds(units[i].length);
         if (seconds > clock_seconds(LONGEST))

@@ -1,5 +1,7 @@
 #include "cli/help.h"
 
+#include <string.h>
+
 #include "cli/catalog.h"
 #include "cli/invocation.h"
 #include "cli/terminal.h"
@@ -10,6 +12,10 @@ enum {
 
 static void print_row(FILE *out, const char *name, const char *text)
 {
+    if (strlen(name) > NAME_COLUMNS) {
+        fprintf(out, "  %s\n", name);
+        name = "";
+    }
     fprintf(out, "  %-*s %s\n", NAME_COLUMNS, name, text);
 }
 
@@ -47,7 +53,7 @@ void help_group(FILE *out, const char *group)
 
 static void print_option(const struct command_option *option)
 {
-    char name[64];
+    char name[80];
     if (option->type == COMMAND_FLAG)
         snprintf(name, sizeof name, "--%s", option->name);
     else if (option->type == COMMAND_OPTIONAL_TIME)

@@ -65,6 +65,18 @@ static int64_t read_time(const struct invocation *call, const struct command_opt
     return time;
 }
 
+/* As the declaration spells it. */
+static const char *read_choice(struct invocation *call, const struct command_option *option,
+                               const char *text)
+{
+    for (struct bytes rest = bytes_of(option->value); rest.data;) {
+        const struct bytes choice = bytes_split(&rest, '|');
+        if (bytes_mean(bytes_of(text), choice))
+            return arena_copy(&call->arena, choice).data;
+    }
+    invocation_refuse(call, "--%s takes one of %s, not '%s'", option->name, option->value, text);
+}
+
 static void add_option(struct invocation *call, const struct command_option *option,
                        const char *text)
 {
@@ -75,6 +87,8 @@ static void add_option(struct invocation *call, const struct command_option *opt
         given.number = read_integer(call, option, text);
     else if (text && (option->type == COMMAND_TIME || option->type == COMMAND_OPTIONAL_TIME))
         given.number = read_time(call, option, text);
+    else if (text && option->type == COMMAND_CHOICE)
+        given.text = read_choice(call, option, text);
     *ARENA_PUSH(&call->arena, &call->options) = given;
 }
 
@@ -147,6 +161,7 @@ void invocation_parse(struct invocation *call, int argc, char **argv)
             refuse_option(call, found, argv);
         }
     }
+    call->operands_follow_dashes = call->operands.count == 0;
     for (; optind < argc; optind++)
         *ARENA_PUSH(&call->arena, &call->operands) = argv[optind];
     *ARENA_PUSH(&call->arena, &call->operands) = NULL;

@@ -14,12 +14,13 @@ struct invocation_option {
 
 struct invocation {
     const struct command *command;
-    struct name_list operands; /* at[count] is NULL */
+    struct name_list operands;   /* at[count] is NULL */
+    bool operands_follow_dashes; /* none came before a -- */
     struct {
         struct invocation_option *at;
         size_t count;
     } options;
-    struct client *client; /* opened by the first request */
+    struct remote *remote; /* made by the first request */
     struct arena arena;    /* freed when the command returns */
 };
 

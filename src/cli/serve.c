@@ -72,7 +72,7 @@ static enum result_exit run(struct invocation *call)
 
 const struct command serve_command = {
     .name = "serve",
-    .summary = "run the whole service from one folder",
+    .summary = "Run the whole service from one folder",
     .details = "Runs nginx, the worker pool and the sweeper on 127.0.0.1 until SIGINT or\n"
                "SIGTERM, and restarts any of them that dies. It needs no root. The folder gets\n"
                "the store, a certificate (tls.crt), two tokens (admin.token, agent.token) and,\n"

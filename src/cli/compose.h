@@ -1,0 +1,25 @@
+/* Pieces of requests. */
+#ifndef RESTANTE_CLI_COMPOSE_H
+#define RESTANTE_CLI_COMPOSE_H
+
+#include "base/json_out.h"
+#include "cli/invocation.h"
+
+/* The text of `value`, which is freed. Absent if it is NULL. */
+struct bytes compose_json(struct arena *arena, json_object *value);
+
+/* UTF-8 text as a JSON string. */
+struct bytes compose_string(struct arena *arena, struct bytes text);
+
+const char *compose_seconds_text(struct arena *arena, int64_t duration);
+void compose_seconds(json_object *body, const char *key, int64_t duration);
+
+/* Adds the option's integer, or its time in seconds, if it was given. */
+void compose_option(json_object *body, const char *key, const struct invocation *call,
+                    const char *option);
+
+/* `path` with one more query parameter, or as it is if `value` is NULL. */
+const char *compose_query(struct arena *arena, const char *path, const char *name,
+                          const char *value);
+
+#endif

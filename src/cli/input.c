@@ -1,0 +1,148 @@
+#include "cli/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/bounds.h"
+#include "base/id.h"
+#include "base/json_scan.h"
+#include "cli/compose.h"
+#include "cli/terminal.h"
+
+enum {
+    /* Leaves room for white space around a payload that is at its limit. */
+    PAYLOAD_FILE_BYTES = BOUNDS_PAYLOAD_BYTES + 1000
+};
+
+struct bytes input_file(struct invocation *call, const char *path, size_t limit)
+{
+    static const char bom[] = "\xEF\xBB\xBF";
+
+    const bool standard = strcmp(path, "-") == 0;
+    const char *name = standard ? "stdin" : path;
+    const int fd = standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    char *data = arena_new(&call->arena, limit + 2);
+    size_t size = 0;
+    for (ssize_t got = 1; got > 0 && size <= limit; size += (size_t)got) {
+        if (fd < 0 || (got = read(fd, data + size, limit + 1 - size)) < 0)
+            terminal_fail(RESULT_EXIT_USAGE, "cannot read %s: %s", name, strerror(errno));
+    }
+    if (!standard)
+        close(fd);
+    if (size > limit)
+        terminal_fail(RESULT_EXIT_USAGE, "%s is too large: the limit is %zu KiB", name,
+                      limit >> 10);
+    if (strncmp(data, "\xFF\xFE", 2) == 0 || strncmp(data, "\xFE\xFF", 2) == 0)
+        terminal_fail(RESULT_EXIT_USAGE, "%s is UTF-16; save it as UTF-8", name);
+    const size_t skipped = strncmp(data, bom, strlen(bom)) == 0 ? strlen(bom) : 0;
+    return (struct bytes){data + skipped, size - skipped};
+}
+
+static struct bytes data_payload(struct invocation *call, const char *data)
+{
+    struct bytes document = bytes_of(data), value;
+    if (data[0] == '@' || strcmp(data, "-") == 0)
+        document = input_file(call, data + (data[0] == '@'), PAYLOAD_FILE_BYTES);
+    struct json_scan_fault fault;
+    if (!json_scan(document, &value, &fault))
+        invocation_refuse(call, "--data is not JSON: at byte %zu, %s", fault.offset, fault.reason);
+    return value;
+}
+
+static struct bytes text_payload(struct invocation *call, struct bytes text)
+{
+    if (!bytes_are_utf8(text))
+        invocation_refuse(call, "the text is not UTF-8");
+    return compose_string(&call->arena, text);
+}
+
+struct bytes input_optional_payload(struct invocation *call, size_t index)
+{
+    const char *text = invocation_operand(call, index);
+    const char *data = invocation_text(call, "data");
+    const char *file = invocation_text(call, "text-file");
+    if (!!text + !!data + !!file > 1)
+        invocation_refuse(call, "give only one of TEXT, --data and --text-file");
+
+    struct bytes payload = {0};
+    if (data)
+        payload = data_payload(call, data);
+    else if (text || file)
+        payload =
+            text_payload(call, text ? bytes_of(text) : input_file(call, file, PAYLOAD_FILE_BYTES));
+    if (payload.size > BOUNDS_PAYLOAD_BYTES)
+        terminal_fail(RESULT_EXIT_USAGE,
+                      "that is too large: %zu bytes of JSON, and the limit is %d", payload.size,
+                      BOUNDS_PAYLOAD_BYTES);
+    return payload;
+}
+
+struct bytes input_payload(struct invocation *call, size_t index)
+{
+    const struct bytes payload = input_optional_payload(call, index);
+    if (!payload.data)
+        invocation_refuse(call, "%s needs TEXT, --data or --text-file", call->command->name);
+    return payload;
+}
+
+const char *input_text(const struct invocation *call, const char *what, const char *text)
+{
+    if (!bytes_are_utf8(bytes_of(text)))
+        invocation_refuse(call, "%s is not UTF-8", what);
+    return text;
+}
+
+const char *input_name(struct invocation *call, const char *what, const char *text)
+{
+    if (!text)
+        return NULL;
+    const struct bytes name = bytes_trim(bytes_of(text));
+    if (!name_is_valid(name))
+        invocation_refuse(call, "the %s '%s' must be " NAME_RULE, what,
+                          arena_printable(&call->arena, name));
+    return arena_copy(&call->arena, name).data;
+}
+
+const char *input_operand(struct invocation *call, const char *what, size_t index)
+{
+    return input_name(call, what, invocation_operand(call, index));
+}
+
+struct name_list input_patterns(struct invocation *call, const char *option)
+{
+    const struct name_list given = invocation_list(call, option);
+    struct name_list patterns = {0};
+    for (size_t i = 0; i < given.count; i++) {
+        for (struct bytes rest = bytes_of(given.at[i]); rest.data;) {
+            const struct bytes pattern = bytes_trim(bytes_split(&rest, ','));
+            if (!name_is_pattern(pattern))
+                invocation_refuse(call, "--%s takes a name, * or PREFIX*, not '%s'", option,
+                                  arena_printable(&call->arena, pattern));
+            *ARENA_PUSH(&call->arena, &patterns) = arena_copy(&call->arena, pattern).data;
+        }
+    }
+    return patterns;
+}
+
+const char *input_key(struct invocation *call)
+{
+    const char *key = input_text(call, "--key", invocation_text(call, "key"));
+    return key ? key : arena_printf(&call->arena, "%s", id_random_text("cli-").text);
+}
+
+void input_confirm(const struct invocation *call, const char *action)
+{
+    if (invocation_has(call, "yes"))
+        return;
+    if (!isatty(STDIN_FILENO))
+        terminal_fail(RESULT_EXIT_USAGE, "this would %s; add --yes to do it", action);
+    terminal_note("this will %s", action);
+    fputs("Go on? [y/N] ", stderr);
+    char line[64];
+    const struct bytes reply = bytes_of(fgets(line, sizeof line, stdin));
+    if (!bytes_mean(reply, bytes_of("y")) && !bytes_mean(reply, bytes_of("yes")))
+        terminal_fail(RESULT_EXIT_FAILED, "nothing was changed");
+}

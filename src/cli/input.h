@@ -1,0 +1,45 @@
+/* What a command reads from its user: files, payloads, names and consent. Each function exits with
+ * a message if the input will not do. */
+#ifndef RESTANTE_CLI_INPUT_H
+#define RESTANTE_CLI_INPUT_H
+
+#include "cli/invocation.h"
+
+/* The other ways to give what a TEXT operand gives. */
+#define INPUT_PAYLOAD_OPTIONS                                                                 \
+    {"data", COMMAND_TEXT, "JSON", .help = "JSON instead of TEXT; or @FILE, or - for stdin"}, \
+    {                                                                                         \
+        "text-file", COMMAND_TEXT, "FILE", .help = "take TEXT from FILE, or - for stdin"      \
+    }
+
+#define INPUT_YES_OPTION                                \
+    {                                                   \
+        "yes", COMMAND_FLAG, .help = "do not ask first" \
+    }
+
+/* A whole file of at most `limit` bytes, or stdin for "-", without a BOM and followed by a NUL. */
+struct bytes input_file(struct invocation *call, const char *path, size_t limit);
+
+/* The JSON that the operand at `index`, --data or --text-file gives. Absent if none was given. */
+struct bytes input_optional_payload(struct invocation *call, size_t index);
+struct bytes input_payload(struct invocation *call, size_t index);
+
+/* `text`, which may be NULL, once it is known to be UTF-8. `what` names it in a refusal. */
+const char *input_text(const struct invocation *call, const char *what, const char *text);
+
+/* The same for a name or an id, without the white space around it. It is then safe in a URL. */
+const char *input_name(struct invocation *call, const char *what, const char *text);
+
+/* The operand at `index` as a name, or NULL if there are not that many. */
+const char *input_operand(struct invocation *call, const char *what, size_t index);
+
+/* The names or patterns of a list option, which may also be separated by commas. */
+struct name_list input_patterns(struct invocation *call, const char *option);
+
+/* --key, or else a new random key, so that a retry is no second send. */
+const char *input_key(struct invocation *call);
+
+/* Returns only if --yes was given or a person agrees to `action`. */
+void input_confirm(const struct invocation *call, const char *action);
+
+#endif

@@ -1,0 +1,11 @@
+/* The variables that tell a command which item it runs for. */
+#ifndef RESTANTE_CLI_JOB_ENVIRONMENT_H
+#define RESTANTE_CLI_JOB_ENVIRONMENT_H
+
+#include "cli/job.h"
+
+/* Our own environment, with the item's variables and without any other item's. Ends with NULL. */
+const char *const *job_environment(struct arena *arena, const struct job_plan *plan,
+                                   struct bytes item);
+
+#endif

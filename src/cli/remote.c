@@ -1,0 +1,165 @@
+#include "cli/remote.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "cli/input.h"
+#include "cli/terminal.h"
+
+#define DEFAULT_PATIENCE (30 * CLOCK_SECOND)
+#define BULK_HOLD (300 * CLOCK_SECOND)
+
+struct remote {
+    struct discovery server;
+    struct client *client;
+};
+
+static void note_retry(const char *reason, int64_t pause)
+{
+    terminal_note("%s (trying again in %.1f s)", reason, clock_seconds(pause));
+}
+
+const struct discovery *remote_server(struct invocation *call)
+{
+    if (!call->remote) {
+        call->remote = arena_new(&call->arena, sizeof *call->remote);
+        call->remote->server = discovery_find(call);
+        call->remote->server.config.retrying = note_retry;
+    }
+    return &call->remote->server;
+}
+
+struct client *remote_client(struct invocation *call)
+{
+    const struct discovery *server = remote_server(call);
+    if (!call->remote->client)
+        call->remote->client = client_open(&server->config);
+    return call->remote->client;
+}
+
+void remote_close(struct invocation *call)
+{
+    if (call->remote)
+        client_close(call->remote->client);
+    call->remote = NULL;
+}
+
+int64_t remote_patience(const struct invocation *call, int64_t at_least)
+{
+    return invocation_number(call, "retry",
+                             at_least > DEFAULT_PATIENCE ? at_least : DEFAULT_PATIENCE);
+}
+
+const char *remote_path(struct invocation *call, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *path = arena_vprintf(&call->arena, format, arguments);
+    va_end(arguments);
+    return path;
+}
+
+const char *remote_in_workspace(struct invocation *call, const char *path)
+{
+    return compose_query(&call->arena, path, "workspace",
+                         input_name(call, "workspace", invocation_text(call, "workspace")));
+}
+
+static struct client_reply attempt(struct invocation *call, struct client_request request,
+                                   json_object *body)
+{
+    request.body = compose_json(&call->arena, body);
+    struct client_reply reply =
+        client_call(remote_client(call), &call->arena, &request, remote_patience(call, 0));
+    if (strcmp(request.method, "GET") == 0)
+        reply.uncertain = false;
+    return reply;
+}
+
+struct client_reply remote_attempt(struct invocation *call, const char *method, const char *path,
+                                   json_object *body)
+{
+    return attempt(call, (struct client_request){.method = method, .path = path}, body);
+}
+
+struct bytes remote_accept(struct invocation *call, struct client_reply reply)
+{
+    if (reply.result != RESULT_OK)
+        remote_fail(call, &reply);
+    if (!reply.json.data && reply.body.size > 0)
+        terminal_fail(RESULT_EXIT_UNAVAILABLE, "%s answered, but not as Restante does",
+                      remote_server(call)->config.url);
+    return reply.json.data ? reply.json : bytes_of("{}");
+}
+
+struct bytes remote_get(struct invocation *call, const char *path)
+{
+    return remote_send(call, "GET", path, NULL);
+}
+
+struct bytes remote_send(struct invocation *call, const char *method, const char *path,
+                         json_object *body)
+{
+    return remote_accept(call, remote_attempt(call, method, path, body));
+}
+
+struct bytes remote_send_once(struct invocation *call, const char *method, const char *path,
+                              json_object *body)
+{
+    const struct client_request request = {method, path, .hold = BULK_HOLD, .once = true};
+    return remote_accept(call, attempt(call, request, body));
+}
+
+bool remote_one_of_many(struct invocation *call, const char *method, const char *path,
+                        enum result_exit *status)
+{
+    const struct client_reply reply = remote_attempt(call, method, path, NULL);
+    const enum result_exit own = result_exit_status(reply.result);
+    if (own == RESULT_EXIT_NOT_FOUND || own == RESULT_EXIT_CONFLICT)
+        *status = remote_report(call, &reply);
+    else
+        remote_accept(call, reply);
+    return reply.result == RESULT_OK;
+}
+
+enum result_exit remote_report(struct invocation *call, const struct client_reply *reply)
+{
+    const enum result_exit status = result_exit_status(reply->result);
+    if (reply->json.data)
+        terminal_note("%s: %s", result_code(reply->result), reply->message);
+    else
+        terminal_note("%s", reply->message);
+    if (status == RESULT_EXIT_DENIED)
+        terminal_note("the token came from %s", remote_server(call)->token_source);
+    if (reply->uncertain)
+        terminal_note("a try that got no clear reply may have taken effect");
+    return status;
+}
+
+void remote_fail(struct invocation *call, const struct client_reply *reply)
+{
+    exit((int)remote_report(call, reply));
+}
+
+const char *remote_from(struct invocation *call)
+{
+    const char *from = invocation_text(call, "from");
+    return from
+               ? input_name(call, "address", from)
+               : input_name(call, "RESTANTE_ADDRESS", discovery_variable(call, "RESTANTE_ADDRESS"));
+}
+
+const char *remote_own_address(struct invocation *call, size_t index)
+{
+    const char *address = input_operand(call, "address", index);
+    if (address || (address = remote_from(call)))
+        return address;
+    struct bytes rest = pluck_array(remote_get(call, "/v1/whoami"), "addresses"), first, second;
+    if (json_scan_element(&rest, &first) && !json_scan_element(&rest, &second)) {
+        const struct bytes only = json_scan_text(&call->arena, first, NULL);
+        if (name_is_valid(only))
+            return only.data;
+    }
+    invocation_refuse(call, "this token has no single address: name one, or set RESTANTE_ADDRESS");
+}

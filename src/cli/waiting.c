@@ -1,0 +1,39 @@
+#include "cli/waiting.h"
+
+#include <string.h>
+
+#include "base/clock.h"
+
+struct waiting waiting_start(struct invocation *call, int64_t limit)
+{
+    return (struct waiting){
+        call, limit, clock_steady(), {.patience = remote_patience(call, limit)}};
+}
+
+int64_t waiting_hold(const struct waiting *waiting)
+{
+    /* After a failure, a quick reply shows that the outage is over. */
+    if (waiting->backoff.failures > 0)
+        return 0;
+    const int64_t left = waiting->limit - (clock_steady() - waiting->started);
+    return left < 0 ? 0 : left < WAITING_LONGEST_POLL ? left : WAITING_LONGEST_POLL;
+}
+
+bool waiting_try(struct waiting *waiting, const struct client_request *request,
+                 struct client_reply *reply)
+{
+    struct invocation *call = waiting->call;
+    *reply = client_try(remote_client(call), &call->arena, request);
+    if (reply->result == RESULT_OK)
+        waiting->backoff.failures = 0;
+    if (client_pause(remote_client(call), &waiting->backoff, reply))
+        return false;
+    reply->uncertain = reply->uncertain && strcmp(request->method, "GET") != 0;
+    reply->json = remote_accept(call, *reply);
+    return true;
+}
+
+bool waiting_continues(const struct waiting *waiting)
+{
+    return waiting->backoff.failures > 0 || waiting_hold(waiting) > 0;
+}
