@@ -4,6 +4,7 @@ libsupport_a_SOURCES = \
 	tests/support/files.c tests/support/files.h \
 	tests/support/http.c tests/support/http.h \
 	tests/support/json.c tests/support/json.h \
+	tests/support/json_cases.c tests/support/json_cases.h \
 	tests/support/process.c tests/support/process.h \
 	tests/support/scratch.c tests/support/scratch.h \
 	tests/support/sql.c tests/support/sql.h \

@@ -66,8 +66,8 @@ const char *sql_dump(const struct stack *stack, const char *except)
 {
     const char *selects = sql_run(stack,
                                   "SELECT group_concat('SELECT * FROM ' || name, ';') FROM "
-                                  "sqlite_schema WHERE type = 'table' AND NOT instr(name, '%s')",
-                                  except ? except : " ");
+                                  "sqlite_schema WHERE type = 'table' AND NOT instr('%s', name)",
+                                  except ? except : "");
     struct buffer rows = {0};
     execute(stack, scratch_text("BEGIN; %s; COMMIT", selects), print_row, &rows);
     const char *text = scratch_copy(buffer_bytes(&rows));

@@ -10,7 +10,7 @@
 const char *sql_run(const struct stack *stack, const char *format, ...) SCRATCH_FORMAT(2);
 int64_t sql_int(const struct stack *stack, const char *format, ...) SCRATCH_FORMAT(2);
 
-/* Every row of every table whose name lacks `except`, which may be NULL, as text. */
+/* Every row, as text, of every table that `except` does not name. It may be NULL. */
 const char *sql_dump(const struct stack *stack, const char *except);
 
 /* A connection for holding a lock. The caller closes it. */
