@@ -12,7 +12,8 @@ const char *json_vformat(const char *format, va_list arguments)
     char *requoted = strdupa(format);
     for (char *quote = requoted; (quote = strchr(quote, '\''));)
         *quote = '"';
-    return scratch_vtext(requoted, arguments);
+    /* The compiler checked `format`, and only its quotes have changed. */
+    return scratch_vtext(requoted, arguments); // NOLINT(clang-diagnostic-format-nonliteral)
 }
 
 const char *json_format(const char *format, ...)

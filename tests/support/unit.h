@@ -11,6 +11,7 @@
 #include <cmocka.h>
 
 /* The parameter of a test that has no use for it. */
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define UNIT_STATE void **state __attribute__((unused))
 
 /* A list of strings that ends with NULL, written in place. */

@@ -65,7 +65,7 @@ static void no_header_stands_in_for_the_role(UNIT_STATE)
                 "RESTANTE_IDENTITY: sso:root", "Restante-Authorize: 1", "RESTANTE_AUTHORIZE: 1",
                 "Remote-User: admin", "X-Auth-Request-User: admin", "X-Original-URI: /healthz",
                 "X-Forwarded-For: 127.0.0.1", "X-HTTP-Method-Override: GET",
-                "X-Accel-Redirect: " TOKENS, "Document-Uri: " TOKENS);
+                "X-Accel-Redirect: /administration/tokens", "Document-Uri: /administration/tokens");
     assert_refused(make_admin(stack->nobody, TOKENS, forged), 401, "unauthenticated");
     assert_refused(make_admin(stack->agent, TOKENS, forged), 403, "forbidden");
     assert_reply(

@@ -11,8 +11,8 @@
 static void a_name_is_letters_digits_and_five_marks(UNIT_STATE)
 {
     static const char *const good[] = {"a", "7", "task:42", "A.b_c:d@e-f", "human:oncall"};
-    static const char *const bad[] = {"",    "-a",  ".a",  ":a",   "_a",  "@a",          "a b",
-                                      "a/b", "a*",  "a\n", "a%20", "a\\", "caf\xc3\xa9", "a\"",
+    static const char *const bad[] = {"",    "-a",   ".a",  ":a",   "_a",  "@a",          "a b",
+                                      "a/b", "a*",   "a\n", "a%20", "a\\", "caf\xc3\xa9", "a\"",
                                       "a,b", "a\xff"};
     for (size_t i = 0; i < COUNT_OF(good); i++)
         assert_true(name_is_valid(bytes_of(good[i])));

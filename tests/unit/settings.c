@@ -48,8 +48,7 @@ static void a_file_is_read_however_it_was_typed_or_saved(UNIT_STATE)
         "view.durable-poll-seconds=0.25\npool.workers=3",
         "\xef\xbb\xbf[view]\r\ndurable-poll-seconds = .25\r\n\r\n[pool]\r\nworkers = 3\r\n",
         "[VIEW]\nDurable_Poll_Seconds: 0.250\n[ Pool ]\n\tWORKERS\t=\t3  \n",
-        "# a note\n[view] ; why\n  durable-poll-seconds = 0.25 # why\n  pool.workers = \"3\" ; "
-        "why\n",
+        "# a\n[view] ; b\n  durable-poll-seconds = 0.25 # c\n  pool.workers = \"3\" ; d\n",
     };
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         assert_null(load_text(files[i]));
