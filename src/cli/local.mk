@@ -48,6 +48,7 @@ restante_LDADD = $(CLI_LINK)
 
 bashcompletiondir = $(datadir)/bash-completion/completions
 dist_bashcompletion_DATA = src/cli/completions/restante
+dist_man_MANS += docs/man/restante.1
 
 # Relative, so that neither a build tree nor an installed one minds being moved.
 relative_path = "$$(realpath -ms --relative-to='$(1)' '$(2)')"
