@@ -1,6 +1,7 @@
 check_LIBRARIES += libsupport.a
 libsupport_a_SOURCES = \
 	tests/support/api.c tests/support/api.h \
+	tests/support/cli.c tests/support/cli.h \
 	tests/support/files.c tests/support/files.h \
 	tests/support/http.c tests/support/http.h \
 	tests/support/json.c tests/support/json.h \

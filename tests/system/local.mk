@@ -1,9 +1,15 @@
 # One program for each topic.
 C_TESTS += tests/system/access
 C_TESTS += tests/system/admin_guard
+C_TESTS += tests/system/cli_agent
+C_TESTS += tests/system/cli_connection
+C_TESTS += tests/system/cli_operator
+C_TESTS += tests/system/cli_usage
+C_TESTS += tests/system/cli_work
 C_TESTS += tests/system/clock_steps
 C_TESTS += tests/system/dead_letters
 C_TESTS += tests/system/demo
+C_TESTS += tests/system/doc_examples
 C_TESTS += tests/system/leases
 C_TESTS += tests/system/load
 C_TESTS += tests/system/messages
@@ -13,3 +19,4 @@ C_TESTS += tests/system/serve
 C_TESTS += tests/system/turns
 
 EXTRA_DIST += tests/demo.sh
+tests_system_cli_usage_LDADD = $(CLI_LINK) $(LDADD)

@@ -1,3 +1,9 @@
+C_TESTS += tests/unit/cli_text
+tests_unit_cli_text_LDADD = $(CLI_LINK) $(LDADD)
+C_TESTS += tests/unit/client_backoff
+tests_unit_client_backoff_LDADD = $(CLIENT_LINK) $(LDADD)
+C_TESTS += tests/unit/client_frames
+tests_unit_client_frames_LDADD = $(CLIENT_LINK) $(LDADD)
 C_TESTS += tests/unit/json_scan
 C_TESTS += tests/unit/names
 C_TESTS += tests/unit/settings
