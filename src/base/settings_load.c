@@ -14,8 +14,35 @@
 
 struct file_reading {
     struct settings *settings;
+    FILE *file;
+    int line;
     const char *problem;
 };
+
+/* What inih would pass over in silence, leaving a setting at its default or a path altered. */
+static const char *find_hidden_mistake(const char *line)
+{
+    const char *start = line + strspn(line, " \t\xef\xbb\xbf");
+    const char *carriage_return = strchr(line, '\r');
+    if (carriage_return && carriage_return[strspn(carriage_return, "\r\n")])
+        return "a line ends in CR alone; save the file with LF or CRLF";
+    if (!strchr(";#", *start) && strstr(line, "\xc2\xa0"))
+        return "there is a no-break space; type an ordinary one";
+    const char *close = *start == '[' ? strchr(start, ']') : NULL;
+    if (close && !strchr(";#", close[1 + strspn(close + 1, " \t\r\n")]))
+        return "a [section] needs a line of its own";
+    return NULL;
+}
+
+static char *read_line(char *line, int size, void *data)
+{
+    struct file_reading *reading = data;
+    if (!fgets(line, size, reading->file))
+        return NULL;
+    reading->line++;
+    reading->problem = find_hidden_mistake(line);
+    return reading->problem ? NULL : line;
+}
 
 static int on_file_entry(void *data, const char *section, const char *name, const char *value)
 {
@@ -39,14 +66,17 @@ const char *settings_load_file(struct settings *settings, const char *path)
     static char comment_starts[] = ";#";
     ini_inline_comment_prefixes = comment_starts;
 
-    struct file_reading reading = {.settings = settings};
-    errno = 0;
-    const int line = ini_parse(path, on_file_entry, &reading);
-    if (line < 0 || errno == EISDIR)
+    struct file_reading reading = {.settings = settings, .file = fopen(path, "re")};
+    if (!reading.file)
         return arena_printf(&settings->arena, "cannot read %s: %s", path, strerror(errno));
-    if (line == 0)
+    const bool parsed = ini_parse_stream(read_line, &reading, on_file_entry, &reading) == 0;
+    const int read_error = ferror(reading.file) ? errno : 0;
+    (void)fclose(reading.file);
+    if (read_error)
+        return arena_printf(&settings->arena, "cannot read %s: %s", path, strerror(read_error));
+    if (parsed && !reading.problem)
         return NULL;
-    return arena_printf(&settings->arena, "%s, line %d: %s", path, line,
+    return arena_printf(&settings->arena, "%s, line %d: %s", path, reading.line,
                         reading.problem ? reading.problem
                                         : "expected [section] or key = value, in UTF-8");
 }

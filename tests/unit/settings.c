@@ -69,6 +69,9 @@ static void a_mistake_in_a_file_is_named_with_its_line(UNIT_STATE)
     assert_contains(load_text("[pool]\n\nwrokers = 2\n"), "line 3: unknown setting 'pool.wrokers'");
     assert_contains(load_text("[pool]\nworkers = 2\nworkers 2\n"), "line 3");
     assert_contains(load_text("\n[pool]\r\nworkers = many\n"), "line 3: pool.workers must be");
+    assert_contains(load_text("# a\r[pool]\rworkers = 3\r"), "line 1: a line ends in CR alone");
+    assert_contains(load_text("[pool] workers = 3\n"), "line 1: a [section] needs a line");
+    assert_contains(load_text("[store]\npath =\xc2\xa0/r.db\n"), "line 2: there is a no-break");
     assert_contains(load_text("workers = 2\n"), "unknown setting 'workers'");
     assert_contains(settings_load_file(&settings, "/nonexistent/restante.conf"), "cannot read");
     assert_contains(settings_load_file(&settings, files_temp_folder()), "cannot read");
