@@ -28,6 +28,15 @@ bool name_is_pattern(struct bytes pattern)
     return name_is_valid(pattern);
 }
 
+bool name_is_label(struct bytes label)
+{
+    for (size_t i = 0; i < label.size; i++) {
+        if (iscntrl((unsigned char)label.data[i]))
+            return false;
+    }
+    return label.size > 0 && label.size <= BOUNDS_NAME_BYTES && bytes_are_utf8(label);
+}
+
 static enum name_kind kind_by(const char *address,
                               int (*compare)(const char *, const char *, size_t))
 {
@@ -63,4 +72,34 @@ bool name_covered(const struct name_list *patterns, const char *wanted)
             return true;
     }
     return false;
+}
+
+const char *name_list_join(struct arena *arena, const struct name_list *names)
+{
+    size_t size = 1;
+    for (size_t i = 0; i < names->count; i++)
+        size += strlen(names->at[i]) + 1;
+    char *const joined = arena_new(arena, size);
+    char *end = joined;
+    for (size_t i = 0; i < names->count; i++)
+        end = stpcpy(stpcpy(end, i > 0 ? " " : ""), names->at[i]);
+    return joined;
+}
+
+struct name_list name_list_split(struct arena *arena, const char *joined)
+{
+    struct name_list names = {0};
+    for (struct bytes rest = bytes_of(joined); rest.size > 0;)
+        *ARENA_PUSH(arena, &names) = arena_copy(arena, bytes_split(&rest, ' ')).data;
+    return names;
+}
+
+/* A space sorts before every character of a name, and ~ after. */
+struct name_range name_range(struct arena *arena, const char *prefix, const char *after)
+{
+    struct name_range range = {.from = prefix ? prefix : ""};
+    range.to = arena_printf(arena, "%s~", range.from);
+    if (after && strcmp(after, range.from) >= 0)
+        range.from = arena_printf(arena, "%s ", after);
+    return range;
 }

@@ -2,9 +2,11 @@
 #ifndef RESTANTE_BASE_NAME_H
 #define RESTANTE_BASE_NAME_H
 
-#include "base/bytes.h"
+#include "base/arena.h"
 
 #define NAME_RULE "1 to 200 of A-Z a-z 0-9 . _ : @ - and start with a letter or a digit"
+
+#define NAME_LABEL_RULE "1 to 200 bytes of text without control characters"
 
 struct name_list {
     const char **at;
@@ -26,6 +28,9 @@ bool name_is_valid(struct bytes name);
 /* A name, `*`, or the start of a name and then `*`. */
 bool name_is_pattern(struct bytes pattern);
 
+/* What a person calls something, such as a token. */
+bool name_is_label(struct bytes label);
+
 enum name_kind name_kind_of(const char *address);
 
 /* The kind that the address would have if its prefix were in lower case. */
@@ -35,5 +40,17 @@ const char *name_kind_text(enum name_kind kind);
 
 /* Whether one of `patterns` matches all that `wanted`, a name or a pattern, does. */
 bool name_covered(const struct name_list *patterns, const char *wanted);
+
+/* To and from one text, with a space between the names. */
+const char *name_list_join(struct arena *arena, const struct name_list *names);
+struct name_list name_list_split(struct arena *arena, const char *joined);
+
+/* In byte order, `from` <= name < `to` holds for just the names that start with `prefix` and come
+ * after `after`. Either may be NULL. */
+struct name_range {
+    const char *from, *to;
+};
+
+struct name_range name_range(struct arena *arena, const char *prefix, const char *after);
 
 #endif

@@ -1,0 +1,47 @@
+/* The inside of a store. Only this folder includes it, and with it SQLite. */
+#ifndef RESTANTE_STORE_CONNECTION_H
+#define RESTANTE_STORE_CONNECTION_H
+
+#include <sqlite3.h>
+
+#include "store/transaction.h"
+
+enum {
+    CONNECTION_STATEMENT_SLOTS = 512
+};
+
+struct store {
+    sqlite3 *db;
+    char *path;
+
+    struct prepared *statements[CONNECTION_STATEMENT_SLOTS]; /* open addressing */
+    sqlite3_stmt *current;                                   /* the one whose rows are being read */
+    const char *current_name;
+    int column;
+
+    enum transaction_state state;
+    char problem[256];
+    bool writing;
+
+    int turnstile; /* -1 until the first write */
+    bool at_turnstile;
+    sqlite3 *checkpointer; /* NULL until the first checkpoint */
+    bool checkpoint_due;
+};
+
+/* A connection that never checkpoints by itself and syncs each commit. It waits for locks. */
+sqlite3 *connection_open(const char *path, bool create, struct arena *arena, const char **problem);
+
+/* The connection's last error, with the system's reason if there is one. */
+const char *connection_problem(sqlite3 *db, struct arena *arena);
+
+/* Makes the connection's last error the transaction's. */
+void connection_fail(struct store *store, const char *doing);
+
+/* In statement.c. connection_control() runs BEGIN and its like even after a failure, and returns
+ * SQLite's code. */
+int connection_control(struct store *store, const struct store_sql *sql);
+void connection_end_rows(struct store *store);
+void connection_finalize_all(struct store *store);
+
+#endif

@@ -1,0 +1,15 @@
+noinst_LIBRARIES += libstore.a
+libstore_a_SOURCES = \
+	src/store/backup.c src/store/backup.h \
+	src/store/connection.c src/store/connection.h \
+	src/store/migration.c src/store/migration.h \
+	src/store/statement.c src/store/store.h \
+	src/store/transaction.c src/store/transaction.h
+SQL_FILES += src/store/migration.sql
+EXTRA_DIST += src/store/embed-sql.awk
+
+SUFFIXES = .sql .sql.h
+.sql.sql.h:
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(AWK) -f $(srcdir)/src/store/embed-sql.awk $< >$@
+
+STORE_LINK = libstore.a $(SQLITE_LIBS) $(BASE_LINK)

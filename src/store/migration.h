@@ -1,0 +1,14 @@
+/* The store's format. Each numbered migration in migration.sql makes the next one. */
+#ifndef RESTANTE_STORE_MIGRATION_H
+#define RESTANTE_STORE_MIGRATION_H
+
+#include "store/store.h"
+
+/* Makes the store if there is none, or brings it to this release's format, atomically. Returns
+ * NULL or the reason why not. A file that is not a store, or is a newer one, stays untouched. */
+const char *migration_apply(const char *path, struct arena *arena);
+
+/* NULL if the store has exactly this release's format. */
+const char *migration_verify(struct store *store, struct arena *arena);
+
+#endif

@@ -1,0 +1,223 @@
+-- A released migration never changes; a change of format is the next number.
+-- Indented comments are kept in the store, for whoever reads it with the sqlite3 shell.
+
+-- name: format
+SELECT user_version, application_id, (SELECT count(*) FROM sqlite_schema)
+FROM pragma_user_version, pragma_application_id;
+
+-- name: enter_wal_mode
+PRAGMA journal_mode = WAL;
+
+-- name: migration_1
+CREATE TABLE counters (
+    -- Totals, gauges, and the last number given out by each sequence.
+    name TEXT PRIMARY KEY,
+    value INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE instance (
+    id INTEGER PRIMARY KEY CHECK (id = 1),
+    frozen_since INTEGER, -- like every time here, epoch milliseconds
+    freeze_reason BLOB
+) STRICT;
+INSERT INTO instance (id) VALUES (1);
+
+CREATE TABLE write_probe (
+    -- Rewritten to learn whether the store can be written.
+    id INTEGER PRIMARY KEY CHECK (id = 1),
+    noise BLOB NOT NULL
+) STRICT;
+
+CREATE TABLE workspace_settings (
+    workspace_id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    message_retention_days INTEGER CHECK (message_retention_days BETWEEN 1 AND 3650), -- NULL: 30
+    active_conversations INTEGER NOT NULL DEFAULT 0,
+    dead_turns INTEGER NOT NULL DEFAULT 0,
+    purged_seq INTEGER NOT NULL DEFAULT 0 -- its newest event that has been purged
+) STRICT;
+INSERT INTO workspace_settings (workspace_id, name) VALUES (1, 'default');
+
+CREATE TABLE audit_events (
+    seq INTEGER PRIMARY KEY,
+    workspace_id INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    type TEXT NOT NULL,
+    item_id INTEGER,
+    previous_seq INTEGER, -- the same item's event before this one
+    lane TEXT,            -- an address or a conversation
+    sender TEXT,
+    queue TEXT,
+    attempt INTEGER,
+    actor TEXT,
+    detail TEXT
+) STRICT;
+CREATE INDEX audit_events_by_workspace ON audit_events (workspace_id);
+
+CREATE TABLE tokens (
+    id INTEGER PRIMARY KEY,
+    hash BLOB NOT NULL UNIQUE,
+    name BLOB NOT NULL,
+    role INTEGER NOT NULL,   -- 0 eddi-admin, 1 agent, 2 viewer, 3 an invite's code
+    workspace_id INTEGER NOT NULL,
+    addresses TEXT NOT NULL, -- patterns, with a space between them
+    queues TEXT NOT NULL,
+    may_answer INTEGER NOT NULL,
+    parent_id INTEGER,       -- the token that made it, and that it dies with
+    root_id INTEGER NOT NULL,
+    created_at INTEGER NOT NULL,
+    ends_at INTEGER,         -- when it expires, or was revoked
+    revoked INTEGER NOT NULL DEFAULT 0
+) STRICT;
+CREATE INDEX tokens_by_parent ON tokens (parent_id) WHERE parent_id IS NOT NULL;
+CREATE INDEX tokens_by_end ON tokens (workspace_id, ends_at) WHERE ends_at IS NOT NULL;
+
+CREATE TABLE lanes (
+    -- The ordered line behind a mailbox or a conversation.
+    id INTEGER PRIMARY KEY,
+    workspace_id INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    serial INTEGER NOT NULL, -- 1: it lets one item out at a time
+    queued INTEGER NOT NULL DEFAULT 0,
+    leased INTEGER NOT NULL DEFAULT 0,
+    touched_at INTEGER NOT NULL,
+    attended_at INTEGER,     -- the last time at which it had a receiver
+    idle_since INTEGER,      -- set by the sweep, which then passes it by
+    -- The rest is for serial lanes.
+    queue TEXT,              -- that of its first unfinished item
+    rank INTEGER,            -- its place in that queue; NULL while it is empty
+    due_at INTEGER,          -- NULL: ready now
+    held_by INTEGER,         -- the item that was leased last
+    held_until INTEGER       -- while that lease stands, even if the item is cancelled
+) STRICT;
+CREATE INDEX lanes_by_idleness ON lanes (workspace_id, idle_since);
+CREATE INDEX lanes_by_readiness ON lanes (workspace_id, queue, due_at, rank) WHERE rank IS NOT NULL;
+
+CREATE TABLE items (
+    -- Messages and turns. The id gives the order.
+    id INTEGER PRIMARY KEY,
+    workspace_id INTEGER NOT NULL,
+    lane_id INTEGER NOT NULL,
+    kind INTEGER NOT NULL,  -- 0 message, 1 result, 2 question, 3 answer, 4 notice, 5 turn
+    state INTEGER NOT NULL, -- 0 queued, 1 leased, 2 done, 3 expired, 4 cancelled, 5 dead
+    attempts INTEGER NOT NULL DEFAULT 0,
+    max_attempts INTEGER NOT NULL, -- 0: no limit
+    due_at INTEGER,         -- when its delay ends or its lease lapses; NULL: it can go now
+    receipt INTEGER,
+    holder INTEGER,         -- the channel that has the lease
+    created_at INTEGER NOT NULL,
+    expires_at INTEGER NOT NULL,
+    settled_at INTEGER,     -- NULL while queued or leased; the retention window starts here
+    last_event INTEGER NOT NULL,
+    has_payload INTEGER NOT NULL DEFAULT 1,
+    dead_letter_id INTEGER,
+    queue TEXT,
+    sender TEXT,
+    sender_token INTEGER,
+    reply_to TEXT,
+    in_reply_to TEXT,
+    origin_id INTEGER,      -- of a team's copy: the original, whose payload it shares
+    team TEXT,
+    key_hash INTEGER,       -- of the key and its scope, to keep the index small
+    idempotency_key BLOB,
+    error BLOB
+) STRICT;
+CREATE INDEX items_open ON items (lane_id, due_at) WHERE settled_at IS NULL;
+CREATE INDEX items_open_by_expiry ON items (expires_at, lane_id) WHERE settled_at IS NULL;
+CREATE INDEX items_open_by_sender ON items (workspace_id, sender)
+    WHERE sender IS NOT NULL AND settled_at IS NULL AND origin_id IS NULL;
+CREATE INDEX items_settled ON items (lane_id, state) WHERE settled_at IS NOT NULL;
+CREATE INDEX items_settled_by_age ON items (workspace_id, settled_at) WHERE settled_at IS NOT NULL;
+CREATE INDEX items_settled_by_sender ON items (workspace_id, sender, state)
+    WHERE sender IS NOT NULL AND settled_at IS NOT NULL AND origin_id IS NULL;
+CREATE INDEX items_by_key ON items (key_hash) WHERE key_hash IS NOT NULL;
+CREATE INDEX items_by_origin ON items (origin_id) WHERE origin_id IS NOT NULL;
+
+CREATE TABLE payloads (
+    -- Apart from the item, so that a lease does not write the payload again.
+    item_id INTEGER PRIMARY KEY,
+    body BLOB NOT NULL
+) STRICT;
+
+CREATE TABLE results (
+    item_id INTEGER PRIMARY KEY,
+    body BLOB NOT NULL
+) STRICT;
+
+CREATE TABLE dead_letters (
+    id INTEGER PRIMARY KEY,
+    workspace_id INTEGER NOT NULL,
+    is_turn INTEGER NOT NULL,
+    item_id INTEGER NOT NULL,
+    lane TEXT NOT NULL,
+    at INTEGER NOT NULL
+) STRICT;
+CREATE INDEX dead_letters_by_workspace ON dead_letters (workspace_id, is_turn);
+
+CREATE TABLE queues (
+    workspace_id INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    depth INTEGER NOT NULL DEFAULT 0, -- unfinished turns
+    paused INTEGER NOT NULL DEFAULT 0,
+    touched_at INTEGER NOT NULL,
+    PRIMARY KEY (workspace_id, name)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE conversations (
+    workspace_id INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    lane_id INTEGER NOT NULL,
+    PRIMARY KEY (workspace_id, name)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE agent_mailboxes (
+    workspace_id INTEGER NOT NULL,
+    address TEXT NOT NULL,
+    lane_id INTEGER NOT NULL,
+    max_queued INTEGER CHECK (max_queued >= 0), -- NULL: the setting mailbox.max-queued
+    dropped INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (workspace_id, address)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE teams (
+    workspace_id INTEGER NOT NULL,
+    address TEXT NOT NULL,
+    fanout INTEGER NOT NULL, -- 0 live, 1 all
+    PRIMARY KEY (workspace_id, address)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE team_members (
+    workspace_id INTEGER NOT NULL,
+    team TEXT NOT NULL,
+    member TEXT NOT NULL,
+    PRIMARY KEY (workspace_id, team, member)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX team_members_by_member ON team_members (workspace_id, member);
+
+CREATE TABLE fanouts (
+    item_id INTEGER PRIMARY KEY,
+    reached TEXT NOT NULL, -- addresses, with a space between them
+    missed TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE gates (
+    question_id INTEGER PRIMARY KEY,
+    workspace_id INTEGER NOT NULL,
+    expires_at INTEGER NOT NULL,
+    closed_at INTEGER,
+    cancelled INTEGER NOT NULL DEFAULT 0,
+    answered_by TEXT,
+    answer BLOB
+) STRICT;
+CREATE INDEX gates_open ON gates (workspace_id) WHERE closed_at IS NULL;
+CREATE INDEX gates_open_by_expiry ON gates (expires_at) WHERE closed_at IS NULL;
+
+CREATE TABLE sessions (
+    workspace_id INTEGER NOT NULL,
+    address TEXT NOT NULL,
+    token_id INTEGER NOT NULL,
+    queues TEXT NOT NULL,
+    ended_at INTEGER,
+    PRIMARY KEY (workspace_id, address)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX sessions_by_end ON sessions (workspace_id, ended_at) WHERE ended_at IS NOT NULL;

@@ -1,0 +1,168 @@
+#include "store/transaction.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "store/connection.h"
+
+enum {
+    /* A stopped process may be holding the turnstile, so it counts for this long only. */
+    TURNSTILE_PATIENCE_MS = 50,
+    /* A read meets a lock only while another process recovers the WAL or closes the store. */
+    READ_PATIENCE_MS = 500,
+    CHECKPOINT_PAGES = 2000,
+};
+
+static const struct store_sql begin_read = {"BEGIN", "BEGIN"};
+static const struct store_sql begin_write = {"BEGIN", "BEGIN IMMEDIATE"};
+static const struct store_sql commit = {"COMMIT", "COMMIT"};
+static const struct store_sql rollback = {"ROLLBACK", "ROLLBACK"};
+static const struct store_sql begin_part = {"SAVEPOINT", "SAVEPOINT part"};
+static const struct store_sql undo_part = {"ROLLBACK TO", "ROLLBACK TO part"};
+static const struct store_sql end_part = {"RELEASE", "RELEASE part"};
+
+static void control(struct store *store, const struct store_sql *sql)
+{
+    if (store->state == TRANSACTION_SOUND && connection_control(store, sql) != SQLITE_OK)
+        connection_fail(store, sql->name);
+}
+
+void transaction_begin_read(struct store *store)
+{
+    store->state = TRANSACTION_SOUND;
+    store->writing = false;
+    sqlite3_busy_timeout(store->db, READ_PATIENCE_MS);
+    control(store, &begin_read);
+}
+
+/* The turnstile belongs to the store's owner even if root makes it. Without one, turns are still
+ * safe, only not fair. */
+static int open_turnstile(const char *store_path)
+{
+    struct arena arena = {0};
+    const int fd = open(arena_printf(&arena, "%s-turnstile", store_path),
+                        O_RDONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
+    arena_free(&arena);
+    struct stat owner;
+    if (fd >= 0 && geteuid() == 0 && stat(store_path, &owner) == 0 &&
+        fchown(fd, owner.st_uid, owner.st_gid) != 0)
+        log_warning("cannot give the turnstile file to the owner of %s", store_path);
+    return fd;
+}
+
+/* SQLite's lock has no queue, and a busy process would take it again and again. Whoever holds the
+ * turnstile is next in line, since the process that has just written must pass it too. */
+static bool pass_turnstile(struct store *store, int64_t waited)
+{
+    if (store->turnstile < 0)
+        store->turnstile = open_turnstile(store->path);
+    if (!store->at_turnstile)
+        store->at_turnstile = flock(store->turnstile, LOCK_EX | LOCK_NB) == 0;
+    return store->at_turnstile || store->turnstile < 0 || waited >= TURNSTILE_PATIENCE_MS;
+}
+
+void transaction_leave_line(struct store *store)
+{
+    if (store->at_turnstile)
+        flock(store->turnstile, LOCK_UN);
+    store->at_turnstile = false;
+}
+
+/* The one process whose commit takes the log past a multiple of CHECKPOINT_PAGES is to checkpoint
+ * it. The others would only repeat its work. */
+static int on_wal_commit(void *data, sqlite3 *db, const char *schema, int pages)
+{
+    (void)schema;
+    struct store *store = data;
+    int written = 0, unused;
+    sqlite3_db_status(db, SQLITE_DBSTATUS_CACHE_WRITE, &written, &unused, true);
+    if (pages / CHECKPOINT_PAGES > (pages - written) / CHECKPOINT_PAGES)
+        store->checkpoint_due = true;
+    return SQLITE_OK;
+}
+
+/* Only while `store->db` holds the write lock: see connection.c. A connection cannot checkpoint
+ * inside its own transaction, hence the second one. */
+static void checkpoint(struct store *store)
+{
+    struct arena arena = {0};
+    const char *problem = NULL;
+    if (!store->checkpointer)
+        store->checkpointer = connection_open(store->path, false, &arena, &problem);
+    if (store->checkpointer) {
+        const int code = sqlite3_wal_checkpoint_v2(store->checkpointer, "main",
+                                                   SQLITE_CHECKPOINT_PASSIVE, NULL, NULL);
+        if (code != SQLITE_OK && code != SQLITE_BUSY)
+            problem = connection_problem(store->checkpointer, &arena);
+    }
+    if (problem)
+        log_warning("cannot checkpoint: %s", problem);
+    arena_free(&arena);
+}
+
+bool transaction_try_write(struct store *store, int64_t waited)
+{
+    if (!pass_turnstile(store, waited))
+        return false;
+    sqlite3_busy_timeout(store->db, 0);
+    sqlite3_wal_hook(store->db, on_wal_commit, store);
+    int code = connection_control(store, &begin_write);
+    if (code == SQLITE_OK && store->checkpoint_due) {
+        checkpoint(store);
+        store->checkpoint_due = false;
+        /* Only a transaction that begins after the checkpoint starts the log again. */
+        connection_control(store, &rollback);
+        code = connection_control(store, &begin_write);
+    }
+    if ((code & 0xFF) == SQLITE_BUSY)
+        return false;
+    transaction_leave_line(store);
+    store->state = TRANSACTION_SOUND;
+    store->writing = true;
+    if (code != SQLITE_OK)
+        connection_fail(store, begin_write.name);
+    return true;
+}
+
+void transaction_begin_part(struct store *store)
+{
+    control(store, &begin_part);
+}
+
+void transaction_end_part(struct store *store, bool keep)
+{
+    if (!keep)
+        control(store, &undo_part);
+    control(store, &end_part);
+}
+
+enum transaction_state transaction_state(const struct store *store)
+{
+    return store->state;
+}
+
+enum transaction_state transaction_end(struct store *store)
+{
+    control(store, &commit);
+    connection_end_rows(store);
+    if (!sqlite3_get_autocommit(store->db))
+        connection_control(store, &rollback);
+    /* On a full disk, a checkpoint lets the log be written again from its start. */
+    if (store->writing && store->state == TRANSACTION_FAILED)
+        store->checkpoint_due = true;
+    store->writing = false;
+    return store->state;
+}
+
+const char *transaction_problem(const struct store *store)
+{
+    return store->problem;
+}
+
+void transaction_drop_cache(struct store *store)
+{
+    sqlite3_db_release_memory(store->db);
+}

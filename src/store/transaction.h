@@ -1,0 +1,37 @@
+/* Transactions, and the write turn that processes take one at a time. */
+#ifndef RESTANTE_STORE_TRANSACTION_H
+#define RESTANTE_STORE_TRANSACTION_H
+
+#include "store/store.h"
+
+enum transaction_state {
+    TRANSACTION_SOUND,
+    TRANSACTION_NEEDS_TURN, /* a read transaction was asked to write; run it again in the turn */
+    TRANSACTION_FAILED,
+};
+
+void transaction_begin_read(struct store *store);
+
+/* One try for the turn, which never sleeps. False means that another process has it: try again in
+ * a millisecond, or call transaction_leave_line(). `waited` is the time since the first try.
+ * True means that a transaction has begun, though it may already have failed. */
+bool transaction_try_write(struct store *store, int64_t waited);
+void transaction_leave_line(struct store *store);
+
+/* A part of a write transaction that can be undone alone. They do not nest. */
+void transaction_begin_part(struct store *store);
+void transaction_end_part(struct store *store, bool keep);
+
+enum transaction_state transaction_state(const struct store *store);
+
+/* Commits and syncs if it is sound, and otherwise rolls back. Returns the final state. A commit
+ * that failed may still be found committed after a crash. */
+enum transaction_state transaction_end(struct store *store);
+
+/* Why the last transaction failed. */
+const char *transaction_problem(const struct store *store);
+
+/* Frees the cached pages, so that the next read shows whether the file can still be read. */
+void transaction_drop_cache(struct store *store);
+
+#endif
