@@ -1,0 +1,29 @@
+#include "access/freeze.h"
+
+#include "access/freeze.sql.h"
+#include "access/workspace.h"
+#include "ledger/event.h"
+
+struct freeze freeze_read(struct txn *txn)
+{
+    struct freeze freeze = {0};
+    if (store_first(txn->store, &sql_freeze_read, NO_ARGS)) {
+        freeze.since = store_int(txn->store);
+        freeze.reason = store_bytes(txn->store, txn->arena);
+    }
+    return freeze;
+}
+
+struct freeze freeze_set(struct txn *txn, bool frozen, struct bytes reason)
+{
+    const int64_t since = freeze_read(txn).since;
+    if (!frozen && since == 0)
+        return (struct freeze){0};
+    const struct freeze freeze =
+        frozen ? (struct freeze){since ? since : txn->now, reason} : (struct freeze){0};
+    store_run(txn->store, &sql_freeze_write,
+              ARGS(ARG_NONZERO("since", freeze.since), ARG_BYTES("reason", freeze.reason)));
+    event_append(txn, (struct event){.workspace = WORKSPACE_DEFAULT,
+                                     .type = frozen ? EVENT_ADMIN_FROZEN : EVENT_ADMIN_THAWED});
+    return freeze;
+}

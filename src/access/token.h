@@ -1,0 +1,52 @@
+/* Tokens and their rights. Only a secret's hash is stored. */
+#ifndef RESTANTE_ACCESS_TOKEN_H
+#define RESTANTE_ACCESS_TOKEN_H
+
+#include "base/id.h"
+#include "ledger/txn.h"
+
+/* Stored as numbers. */
+enum token_role {
+    TOKEN_ADMIN,
+    TOKEN_AGENT,
+    TOKEN_VIEWER,
+    TOKEN_INVITE, /* a code that buys one viewer's token, and opens nothing itself */
+};
+
+/* The roles that a user can name, and then NULL. */
+extern const char *const token_role_names[];
+
+struct token {
+    int64_t id;
+    struct bytes name;
+    enum token_role role;
+    int64_t workspace;
+    struct name_list addresses, queues; /* patterns */
+    bool may_answer;
+    int64_t parent; /* 0 if an admin made it */
+    int64_t root;   /* its first ancestor, or itself */
+    int64_t created_at;
+    int64_t ends_at; /* 0 for never */
+    bool revoked;
+};
+
+/* These find dead tokens too. */
+bool token_get(struct txn *txn, int64_t id, struct token *token);
+bool token_find(struct txn *txn, struct bytes secret, struct token *token);
+
+bool token_is_alive(const struct token *token, int64_t now);
+
+/* Stores `token`, fills in its id, and returns its secret. If it has a `parent` it ends no later
+ * than that does; the caller has checked its rights against the parent's. */
+struct id_text token_issue(struct txn *txn, struct token *token, const struct token *parent);
+
+/* With all that it has made. */
+void token_revoke(struct txn *txn, int64_t id);
+
+/* The living ones, without invites. */
+struct store_ids token_list(struct txn *txn, int64_t after, int64_t limit);
+
+/* Deletes up to `limit` that ended by `before`, and returns how many. */
+int64_t token_purge(struct txn *txn, int64_t workspace, int64_t before, int64_t limit);
+
+#endif

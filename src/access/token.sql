@@ -1,0 +1,33 @@
+-- name: token_get
+SELECT id, name, role, workspace_id, addresses, queues, may_answer, parent_id, root_id, created_at,
+       ends_at, revoked
+FROM tokens WHERE id = :id;
+
+-- name: token_find
+SELECT id, name, role, workspace_id, addresses, queues, may_answer, parent_id, root_id, created_at,
+       ends_at, revoked
+FROM tokens WHERE hash = :hash;
+
+-- name: token_insert
+INSERT INTO tokens (id, hash, name, role, workspace_id, addresses, queues, may_answer, parent_id,
+                    root_id, created_at, ends_at)
+VALUES (:id, :hash, :name, :role, :workspace, :addresses, :queues, :may_answer, :parent,
+        :root, :now, :ends_at);
+
+-- name: token_revoke
+WITH RECURSIVE family (id) AS (
+    SELECT :id
+    UNION ALL
+    SELECT t.id FROM family JOIN tokens t ON t.parent_id = family.id WHERE t.revoked = 0
+)
+UPDATE tokens SET revoked = 1, ends_at = CASE WHEN ends_at < :now THEN ends_at ELSE :now END
+WHERE id IN (SELECT id FROM family);
+
+-- name: token_list
+SELECT id FROM tokens
+WHERE id > :after AND role != :invite AND revoked = 0 AND (ends_at IS NULL OR ends_at > :now)
+ORDER BY id LIMIT :limit;
+
+-- name: token_purge
+DELETE FROM tokens WHERE id IN (
+    SELECT id FROM tokens WHERE workspace_id = :workspace AND ends_at <= :before LIMIT :limit);

@@ -1,0 +1,27 @@
+-- name: workspace_get
+SELECT name, message_retention_days, active_conversations, dead_turns, purged_seq
+FROM workspace_settings WHERE workspace_id = :id;
+
+-- name: workspace_find
+SELECT workspace_id FROM workspace_settings WHERE name = :name;
+
+-- name: workspace_after
+SELECT min(workspace_id) FROM workspace_settings WHERE workspace_id > :id;
+
+-- name: workspace_list
+SELECT workspace_id FROM workspace_settings WHERE name > :after ORDER BY name LIMIT :limit;
+
+-- name: workspace_put
+INSERT INTO workspace_settings (workspace_id, name, message_retention_days)
+VALUES ((SELECT max(workspace_id) + 1 FROM workspace_settings), :name, :days)
+ON CONFLICT (name) DO UPDATE SET message_retention_days = excluded.message_retention_days;
+
+-- name: workspace_count_conversations
+UPDATE workspace_settings SET active_conversations = active_conversations + :change
+WHERE workspace_id = :id;
+
+-- name: workspace_count_dead_turns
+UPDATE workspace_settings SET dead_turns = dead_turns + :change WHERE workspace_id = :id;
+
+-- name: workspace_note_purge
+UPDATE workspace_settings SET purged_seq = :seq WHERE workspace_id = :id;

@@ -1,0 +1,117 @@
+#include "ledger/counter.h"
+
+#include "ledger/counter.sql.h"
+
+/* These are part of the store's format. A name without an index follows the one above it. */
+static const char *const names[COUNTER_COUNT] = {
+    [COUNTER_LAST_EVENT] = "last_event",
+    [COUNTER_LAST_ITEM] = "last_item",
+    [COUNTER_LAST_LANE] = "last_lane",
+    [COUNTER_LAST_RANK] = "last_rank",
+    [COUNTER_LAST_DEAD_LETTER] = "last_dead_letter",
+    [COUNTER_LAST_TOKEN] = "last_token",
+    [COUNTER_LAST_SWEEP_AT] = "last_sweep_at",
+    [COUNTER_QUEUED + NAME_TASK] = "queued_task",
+    [COUNTER_QUEUED + NAME_RUN] = "queued_run",
+    [COUNTER_QUEUED + NAME_SESSION] = "queued_session",
+    [COUNTER_QUEUED + NAME_TEAM] = "queued_team",
+    [COUNTER_QUEUED + NAME_OTHER] = "queued_other",
+    [COUNTER_DELIVERING] = "delivering",
+    [COUNTER_UNFINISHED_TURNS] = "unfinished_turns",
+    [COUNTER_ACTIVE_CONVERSATIONS] = "active_conversations",
+    [COUNTER_DEAD_MESSAGE_ENTRIES] = "dead_message_entries",
+    [COUNTER_DEAD_TURN_ENTRIES] = "dead_turn_entries",
+    [COUNTER_SENT] = "sent",
+    [COUNTER_COPIED] = "copied",
+    [COUNTER_DELIVERED] = "delivered",
+    [COUNTER_HANDLED] = "handled",
+    [COUNTER_EXPIRED] = "expired",
+    [COUNTER_DROPPED] = "dropped",
+    [COUNTER_RELEASED] = "released",
+    [COUNTER_CANCELLED] = "cancelled",
+    [COUNTER_DEAD] = "dead",
+    [COUNTER_TURNS_SUBMITTED] = "turns_submitted",
+    [COUNTER_TURNS_COMPLETED] = "turns_completed",
+    [COUNTER_TURNS_EXPIRED] = "turns_expired",
+    [COUNTER_TURNS_CANCELLED] = "turns_cancelled",
+    [COUNTER_TURNS_DEAD] = "turns_dead",
+    [COUNTER_EVICTED] = "evicted",
+    [COUNTER_LAPSED] = "lapsed",
+    [COUNTER_PURGED] = "purged",
+    [COUNTER_DRAIN_MICROS] = "drain_micros",
+    [COUNTER_DRAIN_BUCKET] = "drains_to_100us",
+    "drains_to_500us",
+    "drains_to_1ms",
+    "drains_to_5ms",
+    "drains_to_25ms",
+    "drains_to_100ms",
+    "drains_to_1s",
+    "drains_longer",
+    [COUNTER_FANOUT_BUCKET] = "fanouts_to_1",
+    "fanouts_to_2",
+    "fanouts_to_5",
+    "fanouts_to_10",
+    "fanouts_to_25",
+    "fanouts_to_100",
+    "fanouts_to_500",
+    "fanouts_larger",
+};
+
+const struct counter_histogram counter_drain_micros = {
+    COUNTER_DRAIN_MICROS, COUNTER_DRAIN_BUCKET, {100, 500, 1000, 5000, 25000, 100000, 1000000}};
+
+const struct counter_histogram counter_fanout_size = {
+    COUNTER_COPIED, COUNTER_FANOUT_BUCKET, {1, 2, 5, 10, 25, 100, 500}};
+
+void counter_observe(struct counter_set *changes, const struct counter_histogram *histogram,
+                     int64_t value)
+{
+    size_t bucket = 0;
+    while (bucket < COUNTER_BUCKETS - 1 && value > histogram->bounds[bucket])
+        bucket++;
+    changes->of[histogram->first_bucket + bucket]++;
+    changes->of[histogram->sum] += value;
+}
+
+void counter_merge(struct counter_set *into, const struct counter_set *changes)
+{
+    for (enum counter counter = COUNTER_NONE + 1; counter < COUNTER_COUNT; counter++)
+        into->of[counter] += changes->of[counter];
+}
+
+bool counter_any(const struct counter_set *changes)
+{
+    for (enum counter counter = COUNTER_NONE + 1; counter < COUNTER_COUNT; counter++) {
+        if (changes->of[counter] != 0)
+            return true;
+    }
+    return false;
+}
+
+const char *counter_name(enum counter counter)
+{
+    return names[counter];
+}
+
+int64_t counter_read(struct store *store, enum counter counter)
+{
+    return store_number(store, &sql_counter_read, ARGS(ARG_TEXT("name", names[counter])));
+}
+
+struct counter_set counter_read_all(struct store *store)
+{
+    struct counter_set values = {0};
+    for (enum counter counter = COUNTER_NONE + 1; counter < COUNTER_COUNT; counter++)
+        values.of[counter] = counter_read(store, counter);
+    return values;
+}
+
+void counter_write(struct store *store, const struct counter_set *changes)
+{
+    for (enum counter counter = COUNTER_NONE + 1; counter < COUNTER_COUNT; counter++) {
+        if (changes->of[counter] != 0)
+            store_run(
+                store, &sql_counter_add,
+                ARGS(ARG_TEXT("name", names[counter]), ARG_INT("change", changes->of[counter])));
+    }
+}

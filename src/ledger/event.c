@@ -1,0 +1,138 @@
+#include "ledger/event.h"
+
+#include <string.h>
+
+#include "ledger/event.sql.h"
+
+static const char *const type_names[EVENT_TYPE_COUNT] = {
+    [EVENT_NUDGE] = "nudge",
+    [EVENT_MESSAGE_SENT] = "message.sent",
+    [EVENT_MESSAGE_DELIVERED] = "message.delivered",
+    [EVENT_MESSAGE_HANDLED] = "message.handled",
+    [EVENT_MESSAGE_RELEASED] = "message.released",
+    [EVENT_MESSAGE_FAILED] = "message.failed",
+    [EVENT_MESSAGE_LAPSED] = "message.lapsed",
+    [EVENT_MESSAGE_EXPIRED] = "message.expired",
+    [EVENT_MESSAGE_CANCELLED] = "message.cancelled",
+    [EVENT_MESSAGE_DEAD] = "message.dead",
+    [EVENT_MESSAGE_REPLAYED] = "message.replayed",
+    [EVENT_MESSAGE_ANSWERED] = "message.answered",
+    [EVENT_MESSAGE_GATE_CLOSED] = "message.gate_closed",
+    [EVENT_TURN_SUBMITTED] = "turn.submitted",
+    [EVENT_TURN_STARTED] = "turn.started",
+    [EVENT_TURN_COMPLETED] = "turn.completed",
+    [EVENT_TURN_RELEASED] = "turn.released",
+    [EVENT_TURN_FAILED] = "turn.failed",
+    [EVENT_TURN_LAPSED] = "turn.lapsed",
+    [EVENT_TURN_EXPIRED] = "turn.expired",
+    [EVENT_TURN_CANCELLED] = "turn.cancelled",
+    [EVENT_TURN_DEAD] = "turn.dead",
+    [EVENT_TURN_REPLAYED] = "turn.replayed",
+    [EVENT_SESSION_CREATED] = "session.created",
+    [EVENT_SESSION_TOKEN_REPLACED] = "session.token_replaced",
+    [EVENT_SESSION_ENDED] = "session.ended",
+    [EVENT_SESSION_INVITED] = "session.invited",
+    [EVENT_SESSION_INVITE_REDEEMED] = "session.invite_redeemed",
+    [EVENT_TEAM_CHANGED] = "team.changed",
+    [EVENT_TEAM_JOINED] = "team.joined",
+    [EVENT_TEAM_LEFT] = "team.left",
+    [EVENT_TEAM_DELETED] = "team.deleted",
+    [EVENT_ADMIN_WORKSPACE_CHANGED] = "admin.workspace_changed",
+    [EVENT_ADMIN_MAILBOX_CHANGED] = "admin.mailbox_changed",
+    [EVENT_ADMIN_MAILBOX_EMPTIED] = "admin.mailbox_emptied",
+    [EVENT_ADMIN_QUEUE_PAUSED] = "admin.queue_paused",
+    [EVENT_ADMIN_QUEUE_RESUMED] = "admin.queue_resumed",
+    [EVENT_ADMIN_TOKEN_CREATED] = "admin.token_created",
+    [EVENT_ADMIN_TOKEN_REVOKED] = "admin.token_revoked",
+    [EVENT_ADMIN_FROZEN] = "admin.frozen",
+    [EVENT_ADMIN_THAWED] = "admin.thawed",
+    [EVENT_ADMIN_DEAD_LETTER_DISCARDED] = "admin.dead_letter_discarded",
+    [EVENT_ADMIN_DEAD_LETTER_EVICTED] = "admin.dead_letter_evicted",
+};
+
+const char *event_type_name(enum event_type type)
+{
+    return type_names[type];
+}
+
+static enum event_type type_named(const char *name)
+{
+    for (enum event_type type = 0; type < EVENT_TYPE_COUNT; type++) {
+        if (strcmp(type_names[type], name) == 0)
+            return type;
+    }
+    return EVENT_NUDGE;
+}
+
+int64_t event_append(struct txn *txn, struct event event)
+{
+    const int64_t seq = txn_next(txn, COUNTER_LAST_EVENT);
+    store_run(txn->store, &sql_event_append,
+              ARGS(ARG_INT("seq", seq), ARG_INT("workspace", event.workspace),
+                   ARG_INT("at", txn->now), ARG_TEXT("type", type_names[event.type]),
+                   ARG_NONZERO("item", event.item), ARG_NONZERO("previous", event.previous),
+                   ARG_TEXT("lane", event.lane), ARG_TEXT("sender", event.sender),
+                   ARG_TEXT("queue", event.queue), ARG_NONZERO("attempt", event.attempt),
+                   ARG_TEXT("actor", txn->actor), ARG_TEXT("detail", event.detail)));
+    return seq;
+}
+
+static void read_row(struct txn *txn, struct event *event)
+{
+    struct store *row = txn->store;
+    event->seq = store_int(row);
+    event->workspace = store_int(row);
+    event->at = store_int(row);
+    event->type = type_named(store_text(row, txn->arena));
+    event->item = store_int(row);
+    event->previous = store_int(row);
+    event->lane = store_text(row, txn->arena);
+    event->sender = store_text(row, txn->arena);
+    event->queue = store_text(row, txn->arena);
+    event->attempt = store_int(row);
+    event->actor = store_text(row, txn->arena);
+    event->detail = store_text(row, txn->arena);
+    event->workspace_name = store_text(row, txn->arena);
+}
+
+static struct event_list read_rows(struct txn *txn, const struct store_sql *sql,
+                                   const struct store_arg *args)
+{
+    struct event_list events = {0};
+    STORE_EACH (txn->store, sql, args)
+        read_row(txn, ARENA_PUSH(txn->arena, &events));
+    return events;
+}
+
+struct event_list event_read_after(struct txn *txn, int64_t workspace, int64_t seq)
+{
+    if (workspace == 0)
+        return read_rows(txn, &sql_events_after,
+                         ARGS(ARG_INT("seq", seq), ARG_INT("limit", EVENT_PAGE_SIZE)));
+    return read_rows(txn, &sql_events_of_workspace_after,
+                     ARGS(ARG_INT("workspace", workspace), ARG_INT("seq", seq),
+                          ARG_INT("limit", EVENT_PAGE_SIZE)));
+}
+
+struct event_list event_history(struct txn *txn, int64_t last)
+{
+    return read_rows(txn, &sql_event_history,
+                     ARGS(ARG_INT("last", last), ARG_INT("limit", EVENT_PAGE_SIZE)));
+}
+
+int64_t event_purge(struct txn *txn, int64_t workspace, int64_t before, int64_t limit,
+                    int64_t *newest)
+{
+    int64_t count = 0;
+    STORE_EACH (txn->store, &sql_events_oldest,
+                ARGS(ARG_INT("workspace", workspace), ARG_INT("limit", limit))) {
+        if (store_int(txn->store) > before)
+            break;
+        *newest = store_int(txn->store);
+        count++;
+    }
+    if (count > 0)
+        store_run(txn->store, &sql_events_purge,
+                  ARGS(ARG_INT("workspace", workspace), ARG_INT("seq", *newest)));
+    return count;
+}

@@ -1,0 +1,35 @@
+-- name: event_append
+INSERT INTO audit_events (seq, workspace_id, at, type, item_id, previous_seq, lane, sender, queue,
+                          attempt, actor, detail)
+VALUES (:seq, :workspace, :at, :type, :item, :previous, :lane, :sender, :queue,
+        :attempt, :actor, :detail);
+
+-- name: events_after
+SELECT e.*, w.name
+FROM audit_events e CROSS JOIN workspace_settings w
+WHERE e.seq > :seq AND w.workspace_id = e.workspace_id
+ORDER BY e.seq LIMIT :limit;
+
+-- name: events_of_workspace_after
+SELECT e.*, w.name
+FROM audit_events e CROSS JOIN workspace_settings w
+WHERE e.workspace_id = :workspace AND e.seq > :seq AND w.workspace_id = e.workspace_id
+ORDER BY e.seq LIMIT :limit;
+
+-- Each event points to the item's one before, which spares every write an index.
+-- name: event_history
+WITH RECURSIVE chain (seq, length) AS (
+    SELECT :last, 1
+    UNION ALL
+    SELECT e.previous_seq, length + 1 FROM chain JOIN audit_events e USING (seq) WHERE length < :limit
+)
+SELECT e.*, w.name
+FROM chain CROSS JOIN audit_events e CROSS JOIN workspace_settings w
+WHERE e.seq = chain.seq AND w.workspace_id = e.workspace_id
+ORDER BY e.seq;
+
+-- name: events_oldest
+SELECT at, seq FROM audit_events WHERE workspace_id = :workspace ORDER BY seq LIMIT :limit;
+
+-- name: events_purge
+DELETE FROM audit_events WHERE workspace_id = :workspace AND seq <= :seq;

@@ -1,0 +1,59 @@
+#include "ledger/txn.h"
+
+void txn_init(struct txn *txn, struct store *store, const struct settings *settings, int64_t now,
+              bool writing)
+{
+    *txn = (struct txn){.store = store, .settings = settings, .now = now, .writing = writing};
+}
+
+void txn_begin_job(struct txn *txn, struct arena *arena)
+{
+    txn->arena = arena;
+    txn->actor = txn->problem = NULL;
+    txn->lanes = NULL;
+    txn->unfinished = false;
+    txn->ended = (struct store_ids){0};
+    if (txn->writing)
+        transaction_begin_part(txn->store);
+}
+
+void txn_end_job(struct txn *txn, bool keep)
+{
+    if (txn->writing)
+        transaction_end_part(txn->store, keep);
+    if (keep)
+        counter_merge(&txn->kept, &txn->changes);
+    counter_merge(&txn->kept, &txn->tally);
+    txn->changes = txn->tally = (struct counter_set){0};
+}
+
+enum transaction_state txn_end(struct txn *txn)
+{
+    if (txn->writing)
+        counter_write(txn->store, &txn->kept);
+    return transaction_end(txn->store);
+}
+
+int64_t txn_last(struct txn *txn, enum counter sequence)
+{
+    if (!txn->is_read[sequence]) {
+        txn->stored.of[sequence] = counter_read(txn->store, sequence);
+        txn->is_read[sequence] = true;
+    }
+    return txn->stored.of[sequence] + txn->kept.of[sequence] + txn->changes.of[sequence];
+}
+
+int64_t txn_next(struct txn *txn, enum counter sequence)
+{
+    txn->changes.of[sequence]++;
+    return txn_last(txn, sequence);
+}
+
+enum result txn_refuse(struct txn *txn, enum result result, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    txn->problem = arena_vprintf(txn->arena, format, arguments);
+    va_end(arguments);
+    return result;
+}

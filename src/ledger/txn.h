@@ -1,0 +1,55 @@
+/* What every rule is handed: one transaction, and the job that is running in it.
+ *
+ * Several jobs share a write transaction. Each is kept or undone alone, and the counters of those
+ * kept are written once, at the end. */
+#ifndef RESTANTE_LEDGER_TXN_H
+#define RESTANTE_LEDGER_TXN_H
+
+#include "base/result.h"
+#include "base/settings.h"
+#include "ledger/counter.h"
+#include "store/transaction.h"
+
+struct txn {
+    struct store *store;
+    const struct settings *settings;
+    int64_t now;
+    bool writing;
+
+    /* The job's. */
+    struct arena *arena;
+    const char *actor;          /* who asked for an administrative change, for its events */
+    const char *problem;        /* the message of its refusal */
+    struct counter_set changes; /* undone with it */
+    struct counter_set tally;   /* stands even if it is refused, and does not need the write turn */
+    struct lane_map *lanes;     /* the lanes that it has loaded */
+    struct store_ids ended;     /* items that it ended and that someone waits to hear about */
+    bool unfinished;            /* it left work undone, to keep the transaction short */
+
+    /* The transaction's. */
+    struct counter_set kept;
+    struct counter_set stored; /* the sequences as it found them, read when first needed */
+    bool is_read[COUNTER_COUNT];
+};
+
+/* The caller has begun the store's transaction. */
+void txn_init(struct txn *txn, struct store *store, const struct settings *settings, int64_t now,
+              bool writing);
+
+void txn_begin_job(struct txn *txn, struct arena *arena);
+void txn_end_job(struct txn *txn, bool keep);
+
+/* Writes `kept`, and ends the store's transaction. After a read, `kept` holds the tallies, which
+ * the caller adds to a later write. */
+enum transaction_state txn_end(struct txn *txn);
+
+/* A sequence's last number, and its next one. */
+int64_t txn_last(struct txn *txn, enum counter sequence);
+int64_t txn_next(struct txn *txn, enum counter sequence);
+
+/* Notes why the job is refused, and returns `result`. The message is for whoever made the
+ * request: it says what is wrong and what to do. */
+enum result txn_refuse(struct txn *txn, enum result result, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+#endif
