@@ -1,0 +1,114 @@
+#include "coordinator/conversation.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "coordinator/conversation.sql.h"
+#include "queue/move.h"
+#include "queue/overdue.h"
+
+struct lane *conversation_find(struct txn *txn, int64_t workspace, const char *name)
+{
+    const int64_t lane =
+        store_number(txn->store, &sql_conversation_find,
+                     ARGS(ARG_INT("workspace", workspace), ARG_TEXT("name", name)));
+    return lane ? lane_get(txn, lane) : NULL;
+}
+
+static struct lane *open_lane(struct txn *txn, int64_t workspace, const char *name)
+{
+    struct lane *lane = conversation_find(txn, workspace, name);
+    if (lane)
+        return lane;
+    lane = lane_create(txn, workspace, name, true);
+    store_run(
+        txn->store, &sql_conversation_insert,
+        ARGS(ARG_INT("workspace", workspace), ARG_TEXT("name", name), ARG_INT("lane", lane->id)));
+    return lane;
+}
+
+static enum result judge(struct txn *txn, int64_t active_conversations, const struct lane *lane,
+                         const char *queue)
+{
+    const struct settings *settings = txn->settings;
+    if (lane_is_empty(lane)) {
+        if (active_conversations < settings->coordinator_max_active_conversations)
+            return RESULT_OK;
+        return txn_refuse(txn, RESULT_OVER_CAPACITY,
+                          "the workspace has %" PRId64
+                          " conversations with unfinished turns, which "
+                          "is coordinator.max-active-conversations; try again when one finishes",
+                          active_conversations);
+    }
+    if (lane->queue && strcmp(lane->queue, queue) != 0)
+        return txn_refuse(txn, RESULT_QUEUE_MISMATCH,
+                          "conversation %s has unfinished turns on queue %s; submit to that queue, "
+                          "or wait for them to end",
+                          lane->name, lane->queue);
+    if (lane->queued >= settings->coordinator_max_queued)
+        return txn_refuse(txn, RESULT_OVER_CAPACITY,
+                          "conversation %s has %" PRId64 " turns queued, which is "
+                          "coordinator.max-queued; try again when one has run",
+                          lane->name, lane->queued);
+    return RESULT_OK;
+}
+
+static enum result admit(struct txn *txn, const struct workspace *workspace, struct lane *lane,
+                         const char *queue)
+{
+    /* Also so that conversations whose retry fell due earlier get in line before this one. */
+    overdue_queue(txn, workspace->id, queue);
+    if (judge(txn, workspace->active_conversations, lane, queue) == RESULT_OK)
+        return RESULT_OK;
+    overdue_lane(txn, lane);
+    overdue_expire_in_lane(txn, lane, 1);
+    if (lane_is_empty(lane))
+        overdue_expire_turns(txn, workspace->id);
+    return judge(txn, workspace_get(txn, workspace->id).active_conversations, lane, queue);
+}
+
+enum result conversation_submit(struct txn *txn, const struct workspace *workspace,
+                                const struct conversation_turn *submitted, struct item *turn,
+                                bool *duplicate)
+{
+    const int64_t retries = submitted->max_retries >= 0 ? submitted->max_retries
+                                                        : txn->settings->coordinator_max_retries;
+    const struct item draft = {
+        .lane = open_lane(txn, workspace->id, submitted->conversation),
+        .kind = ITEM_TURN,
+        .max_attempts = retries + 1,
+        .expires_at = workspace_expiry(workspace, txn->now, submitted->ttl),
+        .queue = submitted->queue,
+        .key = submitted->key,
+    };
+    *duplicate = item_find_by_key(txn, &draft, turn);
+    if (*duplicate) {
+        if (item_is_repeat(txn, turn, &draft, submitted->payload))
+            return RESULT_OK;
+        return txn_refuse(txn, RESULT_IDEMPOTENCY_CONFLICT,
+                          "this idempotencyKey was used for a turn with another payload; use a new "
+                          "key for a new turn");
+    }
+    const enum result verdict = admit(txn, workspace, draft.lane, draft.queue);
+    if (verdict != RESULT_OK)
+        return verdict;
+    *turn = draft;
+    move_enter(txn, turn, submitted->payload);
+    return RESULT_OK;
+}
+
+struct store_ids conversation_list(struct txn *txn, int64_t workspace, const char *prefix,
+                                   const char *after, int64_t limit)
+{
+    const struct name_range range = name_range(txn->arena, prefix, after);
+    return store_ids(txn->store, txn->arena, &sql_conversation_list,
+                     ARGS(ARG_INT("workspace", workspace), ARG_TEXT("from", range.from),
+                          ARG_TEXT("to", range.to), ARG_INT("limit", limit)));
+}
+
+void conversation_delete(struct txn *txn, const struct lane *lane)
+{
+    store_run(txn->store, &sql_conversation_delete,
+              ARGS(ARG_INT("workspace", lane->workspace), ARG_TEXT("name", lane->name)));
+    lane_delete(txn, lane);
+}

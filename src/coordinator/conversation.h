@@ -1,0 +1,31 @@
+/* A conversation is a lane that lets one turn out at a time. It exists from its first turn. */
+#ifndef RESTANTE_COORDINATOR_CONVERSATION_H
+#define RESTANTE_COORDINATOR_CONVERSATION_H
+
+#include "access/workspace.h"
+#include "queue/item.h"
+
+struct conversation_turn {
+    const char *conversation;
+    const char *queue;
+    struct bytes payload;
+    struct bytes key;
+    int64_t max_retries; /* below zero for the setting */
+    int64_t ttl;
+};
+
+/* NULL if there is none. */
+struct lane *conversation_find(struct txn *txn, int64_t workspace, const char *name);
+
+/* `*turn` is the new turn, or with `*duplicate` the one that first had the key. */
+enum result conversation_submit(struct txn *txn, const struct workspace *workspace,
+                                const struct conversation_turn *submitted, struct item *turn,
+                                bool *duplicate);
+
+/* Lanes, in order of name. */
+struct store_ids conversation_list(struct txn *txn, int64_t workspace, const char *prefix,
+                                   const char *after, int64_t limit);
+
+void conversation_delete(struct txn *txn, const struct lane *lane);
+
+#endif

@@ -1,0 +1,124 @@
+#include "mailbox/fanout.h"
+
+#include <string.h>
+
+#include "mailbox/fanout.sql.h"
+#include "mailbox/mailbox.h"
+#include "mailbox/presence.h"
+#include "mailbox/team.h"
+#include "queue/claim.h"
+#include "queue/move.h"
+#include "queue/overdue.h"
+
+enum {
+    MOST_COPIES_IN_A_JOB = 5000 /* the rest is left to the next drain */
+};
+
+static bool find_live(struct txn *txn, const struct team *team, const char *member,
+                      struct mailbox *mailbox)
+{
+    return mailbox_find(txn, team->workspace, member, mailbox) &&
+           presence_is_live(txn, mailbox->lane);
+}
+
+/* False if a live member is full. */
+static bool choose_members(struct txn *txn, const struct team *team, const char *sender,
+                           struct fanout_record *record)
+{
+    for (size_t i = 0; i < team->members.count; i++) {
+        const char *member = team->members.at[i];
+        if (sender && strcmp(member, sender) == 0)
+            continue;
+        struct mailbox mailbox;
+        if (team->fanout == TEAM_FANOUT_LIVE && !find_live(txn, team, member, &mailbox))
+            *ARENA_PUSH(txn->arena, &record->missed) = member;
+        else if (team->fanout == TEAM_FANOUT_ALL || mailbox_has_room(txn, &mailbox))
+            *ARENA_PUSH(txn->arena, &record->reached) = member;
+        else
+            return false;
+    }
+    return true;
+}
+
+static void copy_to(struct txn *txn, const struct item *original, const char *member)
+{
+    struct item copy = {
+        .lane = mailbox_open(txn, original->lane->workspace, member).lane,
+        .kind = original->kind,
+        .max_attempts = original->max_attempts,
+        .expires_at = original->expires_at,
+        .sender = original->sender,
+        .sender_token = original->sender_token,
+        .reply_to = original->reply_to,
+        .in_reply_to = original->in_reply_to,
+        .origin = original->id,
+        .team = original->lane->name,
+    };
+    move_enter(txn, &copy, (struct bytes){0});
+}
+
+static bool fan_out(struct txn *txn, const struct team *team, struct item *original)
+{
+    struct fanout_record record = {0};
+    if (!choose_members(txn, team, original->sender, &record) || record.reached.count == 0)
+        return false;
+    for (size_t i = 0; i < record.reached.count; i++)
+        copy_to(txn, original, record.reached.at[i]);
+    store_run(txn->store, &sql_fanout_insert,
+              ARGS(ARG_INT("id", original->id),
+                   ARG_TEXT("reached", name_list_join(txn->arena, &record.reached)),
+                   ARG_TEXT("missed", name_list_join(txn->arena, &record.missed))));
+    counter_observe(&txn->changes, &counter_fanout_size, (int64_t)record.reached.count);
+    move_item(txn, original, MOVE_FAN_OUT, 0);
+    return true;
+}
+
+bool fanout_drain(struct txn *txn, struct lane *lane)
+{
+    overdue_lane(txn, lane);
+    struct team team = {0};
+    for (struct item original; !txn->unfinished && claim_peek(txn, lane, &original);) {
+        if (txn->changes.of[COUNTER_COPIED] >= MOST_COPIES_IN_A_JOB) {
+            txn->unfinished = true;
+            break;
+        }
+        if (!team.address)
+            team_find(txn, lane->workspace, lane->name, &team);
+        if (!fan_out(txn, &team, &original)) {
+            /* No event: it would wake the members, whose drains would come straight back here. */
+            txn->tally.of[COUNTER_RELEASED]++;
+            return false;
+        }
+    }
+    return true;
+}
+
+void fanout_announce_delays(struct txn *txn, const struct lane *lane)
+{
+    struct team team;
+    if (!lane_next_due(txn, lane) || !team_find(txn, lane->workspace, lane->name, &team))
+        return;
+    for (size_t i = 0; i < team.members.count; i++) {
+        struct mailbox mailbox;
+        if (find_live(txn, &team, team.members.at[i], &mailbox))
+            lane_nudge(txn, mailbox.lane);
+    }
+}
+
+struct fanout_record fanout_read(struct txn *txn, const struct item *original)
+{
+    struct fanout_record record = {0};
+    record.exists = name_kind_of(original->lane->name) == NAME_TEAM &&
+                    store_first(txn->store, &sql_fanout_get, ARGS(ARG_INT("id", original->id)));
+    if (record.exists) {
+        record.reached = name_list_split(txn->arena, store_text(txn->store, txn->arena));
+        record.missed = name_list_split(txn->arena, store_text(txn->store, txn->arena));
+    }
+    return record;
+}
+
+void fanout_forget(struct txn *txn, const struct item *original)
+{
+    if (name_kind_of(original->lane->name) == NAME_TEAM)
+        store_run(txn->store, &sql_fanout_delete, ARGS(ARG_INT("id", original->id)));
+}

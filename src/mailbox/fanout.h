@@ -1,0 +1,21 @@
+/* Copies a team's messages to its members: each message to all whom it is for, or to none. */
+#ifndef RESTANTE_MAILBOX_FANOUT_H
+#define RESTANTE_MAILBOX_FANOUT_H
+
+#include "queue/item.h"
+
+struct fanout_record {
+    bool exists;
+    struct name_list reached, missed;
+};
+
+/* Fans out the team's due messages in order. False if one has to wait for a member. */
+bool fanout_drain(struct txn *txn, struct lane *team);
+
+/* Live members time their waits by the team's delayed mail, so they must hear of any. */
+void fanout_announce_delays(struct txn *txn, const struct lane *team);
+
+struct fanout_record fanout_read(struct txn *txn, const struct item *original);
+void fanout_forget(struct txn *txn, const struct item *original);
+
+#endif

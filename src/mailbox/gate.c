@@ -1,0 +1,98 @@
+#include "mailbox/gate.h"
+
+#include "mailbox/gate.sql.h"
+#include "queue/move.h"
+
+void gate_open(struct txn *txn, const struct item *question)
+{
+    store_run(txn->store, &sql_gate_insert,
+              ARGS(ARG_INT("id", question->id), ARG_INT("workspace", question->lane->workspace),
+                   ARG_INT("expires_at", question->expires_at)));
+}
+
+struct gate gate_of(struct txn *txn, const struct item *question)
+{
+    struct store *row = txn->store;
+    struct gate gate = {.state = GATE_CLOSED};
+    if (!store_first(row, &sql_gate_get, ARGS(ARG_INT("id", item_original(question)))))
+        return gate;
+    gate.question = item_original(question);
+    gate.expires_at = store_int(row);
+    gate.closed_at = store_int(row);
+    gate.cancelled = store_int(row);
+    gate.answered_by = store_text(row, txn->arena);
+    gate.answer = store_bytes(row, txn->arena);
+    if (gate.answer.data)
+        gate.state = GATE_ANSWERED;
+    else if (!gate.closed_at && gate.expires_at > txn->now)
+        gate.state = GATE_OPEN;
+    return gate;
+}
+
+/* Its retention starts now. Unless its own end has just shown it, it gets an event. */
+static void tell(struct txn *txn, const struct gate *gate, int64_t id)
+{
+    struct item question;
+    if (!item_get(txn, id, &question))
+        return;
+    const bool shown = question.settled_at == txn->now &&
+                       (question.state == ITEM_EXPIRED || question.state == ITEM_CANCELLED);
+    if (shown && !gate->answer.data)
+        return;
+    if (!item_is_open(&question))
+        question.settled_at = txn->now;
+    move_note(txn, &question,
+              gate->answer.data ? EVENT_MESSAGE_ANSWERED : EVENT_MESSAGE_GATE_CLOSED);
+}
+
+void gate_close(struct txn *txn, struct gate *gate)
+{
+    gate->closed_at = txn->now;
+    gate->state = gate->answer.data ? GATE_ANSWERED : GATE_CLOSED;
+    store_run(txn->store, &sql_gate_close,
+              ARGS(ARG_INT("id", gate->question), ARG_INT("now", txn->now),
+                   ARG_INT("cancelled", gate->cancelled), ARG_TEXT("by", gate->answered_by),
+                   ARG_BYTES("answer", gate->answer)));
+    tell(txn, gate, gate->question);
+    const struct store_ids copies = item_list_copies(txn, gate->question);
+    for (size_t i = 0; i < copies.count; i++)
+        tell(txn, gate, copies.at[i]);
+}
+
+void gate_hold(struct txn *txn, const struct gate *gate, struct item *question)
+{
+    if (gate->state != GATE_OPEN || item_is_open(question))
+        return;
+    question->settled_at = gate->expires_at;
+    item_save(txn, question);
+}
+
+void gate_renew(struct txn *txn, const struct item *question)
+{
+    store_run(
+        txn->store, &sql_gate_renew,
+        ARGS(ARG_INT("id", item_original(question)), ARG_INT("expires_at", question->expires_at)));
+    const struct gate gate = gate_of(txn, question);
+    struct item original;
+    if (question->origin && item_get(txn, question->origin, &original))
+        gate_hold(txn, &gate, &original);
+}
+
+struct store_ids gate_list_open(struct txn *txn, int64_t workspace, int64_t after, int64_t limit)
+{
+    return store_ids(
+        txn->store, txn->arena, &sql_gate_list_open,
+        ARGS(ARG_INT("workspace", workspace), ARG_INT("after", after), ARG_INT("limit", limit)));
+}
+
+struct store_ids gate_list_expired(struct txn *txn, int64_t limit)
+{
+    return store_ids(txn->store, txn->arena, &sql_gate_list_expired,
+                     ARGS(ARG_INT("now", txn->now), ARG_INT("limit", limit)));
+}
+
+void gate_forget(struct txn *txn, const struct item *question)
+{
+    if (question->kind == ITEM_QUESTION)
+        store_run(txn->store, &sql_gate_delete, ARGS(ARG_INT("id", question->id)));
+}

@@ -1,0 +1,25 @@
+-- name: gate_insert
+INSERT INTO gates (question_id, workspace_id, expires_at) VALUES (:id, :workspace, :expires_at);
+
+-- name: gate_get
+SELECT expires_at, closed_at, cancelled, answered_by, answer FROM gates WHERE question_id = :id;
+
+-- name: gate_close
+UPDATE gates SET closed_at = :now, cancelled = :cancelled, answered_by = :by, answer = :answer
+WHERE question_id = :id;
+
+-- name: gate_renew
+UPDATE gates SET closed_at = NULL, expires_at = :expires_at
+WHERE question_id = :id AND cancelled = 0 AND answer IS NULL;
+
+-- name: gate_list_open
+SELECT question_id FROM gates
+WHERE workspace_id = :workspace AND closed_at IS NULL AND question_id > :after
+ORDER BY question_id LIMIT :limit;
+
+-- name: gate_list_expired
+SELECT question_id FROM gates WHERE closed_at IS NULL AND expires_at <= :now
+ORDER BY expires_at LIMIT :limit;
+
+-- name: gate_delete
+DELETE FROM gates WHERE question_id = :id;

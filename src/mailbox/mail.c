@@ -1,0 +1,86 @@
+#include "mailbox/mail.h"
+
+#include <inttypes.h>
+
+#include "mailbox/drain.h"
+#include "mailbox/fanout.h"
+#include "mailbox/gate.h"
+#include "mailbox/mailbox.h"
+#include "mailbox/session.h"
+#include "queue/move.h"
+
+static struct item draft_of(const struct txn *txn, const struct workspace *workspace,
+                            const struct mail *mail, struct lane *lane)
+{
+    return (struct item){
+        .lane = lane,
+        .kind = mail->kind,
+        .max_attempts = txn->settings->mailbox_max_attempts,
+        .due_at = mail->delay > 0 ? txn->now + mail->delay : 0,
+        .expires_at = workspace_expiry(workspace, txn->now, mail->ttl),
+        .sender = mail->from,
+        .sender_token = mail->sender_token,
+        .reply_to = mail->reply_to,
+        .in_reply_to = mail->in_reply_to,
+        .key = mail->key,
+    };
+}
+
+/* A plain mailbox is drained by its receiver, which the event wakes. */
+static void post(struct txn *txn, struct item *message, struct bytes payload)
+{
+    move_enter(txn, message, payload);
+    if (message->kind == ITEM_QUESTION)
+        gate_open(txn, message);
+    if (name_kind_of(message->lane->name) != NAME_TEAM)
+        return;
+    drain_unattended(txn, message->lane);
+    if (message->due_at)
+        fanout_announce_delays(txn, message->lane);
+    item_get(txn, message->id, message);
+}
+
+enum result mail_send(struct txn *txn, const struct workspace *workspace, const struct mail *mail,
+                      struct item *message, bool *duplicate)
+{
+    const struct mailbox mailbox = mailbox_open(txn, workspace->id, mail->to);
+    const struct item draft = draft_of(txn, workspace, mail, mailbox.lane);
+    *duplicate = item_find_by_key(txn, &draft, message);
+    if (*duplicate) {
+        if (item_is_repeat(txn, message, &draft, mail->payload))
+            return RESULT_OK;
+        return txn_refuse(txn, RESULT_IDEMPOTENCY_CONFLICT,
+                          "this idempotencyKey was used for %s, with another payload or kind; use "
+                          "a new key for a new message",
+                          item_id_text(message).text);
+    }
+    const enum result verdict = session_check(txn, workspace->id, mail->to);
+    if (verdict != RESULT_OK)
+        return verdict;
+    if (name_kind_of(mail->to) == NAME_TEAM && mailbox.lane->queued >= mailbox.max_queued)
+        drain_unattended(txn, mailbox.lane);
+    if (!mailbox_has_room(txn, &mailbox))
+        return txn_refuse(txn, RESULT_OVER_CEILING,
+                          "%s is full: its ceiling is %" PRId64 " queued messages. Send again "
+                          "after some are received, or have an operator raise maxQueued",
+                          mail->to, mailbox.max_queued);
+    *message = draft;
+    post(txn, message, mail->payload);
+    return RESULT_OK;
+}
+
+void mail_reply(struct txn *txn, const struct item *about, enum item_kind kind, const char *from,
+                struct bytes payload)
+{
+    if (!about->reply_to)
+        return;
+    const struct workspace workspace = workspace_get(txn, about->lane->workspace);
+    const struct id_text original = id_format(ID_MESSAGE, item_original(about));
+    const struct mail mail = {.kind = kind, .from = from, .in_reply_to = original.text};
+    struct item reply =
+        draft_of(txn, &workspace, &mail, mailbox_open(txn, workspace.id, about->reply_to).lane);
+    post(txn, &reply, payload);
+    /* Like the rest of that session's mail, and so it is counted. */
+    if (session_has_ended(txn, workspace.id, about->reply_to))
+        move_item(txn, &reply, MOVE_CANCEL, 0);
+}

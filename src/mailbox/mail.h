@@ -1,0 +1,27 @@
+/* Puts a message into a mailbox. The caller has checked the sender's rights. */
+#ifndef RESTANTE_MAILBOX_MAIL_H
+#define RESTANTE_MAILBOX_MAIL_H
+
+#include "access/workspace.h"
+#include "queue/item.h"
+
+struct mail {
+    const char *to;
+    struct bytes payload;
+    enum item_kind kind;
+    const char *from;
+    int64_t sender_token; /* only if there is no `from` */
+    const char *reply_to, *in_reply_to;
+    struct bytes key;
+    int64_t delay, ttl;
+};
+
+/* `*message` is the new message, or with `*duplicate` the one that first had the key. */
+enum result mail_send(struct txn *txn, const struct workspace *workspace, const struct mail *mail,
+                      struct item *message, bool *duplicate);
+
+/* Mails an outcome to the replyTo of `about`, if it has one. No ceiling refuses it. */
+void mail_reply(struct txn *txn, const struct item *about, enum item_kind kind, const char *from,
+                struct bytes payload);
+
+#endif

@@ -1,0 +1,102 @@
+#include "mailbox/mailbox.h"
+
+#include <inttypes.h>
+
+#include "mailbox/mailbox.sql.h"
+#include "queue/listing.h"
+#include "queue/move.h"
+#include "queue/overdue.h"
+
+enum {
+    MOST_CANCELLED_AT_ONCE = 250
+};
+
+#define ADDRESS_ARGS(workspace, address) \
+    ARG_INT("workspace", workspace), ARG_TEXT("address", address)
+
+bool mailbox_find(struct txn *txn, int64_t workspace, const char *address, struct mailbox *mailbox)
+{
+    struct store *row = txn->store;
+    if (!store_first(row, &sql_mailbox_find, ARGS(ADDRESS_ARGS(workspace, address))))
+        return false;
+    const int64_t lane = store_int(row);
+    const int64_t own_ceiling = store_int(row);
+    mailbox->configured = own_ceiling >= 0;
+    mailbox->max_queued = mailbox->configured ? own_ceiling : txn->settings->mailbox_max_queued;
+    mailbox->dropped = store_int(row);
+    mailbox->lane = lane_get(txn, lane);
+    return true;
+}
+
+struct mailbox mailbox_open(struct txn *txn, int64_t workspace, const char *address)
+{
+    struct mailbox mailbox = {.max_queued = txn->settings->mailbox_max_queued};
+    if (mailbox_find(txn, workspace, address, &mailbox))
+        return mailbox;
+    mailbox.lane = lane_create(txn, workspace, address, false);
+    store_run(txn->store, &sql_mailbox_insert,
+              ARGS(ADDRESS_ARGS(workspace, address), ARG_INT("lane", mailbox.lane->id)));
+    return mailbox;
+}
+
+bool mailbox_has_room(struct txn *txn, const struct mailbox *mailbox)
+{
+    struct lane *lane = mailbox->lane;
+    if (lane->queued + lane->leased < mailbox->max_queued)
+        return true;
+    overdue_lane(txn, lane);
+    overdue_expire_in_lane(txn, lane, mailbox->max_queued);
+    return lane->queued < mailbox->max_queued;
+}
+
+void mailbox_count_drop(struct txn *txn, int64_t workspace, const char *address)
+{
+    store_run(txn->store, &sql_mailbox_count_drop, ARGS(ADDRESS_ARGS(workspace, address)));
+    txn->changes.of[COUNTER_DROPPED]++;
+}
+
+void mailbox_set_ceiling(struct txn *txn, int64_t workspace, const char *address,
+                         int64_t max_queued)
+{
+    mailbox_open(txn, workspace, address);
+    store_run(txn->store, &sql_mailbox_set_ceiling,
+              ARGS(ADDRESS_ARGS(workspace, address), ARG_INT("max_queued", max_queued)));
+    const char *detail = max_queued < 0 ? "default ceiling"
+                                        : arena_printf(txn->arena, "ceiling %" PRId64, max_queued);
+    event_append(txn, (struct event){.workspace = workspace,
+                                     .type = EVENT_ADMIN_MAILBOX_CHANGED,
+                                     .lane = address,
+                                     .detail = detail});
+}
+
+int64_t mailbox_cancel(struct txn *txn, const struct lane *lane, unsigned states, int64_t through)
+{
+    struct listing listing = {.states = states, .limit = MOST_CANCELLED_AT_ONCE};
+    listing_add_lane(txn, &listing, lane->id);
+    size_t count = 0;
+    for (struct item item; count < listing.ids.count && listing.ids.at[count] <= through &&
+                           item_get(txn, listing.ids.at[count], &item);
+         count++)
+        move_item(txn, &item, MOVE_CANCEL, 0);
+    if (count == MOST_CANCELLED_AT_ONCE)
+        txn->unfinished = true;
+    return (int64_t)count;
+}
+
+struct name_list mailbox_list(struct txn *txn, int64_t workspace, const char *prefix,
+                              const char *after, int64_t limit)
+{
+    const struct name_range range = name_range(txn->arena, prefix, after);
+    return store_names(txn->store, txn->arena, &sql_mailbox_list,
+                       ARGS(ARG_INT("workspace", workspace), ARG_TEXT("from", range.from),
+                            ARG_TEXT("to", range.to), ARG_INT("limit", limit)));
+}
+
+bool mailbox_delete_if_plain(struct txn *txn, const struct lane *lane)
+{
+    if (!store_run(txn->store, &sql_mailbox_delete_if_plain,
+                   ARGS(ADDRESS_ARGS(lane->workspace, lane->name))))
+        return false;
+    lane_delete(txn, lane);
+    return true;
+}

@@ -1,0 +1,37 @@
+/* A mailbox is an address, its lane and its ceiling. It exists from its first use. */
+#ifndef RESTANTE_MAILBOX_MAILBOX_H
+#define RESTANTE_MAILBOX_MAILBOX_H
+
+#include "queue/lane.h"
+
+struct mailbox {
+    struct lane *lane; /* its name is the address */
+    int64_t max_queued;
+    bool configured; /* the ceiling is its own */
+    int64_t dropped;
+};
+
+bool mailbox_find(struct txn *txn, int64_t workspace, const char *address, struct mailbox *mailbox);
+struct mailbox mailbox_open(struct txn *txn, int64_t workspace, const char *address);
+
+/* Whether it is below its ceiling, once lapses and expiry are allowed for. */
+bool mailbox_has_room(struct txn *txn, const struct mailbox *mailbox);
+
+void mailbox_count_drop(struct txn *txn, int64_t workspace, const char *address);
+
+/* Below zero for the setting. */
+void mailbox_set_ceiling(struct txn *txn, int64_t workspace, const char *address,
+                         int64_t max_queued);
+
+/* Cancels some of its items in `states` whose ids are up to `through`, and returns how many.
+ * Sets `txn->unfinished` if there may be more. */
+int64_t mailbox_cancel(struct txn *txn, const struct lane *lane, unsigned states, int64_t through);
+
+/* Addresses, in order. */
+struct name_list mailbox_list(struct txn *txn, int64_t workspace, const char *prefix,
+                              const char *after, int64_t limit);
+
+/* Deletes it, unless it has a ceiling of its own or is a team or a session. */
+bool mailbox_delete_if_plain(struct txn *txn, const struct lane *lane);
+
+#endif

@@ -1,0 +1,25 @@
+-- name: mailbox_find
+SELECT lane_id, coalesce(max_queued, -1), dropped FROM agent_mailboxes
+WHERE workspace_id = :workspace AND address = :address;
+
+-- name: mailbox_insert
+INSERT INTO agent_mailboxes (workspace_id, address, lane_id) VALUES (:workspace, :address, :lane);
+
+-- name: mailbox_count_drop
+UPDATE agent_mailboxes SET dropped = dropped + 1
+WHERE workspace_id = :workspace AND address = :address;
+
+-- name: mailbox_set_ceiling
+UPDATE agent_mailboxes SET max_queued = CASE WHEN :max_queued >= 0 THEN :max_queued END
+WHERE workspace_id = :workspace AND address = :address;
+
+-- name: mailbox_list
+SELECT address FROM agent_mailboxes
+WHERE workspace_id = :workspace AND address >= :from AND address < :to
+ORDER BY address LIMIT :limit;
+
+-- name: mailbox_delete_if_plain
+DELETE FROM agent_mailboxes
+WHERE workspace_id = :workspace AND address = :address AND max_queued IS NULL
+  AND NOT EXISTS (SELECT 1 FROM teams WHERE workspace_id = :workspace AND address = :address)
+  AND NOT EXISTS (SELECT 1 FROM sessions WHERE workspace_id = :workspace AND address = :address);

@@ -1,0 +1,15 @@
+/* Whether a mailbox has a receiver. It is stored, so every worker and the sweeper agree. */
+#ifndef RESTANTE_MAILBOX_PRESENCE_H
+#define RESTANTE_MAILBOX_PRESENCE_H
+
+#include "queue/lane.h"
+
+bool presence_is_live(struct txn *txn, const struct lane *lane);
+struct name_list presence_live_among(struct txn *txn, int64_t workspace,
+                                     const struct name_list *addresses);
+
+/* A receiver is here now. One that stays calls this again within presence_renewal(). */
+void presence_renew(struct txn *txn, struct lane *lane);
+int64_t presence_renewal(const struct settings *settings);
+
+#endif

@@ -1,0 +1,35 @@
+/* Who is in which team. fanout.h gets a team's mail to them. */
+#ifndef RESTANTE_MAILBOX_TEAM_H
+#define RESTANTE_MAILBOX_TEAM_H
+
+#include "ledger/txn.h"
+
+/* Stored as numbers. */
+enum team_fanout {
+    TEAM_FANOUT_LIVE,
+    TEAM_FANOUT_ALL,
+};
+
+struct team {
+    int64_t workspace;
+    const char *address;
+    enum team_fanout fanout;
+    struct name_list members; /* in order */
+};
+
+/* If there is none, `*team` is an empty one. */
+bool team_find(struct txn *txn, int64_t workspace, const char *address, struct team *team);
+
+/* Creates it, or replaces its mode and members. Repeats among them count once. */
+void team_put(struct txn *txn, const struct team *team);
+void team_delete(struct txn *txn, int64_t workspace, const char *address);
+
+/* These do nothing if it is already so. */
+void team_join(struct txn *txn, int64_t workspace, const char *address, const char *member);
+void team_leave(struct txn *txn, int64_t workspace, const char *address, const char *member);
+
+/* Addresses, in order. */
+struct name_list team_list(struct txn *txn, int64_t workspace, const char *after, int64_t limit);
+struct name_list team_list_of_member(struct txn *txn, int64_t workspace, const char *member);
+
+#endif

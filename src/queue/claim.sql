@@ -1,0 +1,15 @@
+-- name: claim_first_untimed
+SELECT min(id) FROM items WHERE lane_id = :lane AND settled_at IS NULL AND due_at IS NULL;
+
+-- name: claim_held
+SELECT count(*), max(attempts) FROM items
+WHERE lane_id = :lane AND settled_at IS NULL AND due_at > 0 AND holder = :holder;
+
+-- name: claim_ready_lanes
+SELECT id FROM lanes
+WHERE workspace_id = :workspace AND queue = :queue AND rank IS NOT NULL AND due_at IS NULL
+ORDER BY rank LIMIT :limit;
+
+-- name: claim_next_due_in_queue
+SELECT min(due_at) FROM lanes
+WHERE workspace_id = :workspace AND queue = :queue AND rank IS NOT NULL AND due_at > 0;

@@ -1,0 +1,123 @@
+#include "queue/dead_letter.h"
+
+#include "access/workspace.h"
+#include "queue/dead_letter.sql.h"
+#include "queue/move.h"
+
+enum {
+    MOST_EVICTED_AT_ONCE =
+        100, /* after the limit is lowered, the excess goes over several deaths */
+    MOST_EXAMINED = 5000,
+};
+
+static void count_entries(struct txn *txn, const struct item *item, int change)
+{
+    const bool is_turn = item->kind == ITEM_TURN;
+    txn->changes.of[is_turn ? COUNTER_DEAD_TURN_ENTRIES : COUNTER_DEAD_MESSAGE_ENTRIES] += change;
+    if (is_turn)
+        workspace_count_dead_turns(txn, item->lane->workspace, change);
+}
+
+void dead_letter_forget(struct txn *txn, struct item *item)
+{
+    if (!item->dead_letter)
+        return;
+    store_run(txn->store, &sql_dead_letter_delete, ARGS(ARG_INT("id", item->dead_letter)));
+    count_entries(txn, item, -1);
+    item->dead_letter = 0;
+}
+
+static void erase(struct txn *txn, struct item *item, enum event_type why)
+{
+    dead_letter_forget(txn, item);
+    if (item->kind == ITEM_TURN)
+        item->settled_at = txn->now;
+    move_note(txn, item, why);
+    item_erase_payload(txn, item);
+}
+
+void dead_letter_discard(struct txn *txn, struct item *item)
+{
+    erase(txn, item, EVENT_ADMIN_DEAD_LETTER_DISCARDED);
+}
+
+static void evict_excess(struct txn *txn, struct item *newest)
+{
+    const int64_t workspace = newest->lane->workspace;
+    const int64_t most = txn->settings->coordinator_max_dead_letters;
+    const int64_t excess = most < 0 ? 0 : workspace_get(txn, workspace).dead_turns - most;
+    if (excess <= 0)
+        return;
+    const struct store_ids oldest = store_ids(
+        txn->store, txn->arena, &sql_dead_letter_oldest_turns,
+        ARGS(ARG_INT("workspace", workspace),
+             ARG_INT("limit", excess < MOST_EVICTED_AT_ONCE ? excess : MOST_EVICTED_AT_ONCE)));
+    struct item other;
+    for (size_t i = 0; i < oldest.count && item_get(txn, oldest.at[i], &other); i++) {
+        erase(txn, other.id == newest->id ? newest : &other, EVENT_ADMIN_DEAD_LETTER_EVICTED);
+        txn->changes.of[COUNTER_EVICTED]++;
+    }
+}
+
+void dead_letter_bury(struct txn *txn, struct item *item)
+{
+    const bool is_turn = item->kind == ITEM_TURN;
+    item->dead_letter = txn_next(txn, COUNTER_LAST_DEAD_LETTER);
+    move_item(txn, item, MOVE_DIE, 0);
+    store_run(txn->store, &sql_dead_letter_insert,
+              ARGS(ARG_INT("id", item->dead_letter), ARG_INT("workspace", item->lane->workspace),
+                   ARG_INT("is_turn", is_turn), ARG_INT("item", item->id),
+                   ARG_TEXT("lane", item->lane->name), ARG_INT("now", txn->now)));
+    count_entries(txn, item, 1);
+    if (!is_turn)
+        return;
+    /* Dead turns are bounded by number, not by age: the window starts when the entry goes. */
+    item->settled_at = INT64_MAX;
+    item_save(txn, item);
+    evict_excess(txn, item);
+}
+
+bool dead_letter_get(struct txn *txn, int64_t id, struct dead_letter *entry)
+{
+    if (!store_first(txn->store, &sql_dead_letter_get, ARGS(ARG_INT("id", id))))
+        return false;
+    entry->id = id;
+    entry->at = store_int(txn->store);
+    if (item_get(txn, store_int(txn->store), &entry->item) && entry->item.state == ITEM_DEAD)
+        return true;
+    store_damaged(txn->store, "a dead letter has no dead item");
+    return false;
+}
+
+struct store_ids dead_letter_scan(struct txn *txn, const struct dead_letter_filter *filter,
+                                  int64_t *cursor, size_t limit)
+{
+    struct store_arg is_turn = ARG_INT("is_turn", filter->source == DEAD_LETTER_TURNS);
+    if (filter->source == DEAD_LETTER_ALL)
+        is_turn = (struct store_arg)ARG_NONZERO("is_turn", 0);
+
+    struct store_ids matches = {0};
+    size_t examined = 0;
+    STORE_EACH (txn->store, &sql_dead_letter_scan,
+                ARGS(is_turn, ARG_NONZERO("workspace", filter->workspace),
+                     ARG_TEXT("lane", filter->lane), ARG_BYTES("error", filter->error),
+                     ARG_INT("after", *cursor), ARG_INT("through", filter->through))) {
+        if (matches.count == limit || examined++ == MOST_EXAMINED)
+            return matches;
+        *cursor = store_int(txn->store);
+        if (store_int(txn->store))
+            *ARENA_PUSH(txn->arena, &matches) = *cursor;
+    }
+    *cursor = 0;
+    return matches;
+}
+
+void dead_letter_replay(struct txn *txn, struct item *item)
+{
+    const struct workspace workspace = workspace_get(txn, item->lane->workspace);
+    dead_letter_forget(txn, item);
+    item->attempts = 0;
+    item->error = (struct bytes){0};
+    item->expires_at = workspace_expiry(&workspace, txn->now, 0);
+    move_item(txn, item, MOVE_REPLAY, 0);
+}

@@ -1,0 +1,106 @@
+/* An item is a message or a turn. This file stores them; move.h changes their state. */
+#ifndef RESTANTE_QUEUE_ITEM_H
+#define RESTANTE_QUEUE_ITEM_H
+
+#include "base/id.h"
+#include "queue/lane.h"
+
+/* Both are stored as numbers. */
+enum item_kind {
+    ITEM_MESSAGE,
+    ITEM_RESULT,
+    ITEM_QUESTION,
+    ITEM_ANSWER,
+    ITEM_NOTICE,
+    ITEM_TURN,
+};
+
+enum item_state {
+    ITEM_QUEUED,
+    ITEM_LEASED,
+    ITEM_DONE,
+    ITEM_EXPIRED,
+    ITEM_CANCELLED,
+    ITEM_DEAD,
+    ITEM_STATE_COUNT
+};
+
+/* What users call them, each list ending in NULL. */
+extern const char *const item_kind_names[];
+extern const char *const item_message_state_names[];
+extern const char *const item_turn_state_names[];
+
+/* migration.sql explains the columns. NULL is 0, or absent, here. */
+struct item {
+    int64_t id;
+    struct lane *lane;
+    enum item_kind kind;
+    enum item_state state;
+    int64_t attempts, max_attempts;
+    int64_t due_at;
+    int64_t receipt, holder;
+    int64_t created_at, expires_at, settled_at;
+    int64_t last_event;
+    bool has_payload;
+    int64_t dead_letter;
+    const char *queue;
+    const char *sender;
+    int64_t sender_token;
+    const char *reply_to, *in_reply_to;
+    int64_t origin;
+    const char *team;
+    struct bytes key;
+    struct bytes error;
+};
+
+static inline bool item_is_open(const struct item *item)
+{
+    return item->state == ITEM_QUEUED || item->state == ITEM_LEASED;
+}
+
+/* The message as its sender knows it: itself, or the original of a team's copy. */
+static inline int64_t item_original(const struct item *item)
+{
+    return item->origin ? item->origin : item->id;
+}
+
+struct id_text item_id_text(const struct item *item);
+const char *item_state_name(const struct item *item);
+
+/* The number of the attempt that is running or is next; for a dead item, of its last. */
+int64_t item_attempt(const struct item *item);
+
+bool item_get(struct txn *txn, int64_t id, struct item *item);
+
+/* Looks for an earlier item with the lane, the sender and the key of `draft`. */
+bool item_find_by_key(struct txn *txn, const struct item *draft, struct item *found);
+
+/* Whether sending `draft` with `payload` is a repeat of `first`, rather than a conflict. */
+bool item_is_repeat(struct txn *txn, const struct item *first, const struct item *draft,
+                    struct bytes payload);
+
+/* A copy has no payload of its own. */
+void item_insert(struct txn *txn, const struct item *item, struct bytes payload);
+
+/* item_save() writes all that can change. item_save_open() is cheaper, and is for an item that was
+ * open and still is. */
+void item_save(struct txn *txn, const struct item *item);
+void item_save_open(struct txn *txn, const struct item *item);
+
+/* Absent if there is none. */
+struct bytes item_payload(struct txn *txn, const struct item *item);
+struct bytes item_result(struct txn *txn, const struct item *item);
+
+void item_store_result(struct txn *txn, const struct item *item, struct bytes result);
+
+/* Saves the item. A team's payload goes when the last of its copies gives it up. */
+void item_erase_payload(struct txn *txn, struct item *item);
+
+struct store_ids item_list_copies(struct txn *txn, int64_t original);
+struct store_ids item_list_settled(struct txn *txn, int64_t workspace, int64_t before,
+                                   int64_t limit);
+
+/* For a settled item that is not in the dead letters. */
+void item_delete(struct txn *txn, const struct item *item);
+
+#endif

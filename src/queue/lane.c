@@ -1,0 +1,210 @@
+#include "queue/lane.h"
+
+#include <string.h>
+
+#include "base/clock.h"
+#include "ledger/event.h"
+#include "queue/lane.sql.h"
+
+enum {
+    BUCKETS = 32
+};
+
+struct lane_map {
+    struct lane *buckets[BUCKETS];
+    struct lane *changed;
+};
+
+static struct lane **bucket_of(struct txn *txn, int64_t id)
+{
+    if (!txn->lanes)
+        txn->lanes = arena_new(txn->arena, sizeof *txn->lanes);
+    return &txn->lanes->buckets[(uint64_t)id % BUCKETS];
+}
+
+static struct lane *remember(struct txn *txn, int64_t id)
+{
+    struct lane **bucket = bucket_of(txn, id);
+    struct lane *lane = arena_new(txn->arena, sizeof *lane);
+    *lane = (struct lane){.id = id, .name = "", .next_in_bucket = *bucket};
+    return *bucket = lane;
+}
+
+struct lane *lane_get(struct txn *txn, int64_t id)
+{
+    for (struct lane *known = *bucket_of(txn, id); known; known = known->next_in_bucket) {
+        if (known->id == id)
+            return known;
+    }
+    struct lane *lane = remember(txn, id);
+    struct store *row = txn->store;
+    if (!store_first(row, &sql_lane_get, ARGS(ARG_INT("id", id)))) {
+        store_damaged(row, "a lane is missing");
+        return lane;
+    }
+    lane->workspace = store_int(row);
+    lane->name = store_text(row, txn->arena);
+    lane->serial = store_int(row);
+    lane->queued = store_int(row);
+    lane->leased = store_int(row);
+    lane->attended_at = store_int(row);
+    lane->idle_since = store_int(row);
+    lane->queue = store_text(row, txn->arena);
+    lane->rank = store_int(row);
+    lane->due_at = store_int(row);
+    lane->held_by = store_int(row);
+    lane->held_until = store_int(row);
+    return lane;
+}
+
+struct lane *lane_create(struct txn *txn, int64_t workspace, const char *name, bool serial)
+{
+    struct lane *lane = remember(txn, txn_next(txn, COUNTER_LAST_LANE));
+    lane->workspace = workspace;
+    lane->name = name;
+    lane->serial = serial;
+    store_run(txn->store, &sql_lane_insert,
+              ARGS(ARG_INT("id", lane->id), ARG_INT("workspace", workspace), ARG_TEXT("name", name),
+                   ARG_INT("serial", serial), ARG_INT("now", txn->now)));
+    return lane;
+}
+
+void lane_mark(struct txn *txn, struct lane *lane)
+{
+    if (lane->changed)
+        return;
+    lane->changed = true;
+    lane->next_changed = txn->lanes->changed;
+    txn->lanes->changed = lane;
+}
+
+static void save(struct txn *txn, struct lane *lane)
+{
+    if (lane->serial)
+        store_run(txn->store, &sql_lane_save_serial,
+                  ARGS(ARG_INT("id", lane->id), ARG_INT("queued", lane->queued),
+                       ARG_INT("leased", lane->leased), ARG_INT("now", txn->now),
+                       ARG_TEXT("queue", lane->queue), ARG_NONZERO("rank", lane->rank),
+                       ARG_NONZERO("due_at", lane->due_at), ARG_NONZERO("held_by", lane->held_by),
+                       ARG_NONZERO("held_until", lane->held_until)));
+    else
+        store_run(txn->store, &sql_lane_save,
+                  ARGS(ARG_INT("id", lane->id), ARG_INT("queued", lane->queued),
+                       ARG_INT("leased", lane->leased), ARG_INT("now", txn->now),
+                       ARG_NONZERO("attended_at", lane->attended_at)));
+    if (lane->idle_since)
+        store_run(txn->store, &sql_lane_bring_back, ARGS(ARG_INT("id", lane->id)));
+    lane->idle_since = 0;
+    lane->changed = false;
+}
+
+void lane_flush(struct txn *txn)
+{
+    if (!txn->lanes)
+        return;
+    for (struct lane *lane = txn->lanes->changed; lane; lane = lane->next_changed)
+        save(txn, lane);
+    txn->lanes->changed = NULL;
+}
+
+/* Takes the queue and the due time from the lane's first item. */
+static void follow_head(struct txn *txn, struct lane *lane)
+{
+    struct store *row = txn->store;
+    if (!store_first(row, &sql_lane_head, ARGS(ARG_INT("id", lane_first_open(txn, lane))))) {
+        store_damaged(row, "a lane's depth counts items that are missing");
+        return;
+    }
+    const char *before = lane->queue;
+    lane->queue = store_text(row, txn->arena);
+    lane->due_at = store_int(row);
+    if (lane->due_at)
+        lane->due_at = clock_earlier(lane->due_at, store_int(row));
+    /* A replayed turn can be on another queue than the turns behind it. */
+    if (lane->rank && before && strcmp(before, lane->queue) != 0)
+        lane_nudge(txn, lane);
+}
+
+void lane_reschedule(struct txn *txn, struct lane *lane)
+{
+    lane_mark(txn, lane);
+    if (lane->leased == 0 && lane->held_until <= txn->now)
+        lane->held_until = 0;
+    if (lane_is_empty(lane)) {
+        lane->rank = lane->due_at = 0;
+        return;
+    }
+    const bool was_ready = lane->rank && !lane->due_at;
+    if (lane->leased == 0)
+        follow_head(txn, lane);
+    if (lane->held_until)
+        lane->due_at = lane->held_until;
+    if (!was_ready)
+        lane->rank = txn_next(txn, COUNTER_LAST_RANK);
+}
+
+void lane_nudge(struct txn *txn, const struct lane *lane)
+{
+    event_append(txn, (struct event){.workspace = lane->workspace,
+                                     .type = EVENT_NUDGE,
+                                     .lane = lane->name,
+                                     .queue = lane->queue});
+}
+
+static int64_t ask(struct txn *txn, const struct store_sql *sql, const struct lane *lane)
+{
+    return lane_is_empty(lane) ? 0 : store_number(txn->store, sql, ARGS(ARG_INT("lane", lane->id)));
+}
+
+int64_t lane_first_open(struct txn *txn, const struct lane *lane)
+{
+    return ask(txn, &sql_lane_first_open, lane);
+}
+
+int64_t lane_next_due(struct txn *txn, const struct lane *lane)
+{
+    return ask(txn, &sql_lane_next_due, lane);
+}
+
+int64_t lane_last_lease_end(struct txn *txn, const struct lane *lane)
+{
+    return lane->leased > 0 ? ask(txn, &sql_lane_last_lease_end, lane) : 0;
+}
+
+int64_t lane_oldest_queued_at(struct txn *txn, const struct lane *lane)
+{
+    return lane->queued > 0 ? ask(txn, &sql_lane_oldest_queued_at, lane) : 0;
+}
+
+struct store_ids lane_leased_items(struct txn *txn, const struct lane *lane, int64_t limit)
+{
+    return store_ids(txn->store, txn->arena, &sql_lane_leased_items,
+                     ARGS(ARG_INT("lane", lane->id), ARG_INT("limit", limit)));
+}
+
+struct store_ids lane_list_active(struct txn *txn, int64_t workspace, int64_t after, int64_t limit)
+{
+    return store_ids(
+        txn->store, txn->arena, &sql_lane_list_active,
+        ARGS(ARG_INT("workspace", workspace), ARG_INT("after", after), ARG_INT("limit", limit)));
+}
+
+void lane_set_aside(struct txn *txn, const struct lane *lane, int64_t quiet_since)
+{
+    if (lane_is_empty(lane) && !lane->changed)
+        store_run(txn->store, &sql_lane_set_aside,
+                  ARGS(ARG_INT("id", lane->id), ARG_INT("quiet_since", quiet_since)));
+}
+
+struct store_ids lane_list_unused(struct txn *txn, int64_t workspace, int64_t before, int64_t after,
+                                  int64_t limit)
+{
+    return store_ids(txn->store, txn->arena, &sql_lane_list_unused,
+                     ARGS(ARG_INT("workspace", workspace), ARG_INT("before", before),
+                          ARG_INT("after", after), ARG_INT("limit", limit)));
+}
+
+void lane_delete(struct txn *txn, const struct lane *lane)
+{
+    store_run(txn->store, &sql_lane_delete, ARGS(ARG_INT("id", lane->id)));
+}

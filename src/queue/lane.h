@@ -1,0 +1,70 @@
+/* A lane is the ordered line behind a mailbox or a conversation.
+ *
+ * A job has one copy of each lane that it uses, which lives as long as the job. Changes are made
+ * to that copy, and lane_flush() writes them. */
+#ifndef RESTANTE_QUEUE_LANE_H
+#define RESTANTE_QUEUE_LANE_H
+
+#include "ledger/txn.h"
+
+/* migration.sql explains the columns. NULL is 0 here. */
+struct lane {
+    int64_t id;
+    int64_t workspace;
+    const char *name;
+    bool serial;
+    int64_t queued, leased;
+    int64_t attended_at;
+    int64_t idle_since;
+
+    const char *queue;
+    int64_t rank;
+    int64_t due_at;
+    int64_t held_by, held_until;
+
+    bool changed;
+    struct lane *next_changed, *next_in_bucket;
+};
+
+/* Never NULL: a lane that is missing fails the transaction. */
+struct lane *lane_get(struct txn *txn, int64_t id) __attribute__((returns_nonnull));
+struct lane *lane_create(struct txn *txn, int64_t workspace, const char *name, bool serial)
+    __attribute__((returns_nonnull));
+
+/* Call after changing a lane's members. */
+void lane_mark(struct txn *txn, struct lane *lane);
+
+/* Call before a job ends, and before a query that reads several lanes. */
+void lane_flush(struct txn *txn);
+
+/* Works out when a serial lane's first item can next run. */
+void lane_reschedule(struct txn *txn, struct lane *lane);
+
+/* Wakes whoever waits on the lane, when no other event would. */
+void lane_nudge(struct txn *txn, const struct lane *lane);
+
+static inline bool lane_is_empty(const struct lane *lane)
+{
+    return lane->queued + lane->leased == 0;
+}
+
+/* These give 0 if there is no such item. */
+int64_t lane_first_open(struct txn *txn, const struct lane *lane);
+int64_t lane_next_due(struct txn *txn, const struct lane *lane);
+int64_t lane_last_lease_end(struct txn *txn, const struct lane *lane);
+int64_t lane_oldest_queued_at(struct txn *txn, const struct lane *lane);
+
+struct store_ids lane_leased_items(struct txn *txn, const struct lane *lane, int64_t limit);
+
+/* A workspace's lanes that the sweep has not set aside, in order of id. */
+struct store_ids lane_list_active(struct txn *txn, int64_t workspace, int64_t after, int64_t limit);
+
+/* Sets an empty lane aside, unless it has been used since `quiet_since`. Any use brings it back. */
+void lane_set_aside(struct txn *txn, const struct lane *lane, int64_t quiet_since);
+
+/* Those unused since `before` and without even a settled item, in order of id. */
+struct store_ids lane_list_unused(struct txn *txn, int64_t workspace, int64_t before, int64_t after,
+                                  int64_t limit);
+void lane_delete(struct txn *txn, const struct lane *lane);
+
+#endif

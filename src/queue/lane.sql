@@ -1,0 +1,65 @@
+-- name: lane_get
+SELECT workspace_id, name, serial, queued, leased, attended_at, idle_since,
+       queue, rank, due_at, held_by, held_until
+FROM lanes WHERE id = :id;
+
+-- name: lane_insert
+INSERT INTO lanes (id, workspace_id, name, serial, touched_at)
+VALUES (:id, :workspace, :name, :serial, :now);
+
+-- An UPDATE rewrites the entry of every index whose column it names, so there are three.
+-- name: lane_save
+UPDATE lanes SET queued = :queued, leased = :leased, touched_at = :now, attended_at = :attended_at
+WHERE id = :id;
+
+-- name: lane_save_serial
+UPDATE lanes SET queued = :queued, leased = :leased, touched_at = :now, queue = :queue,
+                 rank = :rank, due_at = :due_at, held_by = :held_by, held_until = :held_until
+WHERE id = :id;
+
+-- name: lane_bring_back
+UPDATE lanes SET idle_since = NULL WHERE id = :id;
+
+-- The index has a lane's untimed items first, in order, and then the timed ones by their time.
+-- name: lane_first_open
+SELECT min(id) FROM (
+    SELECT min(id) AS id FROM items WHERE lane_id = :lane AND settled_at IS NULL AND due_at IS NULL
+    UNION ALL
+    SELECT id FROM items WHERE lane_id = :lane AND settled_at IS NULL AND due_at > 0) AS firsts;
+
+-- name: lane_head
+SELECT queue, due_at, expires_at FROM items WHERE id = :id;
+
+-- name: lane_next_due
+SELECT min(due_at) FROM items WHERE lane_id = :lane AND settled_at IS NULL AND due_at > 0;
+
+-- name: lane_last_lease_end
+SELECT due_at FROM items WHERE lane_id = :lane AND settled_at IS NULL AND due_at > 0 AND state = 1
+ORDER BY due_at DESC LIMIT 1;
+
+-- name: lane_oldest_queued_at
+SELECT created_at FROM items WHERE id = (SELECT min(id) FROM (
+    SELECT min(id) AS id FROM items WHERE lane_id = :lane AND settled_at IS NULL AND due_at IS NULL
+    UNION ALL
+    SELECT id FROM items
+    WHERE lane_id = :lane AND settled_at IS NULL AND due_at > 0 AND state = 0) AS firsts);
+
+-- name: lane_leased_items
+SELECT id FROM items WHERE lane_id = :lane AND settled_at IS NULL AND due_at > 0 AND state = 1
+LIMIT :limit;
+
+-- name: lane_list_active
+SELECT id FROM lanes WHERE workspace_id = :workspace AND idle_since IS NULL AND id > :after
+ORDER BY id LIMIT :limit;
+
+-- name: lane_set_aside
+UPDATE lanes SET idle_since = touched_at WHERE id = :id AND touched_at <= :quiet_since;
+
+-- name: lane_list_unused
+SELECT id FROM lanes
+WHERE workspace_id = :workspace AND idle_since <= :before AND id > :after
+  AND NOT EXISTS (SELECT 1 FROM items WHERE lane_id = lanes.id AND settled_at IS NOT NULL)
+ORDER BY id LIMIT :limit;
+
+-- name: lane_delete
+DELETE FROM lanes WHERE id = :id;

@@ -1,0 +1,117 @@
+#include "queue/lease.h"
+
+#include "base/bounds.h"
+#include "base/clock.h"
+#include "queue/dead_letter.h"
+#include "queue/move.h"
+#include "queue/overdue.h"
+
+#define LONGEST_BACKOFF (60 * CLOCK_SECOND)
+
+bool lease_stands(const struct item *item, int64_t nonce)
+{
+    return item->receipt == nonce && item_is_open(item) &&
+           (!item->lane->serial || item->lane->held_by == item->id);
+}
+
+bool lease_has_finished(const struct item *item, int64_t nonce)
+{
+    return item->receipt == nonce && item->state == ITEM_DONE;
+}
+
+static enum result check(struct txn *txn, const struct item *item, int64_t nonce)
+{
+    if (lease_stands(item, nonce))
+        return RESULT_OK;
+    if (item->receipt == nonce && item->state == ITEM_CANCELLED)
+        return txn_refuse(txn, RESULT_CANCELLED, "%s was cancelled; stop working on it",
+                          item_id_text(item).text);
+    return txn_refuse(txn, RESULT_LEASE_LOST,
+                      "this receipt is void: %s has moved on, and is now %s; stop working on it",
+                      item_id_text(item).text, item_state_name(item));
+}
+
+/* A lapse costs an attempt whether or not anyone had noticed it yet. */
+static enum result check_after_lapse(struct txn *txn, struct item *item, int64_t nonce)
+{
+    if (lease_stands(item, nonce))
+        overdue_item(txn, item);
+    return check(txn, item, nonce);
+}
+
+enum result lease_ack(struct txn *txn, struct item *item, int64_t nonce, struct bytes result)
+{
+    if (lease_has_finished(item, nonce))
+        return RESULT_OK;
+    const enum result verdict = check(txn, item, nonce);
+    if (verdict != RESULT_OK)
+        return verdict;
+    if (result.data)
+        item_store_result(txn, item, result);
+    item->error = (struct bytes){0};
+    move_item(txn, item, MOVE_FINISH, 0);
+    return RESULT_OK;
+}
+
+enum result lease_extend(struct txn *txn, struct item *item, int64_t nonce, int64_t duration)
+{
+    const enum result verdict = check_after_lapse(txn, item, nonce);
+    if (verdict != RESULT_OK)
+        return verdict;
+    if (item->state == ITEM_LEASED)
+        move_retime(txn, item, txn->now + duration);
+    else
+        move_item(txn, item, MOVE_LEASE, txn->now + duration);
+    return RESULT_OK;
+}
+
+static int64_t due_after(const struct txn *txn, int64_t delay)
+{
+    return delay > 0 ? txn->now + delay : 0;
+}
+
+enum result lease_release(struct txn *txn, struct item *item, int64_t nonce, int64_t delay)
+{
+    const enum result verdict = check_after_lapse(txn, item, nonce);
+    if (verdict == RESULT_OK)
+        move_item(txn, item, MOVE_RELEASE, due_after(txn, delay));
+    return verdict;
+}
+
+/* Doubles with each attempt. Up to a fifth is taken off, so that items that failed together do
+ * not return together. */
+static int64_t backoff(const struct txn *txn, int64_t attempts)
+{
+    int64_t delay = txn->settings->coordinator_retry_backoff;
+    for (int64_t i = 1; i < attempts && delay > 0 && delay < LONGEST_BACKOFF; i++)
+        delay *= 2;
+    if (delay > LONGEST_BACKOFF)
+        delay = LONGEST_BACKOFF;
+    return delay - id_random() / 2 % (delay / 5 + 1);
+}
+
+enum result lease_fail(struct txn *txn, struct item *item, int64_t nonce,
+                       const struct lease_failure *failure)
+{
+    const enum result verdict = check(txn, item, nonce);
+    if (verdict != RESULT_OK)
+        return verdict;
+    /* One delivery costs one attempt, and a lapse has already charged it. */
+    const int64_t attempts = item->attempts + (item->state == ITEM_LEASED);
+    const int64_t delay = failure->delay >= 0 ? failure->delay : backoff(txn, attempts);
+    item->error = bytes_cut(failure->error, BOUNDS_ERROR_BYTES);
+    move_item(txn, item, MOVE_FAIL, due_after(txn, delay));
+    if (!failure->retry || (item->max_attempts > 0 && attempts >= item->max_attempts))
+        dead_letter_bury(txn, item);
+    return RESULT_OK;
+}
+
+void lease_let_go(struct txn *txn, const struct item *item)
+{
+    struct lane *lane = item->lane;
+    if (lane->held_by != item->id || !lane->held_until)
+        return;
+    lane->held_until = 0;
+    lane_reschedule(txn, lane);
+    lane_nudge(txn, lane);
+}

@@ -1,0 +1,28 @@
+/* What the holder of a receipt can do. `nonce` is the receipt's; a void one changes nothing. */
+#ifndef RESTANTE_QUEUE_LEASE_H
+#define RESTANTE_QUEUE_LEASE_H
+
+#include "queue/item.h"
+
+struct lease_failure {
+    struct bytes error;
+    bool retry;
+    int64_t delay; /* below zero for the backoff */
+};
+
+/* Whether the receipt still stands for the item, under a running or a lapsed lease. */
+bool lease_stands(const struct item *item, int64_t nonce);
+
+/* Whether this receipt has already finished the item. */
+bool lease_has_finished(const struct item *item, int64_t nonce);
+
+enum result lease_ack(struct txn *txn, struct item *item, int64_t nonce, struct bytes result);
+enum result lease_extend(struct txn *txn, struct item *item, int64_t nonce, int64_t duration);
+enum result lease_release(struct txn *txn, struct item *item, int64_t nonce, int64_t delay);
+enum result lease_fail(struct txn *txn, struct item *item, int64_t nonce,
+                       const struct lease_failure *failure);
+
+/* The holder has been told RESULT_CANCELLED, so its conversation need not wait for the lapse. */
+void lease_let_go(struct txn *txn, const struct item *item);
+
+#endif

@@ -1,0 +1,88 @@
+#include "queue/listing.h"
+
+#include "queue/listing.sql.h"
+
+#define OPEN_STATES (1U << ITEM_QUEUED | 1U << ITEM_LEASED)
+
+struct source {
+    unsigned states;
+    const struct store_sql *oldest, *newest;
+};
+
+static const struct source lane_sources[] = {
+    {1U << ITEM_QUEUED, &sql_lane_untimed_oldest, &sql_lane_untimed_newest},
+    {OPEN_STATES, &sql_lane_timed_oldest, &sql_lane_timed_newest},
+    {~OPEN_STATES, &sql_lane_settled_oldest, &sql_lane_settled_newest},
+    {0},
+};
+
+static const struct source sender_sources[] = {
+    {OPEN_STATES, &sql_sender_open_oldest, &sql_sender_open_newest},
+    {~OPEN_STATES, &sql_sender_settled_oldest, &sql_sender_settled_newest},
+    {0},
+};
+
+static bool precedes(const struct listing *listing, int64_t a, int64_t b)
+{
+    return listing->newest_first ? a > b : a < b;
+}
+
+/* Keeps the page sorted and without repeats. False if `id` is past the end of a full page. */
+static bool insert(struct txn *txn, struct listing *listing, int64_t id)
+{
+    struct store_ids *ids = &listing->ids;
+    if (!ids->at)
+        ids->at = arena_new(txn->arena, (listing->limit + 1) * sizeof *ids->at);
+    size_t place = ids->count;
+    while (place > 0 && precedes(listing, id, ids->at[place - 1]))
+        place--;
+    if (place == listing->limit)
+        return false;
+    if (place > 0 && ids->at[place - 1] == id)
+        return true;
+    for (size_t i = ids->count; i > place; i--)
+        ids->at[i] = ids->at[i - 1];
+    ids->at[place] = id;
+    ids->count += ids->count < listing->limit;
+    return true;
+}
+
+/* `second` is zeroed if one argument says whose items they are. */
+static void gather(struct txn *txn, struct listing *listing, const struct source *sources,
+                   struct store_arg first, struct store_arg second)
+{
+    const int64_t after = listing->after || !listing->newest_first ? listing->after : INT64_MAX;
+    for (const struct source *source = sources; source->states; source++) {
+        for (enum item_state state = 0; state < ITEM_STATE_COUNT; state++) {
+            if (!(source->states & listing->states & 1U << state))
+                continue;
+            STORE_EACH (txn->store, listing->newest_first ? source->newest : source->oldest,
+                        ARGS(ARG_INT("state", state), ARG_INT("after", after),
+                             ARG_INT("limit", (int64_t)listing->limit), first, second)) {
+                if (!insert(txn, listing, store_int(txn->store)))
+                    break;
+            }
+        }
+    }
+}
+
+void listing_add_lane(struct txn *txn, struct listing *listing, int64_t lane)
+{
+    gather(txn, listing, lane_sources, (struct store_arg)ARG_INT("lane", lane),
+           (struct store_arg){0});
+}
+
+void listing_add_sender(struct txn *txn, struct listing *listing, int64_t workspace,
+                        const char *sender)
+{
+    gather(txn, listing, sender_sources, (struct store_arg)ARG_INT("workspace", workspace),
+           (struct store_arg)ARG_TEXT("sender", sender));
+}
+
+const char *listing_next_sender(struct txn *txn, int64_t workspace, const char *after)
+{
+    if (!store_first(txn->store, &sql_next_sender,
+                     ARGS(ARG_INT("workspace", workspace), ARG_TEXT("after", after))))
+        return NULL;
+    return store_text(txn->store, txn->arena);
+}

@@ -1,0 +1,70 @@
+-- One pair, oldest first and newest first, for each range of an index that is in order of id.
+
+-- name: lane_untimed_oldest
+SELECT id FROM items
+WHERE lane_id = :lane AND settled_at IS NULL AND due_at IS NULL
+  AND state = :state AND id > :after
+ORDER BY id LIMIT :limit;
+
+-- name: lane_untimed_newest
+SELECT id FROM items
+WHERE lane_id = :lane AND settled_at IS NULL AND due_at IS NULL
+  AND state = :state AND id < :after
+ORDER BY id DESC LIMIT :limit;
+
+-- name: lane_timed_oldest
+SELECT id FROM items
+WHERE lane_id = :lane AND settled_at IS NULL AND due_at > 0
+  AND state = :state AND id > :after
+ORDER BY id LIMIT :limit;
+
+-- name: lane_timed_newest
+SELECT id FROM items
+WHERE lane_id = :lane AND settled_at IS NULL AND due_at > 0
+  AND state = :state AND id < :after
+ORDER BY id DESC LIMIT :limit;
+
+-- name: lane_settled_oldest
+SELECT id FROM items
+WHERE lane_id = :lane AND settled_at IS NOT NULL
+  AND state = :state AND id > :after
+ORDER BY id LIMIT :limit;
+
+-- name: lane_settled_newest
+SELECT id FROM items
+WHERE lane_id = :lane AND settled_at IS NOT NULL
+  AND state = :state AND id < :after
+ORDER BY id DESC LIMIT :limit;
+
+-- name: sender_open_oldest
+SELECT id FROM items
+WHERE workspace_id = :workspace AND sender = :sender AND settled_at IS NULL AND origin_id IS NULL
+  AND state = :state AND id > :after
+ORDER BY id LIMIT :limit;
+
+-- name: sender_open_newest
+SELECT id FROM items
+WHERE workspace_id = :workspace AND sender = :sender AND settled_at IS NULL AND origin_id IS NULL
+  AND state = :state AND id < :after
+ORDER BY id DESC LIMIT :limit;
+
+-- name: sender_settled_oldest
+SELECT id FROM items
+WHERE workspace_id = :workspace AND sender = :sender AND settled_at IS NOT NULL AND origin_id IS NULL
+  AND state = :state AND id > :after
+ORDER BY id LIMIT :limit;
+
+-- name: sender_settled_newest
+SELECT id FROM items
+WHERE workspace_id = :workspace AND sender = :sender AND settled_at IS NOT NULL AND origin_id IS NULL
+  AND state = :state AND id < :after
+ORDER BY id DESC LIMIT :limit;
+
+-- name: next_sender
+SELECT min(sender) FROM (
+    SELECT min(sender) AS sender FROM items
+    WHERE workspace_id = :workspace AND sender > :after AND settled_at IS NULL AND origin_id IS NULL
+    UNION ALL
+    SELECT min(sender) FROM items
+    WHERE workspace_id = :workspace AND sender > :after AND settled_at IS NOT NULL
+      AND origin_id IS NULL) AS firsts;

@@ -1,0 +1,177 @@
+#include "queue/move.h"
+
+#include "access/workspace.h"
+#include "base/clock.h"
+#include "base/log.h"
+#include "queue/turn_queue.h"
+
+#define FROM(state) (1U << ITEM_##state)
+#define FROM_OPEN (FROM(QUEUED) | FROM(LEASED))
+
+struct effect {
+    enum event_type event;
+    enum counter counter;
+};
+
+/* An item can be finished, released or failed while it is queued, since a receipt outlives a lapse.
+ * A dead question is finished by its answer. */
+static const struct transition {
+    unsigned from;
+    enum item_state to;
+    bool voids_receipt;
+    struct effect on_message, on_turn;
+} transitions[] = {
+    /* clang-format off */
+    [MOVE_LEASE] =   {FROM(QUEUED), ITEM_LEASED, false,
+                      {EVENT_MESSAGE_DELIVERED, COUNTER_NONE},
+                      {EVENT_TURN_STARTED, COUNTER_NONE}},
+    [MOVE_FINISH] =  {FROM_OPEN | FROM(DEAD), ITEM_DONE, false,
+                      {EVENT_MESSAGE_HANDLED, COUNTER_HANDLED},
+                      {EVENT_TURN_COMPLETED, COUNTER_TURNS_COMPLETED}},
+    [MOVE_FAN_OUT] = {FROM(QUEUED), ITEM_DONE, false,
+                      {EVENT_MESSAGE_HANDLED, COUNTER_NONE},
+                      {EVENT_NUDGE, COUNTER_NONE}},
+    [MOVE_RELEASE] = {FROM_OPEN, ITEM_QUEUED, true,
+                      {EVENT_MESSAGE_RELEASED, COUNTER_RELEASED},
+                      {EVENT_TURN_RELEASED, COUNTER_NONE}},
+    [MOVE_FAIL] =    {FROM_OPEN, ITEM_QUEUED, true,
+                      {EVENT_MESSAGE_FAILED, COUNTER_NONE},
+                      {EVENT_TURN_FAILED, COUNTER_NONE}},
+    [MOVE_LAPSE] =   {FROM(LEASED), ITEM_QUEUED, false,
+                      {EVENT_MESSAGE_LAPSED, COUNTER_LAPSED},
+                      {EVENT_TURN_LAPSED, COUNTER_LAPSED}},
+    [MOVE_EXPIRE] =  {FROM(QUEUED), ITEM_EXPIRED, true,
+                      {EVENT_MESSAGE_EXPIRED, COUNTER_EXPIRED},
+                      {EVENT_TURN_EXPIRED, COUNTER_TURNS_EXPIRED}},
+    [MOVE_CANCEL] =  {FROM_OPEN, ITEM_CANCELLED, false,
+                      {EVENT_MESSAGE_CANCELLED, COUNTER_CANCELLED},
+                      {EVENT_TURN_CANCELLED, COUNTER_TURNS_CANCELLED}},
+    [MOVE_DIE] =     {FROM(QUEUED), ITEM_DEAD, true,
+                      {EVENT_MESSAGE_DEAD, COUNTER_DEAD},
+                      {EVENT_TURN_DEAD, COUNTER_TURNS_DEAD}},
+    [MOVE_REPLAY] =  {FROM(DEAD), ITEM_QUEUED, true,
+                      {EVENT_MESSAGE_REPLAYED, COUNTER_NONE},
+                      {EVENT_TURN_REPLAYED, COUNTER_NONE}},
+    /* clang-format on */
+};
+
+static void log_event(struct txn *txn, struct item *item, enum event_type type, int64_t attempt)
+{
+    item->last_event = event_append(txn, (struct event){.workspace = item->lane->workspace,
+                                                        .type = type,
+                                                        .item = item->id,
+                                                        .previous = item->last_event,
+                                                        .lane = item->lane->name,
+                                                        .sender = item->sender,
+                                                        .queue = item->queue,
+                                                        .attempt = attempt,
+                                                        .detail = item->team});
+}
+
+static void change_depths(struct txn *txn, const struct item *item, int queued, int leased)
+{
+    struct lane *lane = item->lane;
+    const bool was_empty = lane_is_empty(lane);
+    lane->queued += queued;
+    lane->leased += leased;
+    lane_mark(txn, lane);
+    if (item->kind != ITEM_TURN) {
+        txn->changes.of[COUNTER_QUEUED + name_kind_of(lane->name)] += queued;
+        txn->changes.of[COUNTER_DELIVERING] += leased;
+        return;
+    }
+    if (queued + leased != 0)
+        turn_queue_count(txn, lane->workspace, item->queue, queued + leased);
+    if (was_empty != lane_is_empty(lane))
+        workspace_count_conversations(txn, lane->workspace, was_empty ? 1 : -1);
+}
+
+void move_enter(struct txn *txn, struct item *item, struct bytes payload)
+{
+    const bool is_turn = item->kind == ITEM_TURN;
+    item->id = txn_next(txn, COUNTER_LAST_ITEM);
+    item->state = ITEM_QUEUED;
+    item->created_at = txn->now;
+    item->has_payload = true;
+    log_event(txn, item, is_turn ? EVENT_TURN_SUBMITTED : EVENT_MESSAGE_SENT, 0);
+    item_insert(txn, item, payload);
+    if (!item->origin)
+        txn->changes.of[is_turn ? COUNTER_TURNS_SUBMITTED : COUNTER_SENT]++;
+    const bool is_head = lane_is_empty(item->lane);
+    change_depths(txn, item, 1, 0);
+    if (item->lane->serial && is_head)
+        lane_reschedule(txn, item->lane);
+}
+
+/* `item` is as it was under the lease. */
+static void end_lease(struct txn *txn, const struct item *item, enum move move)
+{
+    struct lane *lane = item->lane;
+    const int64_t ended_at = clock_earlier(txn->now, item->due_at);
+    if (lane->attended_at < ended_at)
+        lane->attended_at = ended_at;
+    /* The holder of a cancelled turn does not know it yet, and may still be at work. */
+    if (move != MOVE_CANCEL)
+        lane->held_until = 0;
+}
+
+void move_item(struct txn *txn, struct item *item, enum move move, int64_t due_at)
+{
+    const struct transition *rule = &transitions[move];
+    const struct item before = *item;
+    if (!(rule->from & 1U << before.state))
+        log_bug("move %d cannot start from state %d", move, before.state);
+
+    if (before.state == ITEM_LEASED)
+        end_lease(txn, item, move);
+    if (before.state == ITEM_LEASED && (move == MOVE_FAIL || move == MOVE_LAPSE))
+        item->attempts++;
+    item->state = rule->to;
+    item->due_at = due_at;
+    item->settled_at = item_is_open(item) ? 0 : txn->now;
+    if (rule->voids_receipt)
+        item->receipt = 0;
+    if (item->state != ITEM_LEASED)
+        item->holder = 0;
+
+    const struct effect *effect = item->kind == ITEM_TURN ? &rule->on_turn : &rule->on_message;
+    const bool was_attempt = move == MOVE_FAIL || move == MOVE_LAPSE || move == MOVE_DIE;
+    log_event(txn, item, effect->event,
+              move == MOVE_LEASE ? item->attempts + 1
+              : was_attempt      ? item->attempts
+                                 : 0);
+    txn->changes.of[effect->counter]++;
+    (item_is_open(&before) && item_is_open(item) ? item_save_open : item_save)(txn, item);
+    change_depths(txn, item, (item->state == ITEM_QUEUED) - (before.state == ITEM_QUEUED),
+                  (item->state == ITEM_LEASED) - (before.state == ITEM_LEASED));
+
+    if (item->lane->serial && move == MOVE_LEASE) {
+        item->lane->held_by = item->id;
+        item->lane->held_until = due_at;
+        item->lane->queue = item->queue;
+    }
+    if (item->lane->serial)
+        lane_reschedule(txn, item->lane);
+    if (!item_is_open(item) && (item->reply_to || item->kind == ITEM_QUESTION))
+        *ARENA_PUSH(txn->arena, &txn->ended) = item->id;
+}
+
+void move_retime(struct txn *txn, struct item *item, int64_t due_at)
+{
+    /* Whoever waits has a timer for the old time. */
+    if (due_at && due_at < item->due_at)
+        log_event(txn, item, EVENT_NUDGE, 0);
+    item->due_at = due_at;
+    item_save_open(txn, item);
+    if (!item->lane->serial)
+        return;
+    if (item->state == ITEM_LEASED)
+        item->lane->held_until = due_at;
+    lane_reschedule(txn, item->lane);
+}
+
+void move_note(struct txn *txn, struct item *item, enum event_type type)
+{
+    log_event(txn, item, type, 0);
+    item_save(txn, item);
+}

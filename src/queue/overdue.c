@@ -1,0 +1,93 @@
+#include "queue/overdue.h"
+
+#include "queue/dead_letter.h"
+#include "queue/move.h"
+#include "queue/overdue.sql.h"
+
+int64_t overdue_deadline(const struct item *item)
+{
+    return item->state == ITEM_LEASED   ? item->due_at
+           : item->state == ITEM_QUEUED ? item->expires_at
+                                        : 0;
+}
+
+void overdue_lapse(struct txn *txn, struct item *item)
+{
+    item->error = bytes_of("the lease lapsed: its holder neither finished nor extended it");
+    move_item(txn, item, MOVE_LAPSE, 0);
+    if (item->max_attempts > 0 && item->attempts >= item->max_attempts)
+        dead_letter_bury(txn, item);
+}
+
+void overdue_item(struct txn *txn, struct item *item)
+{
+    if (item->state == ITEM_LEASED && item->due_at <= txn->now)
+        overdue_lapse(txn, item);
+    if (item->state != ITEM_QUEUED)
+        return;
+    if (item->expires_at <= txn->now)
+        move_item(txn, item, MOVE_EXPIRE, 0);
+    else if (item->due_at && item->due_at <= txn->now)
+        move_retime(txn, item, 0);
+}
+
+static void notice_all(struct txn *txn, const struct store_sql *sql, const struct store_arg *args)
+{
+    const struct store_ids ids = store_ids(txn->store, txn->arena, sql, args);
+    struct item item;
+    for (size_t i = 0; i < ids.count && item_get(txn, ids.at[i], &item); i++)
+        overdue_item(txn, &item);
+    if (ids.count >= OVERDUE_MOST_AT_ONCE)
+        txn->unfinished = true;
+}
+
+void overdue_lane(struct txn *txn, struct lane *lane)
+{
+    if (lane_is_empty(lane) || (lane->serial && (!lane->due_at || lane->due_at > txn->now)))
+        return;
+    notice_all(txn, &sql_overdue_in_lane,
+               ARGS(ARG_INT("lane", lane->id), ARG_INT("now", txn->now),
+                    ARG_INT("limit", OVERDUE_MOST_AT_ONCE)));
+    if (!lane->serial)
+        return;
+    /* It may be due because its first turn expired while it waited for a retry, or because the
+     * lease of a cancelled turn ran out. */
+    struct item head;
+    if (item_get(txn, lane_first_open(txn, lane), &head))
+        overdue_item(txn, &head);
+    lane_reschedule(txn, lane);
+}
+
+void overdue_queue(struct txn *txn, int64_t workspace, const char *queue)
+{
+    lane_flush(txn);
+    const struct store_ids lanes =
+        store_ids(txn->store, txn->arena, &sql_overdue_lanes,
+                  ARGS(ARG_INT("workspace", workspace), ARG_TEXT("queue", queue),
+                       ARG_INT("now", txn->now), ARG_INT("limit", OVERDUE_MOST_AT_ONCE)));
+    for (size_t i = 0; i < lanes.count; i++)
+        overdue_lane(txn, lane_get(txn, lanes.at[i]));
+    if (lanes.count >= OVERDUE_MOST_AT_ONCE)
+        txn->unfinished = true;
+}
+
+void overdue_expire_in_lane(struct txn *txn, const struct lane *lane, int64_t ceiling)
+{
+    notice_all(txn, &sql_expired_in_lane,
+               ARGS(ARG_INT("lane", lane->id), ARG_INT("now", txn->now),
+                    ARG_INT("limit", lane->queued < ceiling ? 0 : lane->queued - ceiling + 1)));
+}
+
+void overdue_expire_turns(struct txn *txn, int64_t workspace)
+{
+    notice_all(
+        txn, &sql_expired_turns,
+        ARGS(ARG_INT("workspace", workspace), ARG_INT("now", txn->now),
+             ARG_INT("limit", txn->settings->coordinator_max_queued + OVERDUE_MOST_AT_ONCE)));
+}
+
+void overdue_expire_all(struct txn *txn)
+{
+    notice_all(txn, &sql_expired_anywhere,
+               ARGS(ARG_INT("now", txn->now), ARG_INT("limit", OVERDUE_MOST_AT_ONCE)));
+}

@@ -1,0 +1,25 @@
+-- name: overdue_in_lane
+SELECT id FROM items WHERE lane_id = :lane AND settled_at IS NULL AND due_at <= :now
+ORDER BY due_at LIMIT :limit;
+
+-- name: overdue_lanes
+SELECT id FROM lanes
+WHERE workspace_id = :workspace AND queue = :queue AND rank IS NOT NULL AND due_at <= :now
+ORDER BY due_at LIMIT :limit;
+
+-- These three read only what has expired and has not been swept, which is usually nothing.
+-- The + keeps SQLite from reading the whole lane instead.
+-- name: expired_in_lane
+SELECT id FROM items
+WHERE settled_at IS NULL AND expires_at <= :now AND +lane_id = :lane AND state = 0
+ORDER BY expires_at LIMIT :limit;
+
+-- name: expired_turns
+SELECT id FROM items
+WHERE settled_at IS NULL AND expires_at <= :now AND workspace_id = :workspace AND kind = 5
+  AND (state = 0 OR due_at <= :now)
+ORDER BY expires_at LIMIT :limit;
+
+-- name: expired_anywhere
+SELECT id FROM items WHERE settled_at IS NULL AND expires_at <= :now AND state = 0
+ORDER BY expires_at LIMIT :limit;
