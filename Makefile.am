@@ -3,7 +3,7 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -I$(builddir)/src $(BASE_CFLAGS) $(SQLITE_CFLAGS) \
 	$(FCGI_CFLAGS) $(SYSTEMD_CFLAGS) $(CURL_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 \
-	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wvla
+	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wvla -Wno-overlength-strings
 AM_LDFLAGS = -Wl,--as-needed
 ARFLAGS = cr
 
@@ -20,6 +20,13 @@ EXTRA_DIST = $(SQL_FILES)
 
 # In layer order: a folder includes only the folders above it.
 include src/base/local.mk
+include src/store/local.mk
+include src/ledger/local.mk
+include src/access/local.mk
+include src/queue/local.mk
+include src/mailbox/local.mk
+include src/coordinator/local.mk
+include src/service/local.mk
 include src/client/local.mk
 include src/cli/local.mk
 include src/console/local.mk

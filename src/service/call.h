@@ -1,0 +1,137 @@
+/* How an operation is declared and run. REST, MCP, the sweeper and the CLI all come through here.
+ *
+ * An operation may be run many times for one request: first in a read transaction, again in the
+ * write turn if it turns out to write, again whenever its wait ends. So it keeps nothing between
+ * runs but `progress`, and its reply lives only as long as the job's arena. */
+#ifndef RESTANTE_SERVICE_CALL_H
+#define RESTANTE_SERVICE_CALL_H
+
+#include "access/token.h"
+#include "access/workspace.h"
+
+enum call_access {
+    CALL_OPEN,   /* no token: public, or the server's own work */
+    CALL_READER, /* any role; an admin names the workspace */
+    CALL_ANSWERER,
+    CALL_AGENT,
+    CALL_ADMIN,
+};
+
+enum call_trait {
+    CALL_WRITES = 1 << 0,  /* nearly always, so it goes straight to the write turn */
+    CALL_FREEZES = 1 << 1, /* it is refused during a freeze */
+    CALL_TIDIES = 1 << 2,  /* a read that settles what is overdue, if the store can be written */
+    CALL_REPORTS_HEALTH = 1 << 3, /* its reply tells whether the store can be written */
+};
+
+struct call;
+
+struct service {
+    enum call_access access;
+    unsigned traits;
+    size_t request_size, reply_size;
+    enum result (*run)(struct call *call, const void *request, void *reply);
+};
+
+/* Defines `const struct service name`, given a function
+ * `enum result function(struct call *, const struct request_tag *, struct reply_tag *)`. */
+#define SERVICE(name, function, request_tag, reply_tag, access, traits)                        \
+    static enum result name##_run(struct call *call, const void *request, void *reply)         \
+    {                                                                                          \
+        return function(call, (const struct request_tag *)request, (struct reply_tag *)reply); \
+    }                                                                                          \
+    const struct service name = {access, traits, sizeof(struct request_tag),                   \
+                                 sizeof(struct reply_tag), name##_run}
+
+/* For a request or a reply that has no fields. */
+struct call_nothing {
+    char unused;
+};
+
+/* The part of a request that asks for one page of a list. `after` is the last page's `next`. */
+struct call_page {
+    int64_t limit;
+    const char *after;
+};
+
+struct call_credentials {
+    struct bytes secret;
+    const char *sso_user;  /* an admin for whom nginx vouches, in place of a secret */
+    const char *workspace; /* the one asked for, or NULL */
+};
+
+/* Where work that takes several transactions has got to. */
+struct call_progress {
+    int stage;
+    int64_t workspace, cursor, through, count, bytes;
+};
+
+/* What could change a reply that has nothing in it yet. */
+struct call_wait {
+    enum call_topic {
+        CALL_NO_WAIT,
+        CALL_ON_MAILBOX,
+        CALL_ON_QUEUE,
+        CALL_ON_ITEM,
+    } topic;
+    const char *name; /* from the request, so it outlives the run */
+    int64_t item;
+    int64_t due_at; /* when time alone might, or 0 */
+};
+
+struct call {
+    /* Set by whoever runs it. */
+    struct call_credentials credentials;
+    struct call_progress progress; /* the runner puts it back if the transaction does not commit */
+    bool read_only;                /* the store cannot be written at present */
+
+    /* Set by call_run(), for the operation. */
+    struct txn *txn;
+    struct token caller;
+    struct workspace workspace;
+
+    /* Set by the operation. */
+    const char *problem; /* the message of a refusal */
+    int64_t index;       /* of the element that was refused, or -1 */
+    bool again;          /* commit, and run it again for the next part */
+    struct call_wait wait;
+    int64_t seen_seq; /* with `wait`: no event up to this one is news */
+
+    /* The one thing that a refusal may leave behind, done once the rest is undone. */
+    void (*aftermath)(struct call *call);
+    const char *aftermath_name;
+    int64_t aftermath_item;
+};
+
+/* Runs one job in `txn`: checks the token, the role and the freeze, runs the operation, and keeps
+ * or undoes what it did. It zeroes `reply` first. If `request` is NULL it only does the checks.
+ * The result means nothing unless the transaction then ends soundly. */
+enum result call_run(struct call *call, struct txn *txn, struct arena *arena,
+                     const struct service *service, const void *request, void *reply);
+
+/* For operations. Each check gives RESULT_OK or a refusal. */
+
+bool call_has_address(const struct call *call, const char *address);
+bool call_has_queue(const struct call *call, const char *queue);
+enum result call_need_address(struct call *call, const char *address);
+enum result call_need_queue(struct call *call, const char *queue);
+enum result call_need_thaw(struct call *call);
+enum result call_find_token(struct call *call, struct bytes secret, struct token *token);
+enum result call_find_workspace(struct call *call, const char *name, int64_t *id);
+
+/* Reads `after` as an id of that kind. Without one, `*id` is 0. */
+enum result call_page_start(struct call *call, const struct call_page *page, enum id_kind kind,
+                            int64_t *id);
+
+/* Given up to `limit` + 1 names, drops the extra one, and returns the page's `next` or NULL. */
+const char *call_page_of_names(const struct call_page *page, struct name_list *names);
+
+/* Returns a refusal to the operation's own caller. */
+#define CALL_TRY(check)                      \
+    do {                                     \
+        const enum result result_ = (check); \
+        if (result_ != RESULT_OK)            \
+            return result_;                  \
+    } while (0)
+
+#endif

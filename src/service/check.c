@@ -1,0 +1,19 @@
+#include "service/check.h"
+
+#include "base/memory.h"
+#include "service/check.sql.h"
+
+struct name_list check_store(struct txn *txn)
+{
+    static const struct store_sql *const checks[] = {
+        &sql_check_lanes, &sql_check_schedules, &sql_check_queues,   &sql_check_workspaces,
+        &sql_check_items, &sql_check_orphans,   &sql_check_counters,
+    };
+
+    struct name_list findings = {0};
+    for (size_t i = 0; i < COUNT_OF(checks); i++) {
+        STORE_EACH (txn->store, checks[i], NO_ARGS)
+            *ARENA_PUSH(txn->arena, &findings) = store_text(txn->store, txn->arena);
+    }
+    return findings;
+}

@@ -1,0 +1,96 @@
+-- Each statement gives a sentence for each fault that it finds.
+
+-- name: check_lanes
+SELECT 'lane ' || name || ' counts ' || queued || ' queued and ' || leased || ' leased, but has '
+       || has_queued || ' and ' || has_leased
+FROM (SELECT name, queued, leased,
+             (SELECT count(*) FROM items
+              WHERE lane_id = lanes.id AND settled_at IS NULL AND state = 0) AS has_queued,
+             (SELECT count(*) FROM items
+              WHERE lane_id = lanes.id AND settled_at IS NULL AND state = 1) AS has_leased
+      FROM lanes) AS counted
+WHERE queued != has_queued OR leased != has_leased LIMIT 20;
+
+-- name: check_schedules
+SELECT 'lane ' || name || CASE WHEN serial = 1 AND leased > 1 THEN ' has several turns running'
+                               ELSE ' has unfinished items but is not scheduled' END
+FROM lanes
+WHERE queued + leased > 0 AND (idle_since IS NOT NULL OR (serial = 1 AND (rank IS NULL OR leased > 1)))
+LIMIT 20;
+
+-- name: check_queues
+SELECT 'queue ' || name || ' counts ' || sum(counted) || ' unfinished turns, but has ' || sum(held)
+FROM (SELECT workspace_id, name, depth AS counted, 0 AS held FROM queues
+      UNION ALL
+      SELECT workspace_id, queue, 0, 1 FROM items WHERE kind = 5 AND state <= 1) AS both_sides
+GROUP BY workspace_id, name HAVING sum(counted) != sum(held) LIMIT 20;
+
+-- name: check_workspaces
+SELECT 'workspace ' || name || ' counts ' || active_conversations || ' active conversations and '
+       || dead_turns || ' dead turns, but has ' || has_active || ' and ' || has_dead
+FROM (SELECT name, active_conversations, dead_turns,
+             (SELECT count(*) FROM lanes
+              WHERE workspace_id = w.workspace_id AND serial = 1 AND queued + leased > 0) AS has_active,
+             (SELECT count(*) FROM dead_letters
+              WHERE workspace_id = w.workspace_id AND is_turn = 1) AS has_dead
+      FROM workspace_settings w) AS counted
+WHERE active_conversations != has_active OR dead_turns != has_dead LIMIT 20;
+
+-- name: check_items
+SELECT 'item ' || id || ' ' || fault FROM (
+    SELECT id, CASE
+        WHEN NOT EXISTS (SELECT 1 FROM lanes WHERE lanes.id = lane_id) THEN 'has no lane'
+        WHEN (state <= 1) != (settled_at IS NULL) THEN 'has a state that contradicts settled_at'
+        WHEN state = 1 AND (due_at IS NULL OR receipt IS NULL) THEN 'is leased without a lease'
+        WHEN state <= 1 AND has_payload = 0 THEN 'is unfinished and has no payload'
+        WHEN has_payload = 1 AND NOT EXISTS (
+            SELECT 1 FROM payloads WHERE item_id = coalesce(origin_id, items.id))
+            THEN 'has lost its payload'
+        WHEN dead_letter_id IS NOT NULL AND NOT EXISTS (
+            SELECT 1 FROM dead_letters WHERE dead_letters.id = dead_letter_id)
+            THEN 'has lost its dead letter'
+        END AS fault
+    FROM items) AS judged
+WHERE fault IS NOT NULL LIMIT 20;
+
+-- name: check_orphans
+SELECT 'payload ' || item_id || ' belongs to no item' FROM payloads
+WHERE NOT EXISTS (SELECT 1 FROM items WHERE id = item_id AND has_payload = 1)
+  AND NOT EXISTS (SELECT 1 FROM items WHERE origin_id = item_id AND has_payload = 1)
+UNION ALL
+SELECT 'dead letter ' || id || ' has no dead item' FROM dead_letters
+WHERE NOT EXISTS (
+    SELECT 1 FROM items WHERE items.id = item_id AND state = 5 AND dead_letter_id = dead_letters.id)
+UNION ALL
+SELECT 'gate ' || question_id || ' has no question' FROM gates
+WHERE NOT EXISTS (SELECT 1 FROM items WHERE id = question_id)
+LIMIT 20;
+
+-- name: check_counters
+WITH stored AS (SELECT name, value FROM counters),
+waiting AS (
+    SELECT CASE WHEN l.name GLOB 'task:*' THEN 'task' WHEN l.name GLOB 'run:*' THEN 'run'
+                WHEN l.name GLOB 'session:*' THEN 'session' WHEN l.name GLOB 'team:*' THEN 'team'
+                ELSE 'other' END AS kind
+    FROM items i JOIN lanes l ON l.id = i.lane_id WHERE i.state = 0 AND i.kind != 5),
+expected (name, value, at_least) AS (
+    SELECT 'queued_' || column1, (SELECT count(*) FROM waiting WHERE kind = column1), 0
+    FROM (VALUES ('task'), ('run'), ('session'), ('team'), ('other'))
+    UNION ALL SELECT 'delivering', count(*), 0 FROM items WHERE state = 1 AND kind != 5
+    UNION ALL SELECT 'unfinished_turns', count(*), 0 FROM items WHERE state <= 1 AND kind = 5
+    UNION ALL SELECT 'active_conversations', count(DISTINCT lane_id), 0 FROM items
+              WHERE state <= 1 AND kind = 5
+    UNION ALL SELECT 'dead_turn_entries', count(*), 0 FROM dead_letters WHERE is_turn = 1
+    UNION ALL SELECT 'dead_message_entries', count(*), 0 FROM dead_letters WHERE is_turn = 0
+    UNION ALL SELECT 'last_item', (SELECT count(*) FROM items) + coalesce(sum(value), 0), 0
+              FROM stored WHERE name = 'purged'
+    UNION ALL SELECT 'last_item', coalesce(sum(value), 0), 0
+              FROM stored WHERE name IN ('sent', 'copied', 'turns_submitted')
+    UNION ALL SELECT 'last_event', coalesce(max(seq), 0), 1 FROM audit_events
+    UNION ALL SELECT 'last_lane', coalesce(max(id), 0), 1 FROM lanes
+    UNION ALL SELECT 'last_token', coalesce(max(id), 0), 1 FROM tokens
+    UNION ALL SELECT 'last_dead_letter', coalesce(max(id), 0), 1 FROM dead_letters)
+SELECT 'counter ' || e.name || ' is ' || coalesce(s.value, 0) || ', but should be '
+       || CASE WHEN at_least = 1 THEN 'at least ' ELSE '' END || e.value
+FROM expected e LEFT JOIN stored s USING (name)
+WHERE coalesce(s.value, 0) < e.value OR (at_least = 0 AND coalesce(s.value, 0) > e.value);

@@ -1,0 +1,29 @@
+/* The four verbs on a receipt, for messages and turns alike. */
+#ifndef RESTANTE_SERVICE_LEASES_H
+#define RESTANTE_SERVICE_LEASES_H
+
+#include "queue/lease.h"
+#include "service/sending.h"
+
+/* Each verb reads its own part. */
+struct leases_request {
+    const char *receipt;
+    struct bytes result;          /* ack */
+    struct sending_batch send;    /* ack */
+    int64_t duration;             /* extend; 0 for the setting */
+    int64_t delay;                /* release */
+    struct lease_failure failure; /* fail */
+};
+
+struct leases_reply {
+    struct item item;
+    struct sending_all_sent sent;
+};
+
+/* leases_request -> leases_reply */
+extern const struct service leases_ack, leases_extend, leases_release, leases_fail;
+
+/* The item that a receipt is for, if the caller has its address or queue. */
+enum result leases_find(struct call *call, const char *receipt, struct item *item, int64_t *nonce);
+
+#endif

@@ -1,0 +1,156 @@
+#include "service/offline.h"
+
+#include <strings.h>
+#include <time.h>
+
+#include "base/clock.h"
+#include "service/check.h"
+#include "service/tokens.h"
+#include "store/migration.h"
+
+#define TURN_PATIENCE (10 * CLOCK_SECOND)
+
+typedef enum result job_function(struct txn *txn, void *data);
+
+static bool take_turn(struct store *store)
+{
+    const int64_t started = clock_steady();
+    while (!transaction_try_write(store, clock_steady() - started)) {
+        if (clock_steady() - started > TURN_PATIENCE)
+            return false;
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    }
+    return true;
+}
+
+static const char *run_in(struct store *store, bool writes, job_function *job, void *data,
+                          struct arena *arena)
+{
+    if (!writes)
+        transaction_begin_read(store);
+    else if (!take_turn(store))
+        return "another process has held the store's write lock for 10 s";
+    struct settings settings;
+    settings_init(&settings);
+    struct txn txn;
+    txn_init(&txn, store, &settings, clock_wall(), writes);
+    txn_begin_job(&txn, arena);
+    const enum result result = job(&txn, data);
+    txn_end_job(&txn, result == RESULT_OK);
+    const enum transaction_state state = txn_end(&txn);
+    settings_free(&settings);
+    if (state != TRANSACTION_SOUND)
+        return arena_printf(arena, "the store failed: %s", transaction_problem(store));
+    return result == RESULT_OK ? NULL : txn.problem;
+}
+
+static const char *run(const char *path, bool writes, job_function *job, void *data,
+                       struct arena *arena)
+{
+    const char *problem = NULL;
+    struct store *store = store_open(path, arena, &problem);
+    if (store)
+        problem = run_in(store, writes, job, data, arena);
+    store_close(store);
+    return problem;
+}
+
+static const char *bad_pattern(const struct name_list *patterns)
+{
+    for (size_t i = 0; i < patterns->count; i++) {
+        if (!name_is_pattern(bytes_of(patterns->at[i])))
+            return patterns->at[i];
+    }
+    return NULL;
+}
+
+static const char *to_request(const struct offline_token *token,
+                              struct tokens_create_request *request, struct arena *arena)
+{
+    *request = (struct tokens_create_request){
+        .name = bytes_of(token->name),
+        .workspace = token->workspace,
+        .addresses = token->addresses.count > 0 ? token->addresses : (struct name_list){0},
+        .queues = token->queues.count > 0 ? token->queues : (struct name_list){0},
+        .answer = token->answer,
+        .ttl = token->ttl,
+    };
+    if (!name_is_label(request->name))
+        return "a token's name must be " NAME_LABEL_RULE;
+    while (token_role_names[request->role] &&
+           strcasecmp(token_role_names[request->role], token->role) != 0)
+        request->role++;
+    if (!token_role_names[request->role])
+        return "the role must be eddi-admin, agent or viewer";
+    const char *bad = bad_pattern(&token->addresses);
+    if (bad || (bad = bad_pattern(&token->queues)))
+        return arena_printf(arena, "'%s' is neither a name nor a prefix followed by *",
+                            arena_printable(arena, bytes_of(bad)));
+    return NULL;
+}
+
+struct creation {
+    struct tokens_create_request request;
+    struct tokens_view made;
+};
+
+/* Whoever can write the store's file is an admin already. */
+static enum result create_token(struct txn *txn, void *data)
+{
+    struct creation *creation = data;
+    struct call call = {.txn = txn};
+    txn->actor = "restante token create --db";
+    return tokens_create.run(&call, &creation->request, &creation->made);
+}
+
+const char *offline_create_token(const char *path, struct offline_token *token, struct arena *arena)
+{
+    struct creation creation = {0};
+    const char *problem = to_request(token, &creation.request, arena);
+    if (!problem)
+        problem = migration_apply(path, arena);
+    if (!problem)
+        problem = run(path, true, create_token, &creation, arena);
+    token->id = id_format(ID_TOKEN, creation.made.token.id);
+    token->secret = creation.made.secret;
+    return problem;
+}
+
+struct token_test {
+    const char *secret;
+    bool valid;
+};
+
+static enum result test_token(struct txn *txn, void *data)
+{
+    struct token_test *test = data;
+    struct call call = {.txn = txn};
+    test->valid = call_find_token(&call, bytes_of(test->secret), &call.caller) == RESULT_OK;
+    return RESULT_OK;
+}
+
+const char *offline_test_token(const char *path, const char *secret, bool *valid,
+                               struct arena *arena)
+{
+    struct token_test test = {.secret = secret};
+    const char *problem = migration_apply(path, arena);
+    if (!problem)
+        problem = run(path, false, test_token, &test, arena);
+    *valid = test.valid;
+    return problem;
+}
+
+static enum result check(struct txn *txn, void *data)
+{
+    struct name_list *findings = data;
+    *findings = store_check_integrity(txn->store, txn->arena);
+    if (findings->count == 0)
+        *findings = check_store(txn);
+    return RESULT_OK;
+}
+
+const char *offline_check(const char *path, struct name_list *findings, struct arena *arena)
+{
+    *findings = (struct name_list){0};
+    return run(path, false, check, findings, arena);
+}

@@ -1,0 +1,133 @@
+#include "service/questions.h"
+
+#include <string.h>
+
+#include "mailbox/mail.h"
+#include "queue/dead_letter.h"
+#include "queue/move.h"
+
+static enum result need_question(struct call *call, const struct item *message)
+{
+    if (message->kind == ITEM_QUESTION)
+        return RESULT_OK;
+    return txn_refuse(call->txn, RESULT_INVALID_REQUEST,
+                      "id: %s is of kind %s, and only a question has an answer",
+                      item_id_text(message).text, item_kind_names[message->kind]);
+}
+
+static enum result refuse_closed(struct call *call, const char *id, const struct gate *gate)
+{
+    return txn_refuse(call->txn, RESULT_GATE_CLOSED, "question %s %s without an answer; ask again",
+                      id, gate->cancelled ? "was cancelled" : "expired");
+}
+
+/* A member may name a team's question by the original's id. This turns it into its own copy. */
+static enum result find_own(struct call *call, const char *from, struct item *question)
+{
+    const struct store_ids copies = item_list_copies(call->txn, question->id);
+    const bool has_team = call_has_address(call, question->lane->name);
+    struct item copy;
+    for (size_t i = 0; i < copies.count && item_get(call->txn, copies.at[i], &copy); i++) {
+        if (from ? strcmp(from, copy.lane->name) == 0
+                 : !has_team && call_has_address(call, copy.lane->name)) {
+            *question = copy;
+            break;
+        }
+    }
+    if (call_has_address(call, question->lane->name))
+        return RESULT_OK;
+    return txn_refuse(call->txn, RESULT_FORBIDDEN,
+                      "only a recipient can answer, and %s is not to one of this token's addresses",
+                      item_id_text(question).text);
+}
+
+static void mark_handled(struct txn *txn, struct item *question)
+{
+    if (!item_is_open(question) && question->state != ITEM_DEAD)
+        return;
+    dead_letter_forget(txn, question);
+    question->error = (struct bytes){0};
+    move_item(txn, question, MOVE_FINISH, 0);
+}
+
+static enum result answer(struct call *call, const struct questions_answer_request *request,
+                          struct gate *gate)
+{
+    struct txn *txn = call->txn;
+    struct item question;
+    CALL_TRY(items_find(call, ID_MESSAGE, request->id, &question));
+    if (request->from)
+        CALL_TRY(call_need_address(call, request->from));
+    CALL_TRY(find_own(call, request->from, &question));
+    CALL_TRY(need_question(call, &question));
+
+    *gate = gate_of(txn, &question);
+    if (gate->state == GATE_CLOSED)
+        return refuse_closed(call, request->id, gate);
+    if (gate->state == GATE_ANSWERED && !bytes_equal(gate->answer, request->payload))
+        return txn_refuse(txn, RESULT_ALREADY_ANSWERED,
+                          "%s has answered question %s already, and the first answer stands",
+                          gate->answered_by, request->id);
+    mark_handled(txn, &question);
+    if (gate->state == GATE_OPEN) {
+        gate->answer = request->payload;
+        gate->answered_by = request->from ? request->from : question.lane->name;
+        gate_close(txn, gate);
+        mail_reply(txn, &question, ITEM_ANSWER, gate->answered_by, gate->answer);
+    }
+    return RESULT_OK;
+}
+SERVICE(questions_answer, answer, questions_answer_request, gate, CALL_ANSWERER,
+        CALL_WRITES | CALL_FREEZES);
+
+static enum result get_answer(struct call *call, const struct items_request *request,
+                              struct gate *gate)
+{
+    struct item question;
+    CALL_TRY(items_find_readable(call, ID_MESSAGE, request->id, &question));
+    CALL_TRY(need_question(call, &question));
+    *gate = gate_of(call->txn, &question);
+    if (gate->state == GATE_CLOSED)
+        return refuse_closed(call, request->id, gate);
+    if (gate->state == GATE_OPEN)
+        call->wait = (struct call_wait){CALL_ON_ITEM, NULL, gate->question, gate->expires_at};
+    return RESULT_OK;
+}
+SERVICE(questions_get_answer, get_answer, items_request, gate, CALL_READER, 0);
+
+static bool is_open(const struct items_view *view)
+{
+    return view->gate.state == GATE_OPEN;
+}
+
+/* The caller's copy of a team's question if it has just some addresses, else the original. */
+static int64_t as_seen(struct call *call, int64_t original)
+{
+    struct item item;
+    if (!item_get(call->txn, original, &item) || items_may_read(call, &item))
+        return original;
+    const struct store_ids copies = item_list_copies(call->txn, original);
+    for (size_t i = 0; i < copies.count && item_get(call->txn, copies.at[i], &item); i++) {
+        if (items_may_read(call, &item))
+            return item.id;
+    }
+    return original;
+}
+
+static enum result list(struct call *call, const struct items_query *query, struct items_page *page)
+{
+    int64_t after;
+    CALL_TRY(call_page_start(call, &query->page, ID_MESSAGE, &after));
+    struct store_ids ids =
+        gate_list_open(call->txn, call->workspace.id, after, query->page.limit + 1);
+    for (size_t i = 0; i < ids.count; i++)
+        ids.at[i] = as_seen(call, ids.at[i]);
+    items_fill_page(call, query, ids, is_open, page);
+    /* The list is in the order of the originals. */
+    struct item last;
+    if (page->next && item_get(call->txn, id_parse(ID_MESSAGE, page->next), &last))
+        page->next =
+            arena_printf(call->txn->arena, "%s", id_format(ID_MESSAGE, item_original(&last)).text);
+    return RESULT_OK;
+}
+SERVICE(questions_list, list, items_query, items_page, CALL_READER, 0);

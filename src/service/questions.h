@@ -1,0 +1,22 @@
+/* Answering questions, and waiting for answers. */
+#ifndef RESTANTE_SERVICE_QUESTIONS_H
+#define RESTANTE_SERVICE_QUESTIONS_H
+
+#include "service/items.h"
+
+struct questions_answer_request {
+    const char *id;
+    struct bytes payload;
+    const char *from; /* NULL for the address that was asked */
+};
+
+/* questions_answer_request -> gate, which is answered */
+extern const struct service questions_answer;
+
+/* items_request -> gate, which is answered, or open and then waited on */
+extern const struct service questions_get_answer;
+
+/* items_query -> items_page: the open ones that the caller may read */
+extern const struct service questions_list;
+
+#endif

@@ -1,0 +1,13 @@
+/* The sweep: expiry, lapses, drains and purges, in small transactions.
+ *
+ * Each step reads and changes its rows in one transaction, so two sweepers at once only share the
+ * work, and a step cannot undo an ack that came after it looked. */
+#ifndef RESTANTE_SERVICE_SWEEP_H
+#define RESTANTE_SERVICE_SWEEP_H
+
+#include "service/call.h"
+
+/* call_nothing -> call_nothing: one step. It sets `again` until the sweep is over. */
+extern const struct service sweep_step;
+
+#endif

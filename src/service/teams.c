@@ -1,0 +1,126 @@
+#include "service/teams.h"
+
+#include "base/bounds.h"
+#include "mailbox/drain.h"
+#include "mailbox/fanout.h"
+#include "mailbox/mailbox.h"
+#include "mailbox/presence.h"
+#include "mailbox/session.h"
+
+enum {
+    CHANGES = CALL_WRITES | CALL_FREEZES
+};
+
+static enum result check_team(struct call *call, const char *address)
+{
+    if (name_kind_of(address) != NAME_TEAM)
+        return txn_refuse(call->txn, RESULT_INVALID_REQUEST,
+                          "address: a team's address starts with team:, and %s does not", address);
+    return call_need_address(call, address);
+}
+
+static enum result check_member(struct call *call, const char *field, const char *member)
+{
+    if (name_kind_of(member) == NAME_TEAM)
+        return txn_refuse(call->txn, RESULT_INVALID_REQUEST,
+                          "%s: %s is a team, and a team cannot be a member", field, member);
+    return session_check(call->txn, call->workspace.id, member);
+}
+
+static enum result find(struct call *call, const char *address, struct team *team)
+{
+    CALL_TRY(check_team(call, address));
+    if (team_find(call->txn, call->workspace.id, address, team))
+        return RESULT_OK;
+    return txn_refuse(call->txn, RESULT_NOT_FOUND, "there is no team %s; PUT /v1/teams/%s makes it",
+                      address, address);
+}
+
+static enum result get(struct call *call, const struct teams_request *request,
+                       struct teams_view *view)
+{
+    CALL_TRY(find(call, request->address, &view->team));
+    view->live = presence_live_among(call->txn, call->workspace.id, &view->team.members);
+    struct mailbox mailbox;
+    if (mailbox_find(call->txn, call->workspace.id, request->address, &mailbox))
+        view->queued = mailbox.lane->queued;
+    return RESULT_OK;
+}
+SERVICE(teams_get, get, teams_request, teams_view, CALL_READER, 0);
+
+/* Mail that was waiting may now have someone to go to, or no full member in its way. */
+static enum result after_change(struct call *call, const struct teams_request *request,
+                                struct teams_view *view)
+{
+    struct lane *lane = mailbox_open(call->txn, call->workspace.id, request->address).lane;
+    if (lane->queued > 0) {
+        drain_unattended(call->txn, lane);
+        fanout_announce_delays(call->txn, lane);
+    }
+    return get(call, request, view);
+}
+
+static enum result put(struct call *call, const struct teams_request *request,
+                       struct teams_view *view)
+{
+    CALL_TRY(check_team(call, request->address));
+    for (size_t i = 0; i < request->members.count; i++)
+        CALL_TRY(check_member(call, "members", request->members.at[i]));
+    team_put(call->txn, &(struct team){call->workspace.id, request->address, request->fanout,
+                                       request->members});
+    return after_change(call, request, view);
+}
+SERVICE(teams_put, put, teams_request, teams_view, CALL_AGENT, CHANGES);
+
+static enum result join(struct call *call, const struct teams_request *request,
+                        struct teams_view *view)
+{
+    CALL_TRY(check_team(call, request->address));
+    CALL_TRY(check_member(call, "member", request->member));
+    struct team team;
+    if (!team_find(call->txn, call->workspace.id, request->address, &team)) {
+        team.fanout = request->fanout;
+        team_put(call->txn, &team);
+    }
+    if (team.members.count >= BOUNDS_TEAM_MEMBERS && !name_covered(&team.members, request->member))
+        return txn_refuse(call->txn, RESULT_INVALID_REQUEST,
+                          "member: %s has %d members, which is the limit; remove one first",
+                          team.address, BOUNDS_TEAM_MEMBERS);
+    team_join(call->txn, team.workspace, team.address, request->member);
+    return after_change(call, request, view);
+}
+SERVICE(teams_join, join, teams_request, teams_view, CALL_AGENT, CHANGES);
+
+static enum result leave(struct call *call, const struct teams_request *request,
+                         struct teams_view *view)
+{
+    CALL_TRY(find(call, request->address, &view->team));
+    team_leave(call->txn, call->workspace.id, request->address, request->member);
+    return after_change(call, request, view);
+}
+SERVICE(teams_leave, leave, teams_request, teams_view, CALL_AGENT, CHANGES);
+
+static enum result disband(struct call *call, const struct teams_request *request,
+                           struct call_nothing *reply)
+{
+    (void)reply;
+    struct team team;
+    CALL_TRY(find(call, request->address, &team));
+    team_delete(call->txn, call->workspace.id, request->address);
+    return RESULT_OK;
+}
+SERVICE(teams_delete, disband, teams_request, call_nothing, CALL_AGENT, CHANGES);
+
+static enum result list(struct call *call, const struct call_page *query, struct teams_page *page)
+{
+    struct name_list addresses = team_list(call->txn, call->workspace.id,
+                                           query->after ? query->after : "", query->limit + 1);
+    page->next = call_page_of_names(query, &addresses);
+    for (size_t i = 0; i < addresses.count; i++) {
+        if (call_has_address(call, addresses.at[i]))
+            CALL_TRY(get(call, &(struct teams_request){.address = addresses.at[i]},
+                         ARENA_PUSH(call->txn->arena, page)));
+    }
+    return RESULT_OK;
+}
+SERVICE(teams_list, list, call_page, teams_page, CALL_READER, 0);

@@ -1,0 +1,34 @@
+/* Reading the event log, for streams and for a worker's own tail. */
+#ifndef RESTANTE_SERVICE_VIEW_H
+#define RESTANTE_SERVICE_VIEW_H
+
+#include "ledger/event.h"
+#include "service/call.h"
+
+/* Which events a reader is shown. A token's rights never change, so it holds while the token does.
+ */
+struct view_scope {
+    int64_t workspace; /* 0 for all */
+    bool everything;
+    struct name_list addresses, queues;
+};
+
+struct view_request {
+    int64_t after; /* below zero for now */
+};
+
+struct view_page {
+    struct view_scope scope;
+    bool gap;                 /* events after `after` are gone, or it is past the newest */
+    int64_t from, to;         /* it covers from < seq <= to */
+    bool is_last;             /* `to` is the newest event */
+    struct event_list events; /* of the scope's workspace; show those that view_shows() */
+};
+
+/* view_request -> view_page: in the caller's workspace; in all, for an admin; and in all, for the
+ * server itself. */
+extern const struct service view_read, view_read_as_admin, view_read_all;
+
+bool view_shows(const struct view_scope *scope, const struct event *event);
+
+#endif
