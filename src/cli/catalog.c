@@ -14,6 +14,8 @@
 #include "cli/roster.h"
 #include "cli/serve.h"
 #include "cli/settle.h"
+#include "cli/store_backup.h"
+#include "cli/store_check.h"
 #include "cli/tail.h"
 #include "cli/token.h"
 #include "cli/track.h"
@@ -78,6 +80,8 @@ const struct catalog_entry catalog[] = {
     {.command = &health_freeze_show_command},
 
     {.command = &serve_command, .heading = "On this host"},
+    {.command = &store_backup_command},
+    {.command = &store_check_command},
     {.command = &help_show_command},
     {.command = &complete_command},
     {0},

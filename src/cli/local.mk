@@ -31,16 +31,20 @@ libcli_a_SOURCES = \
 	src/cli/serve_nginx.c src/cli/serve_nginx.h \
 	src/cli/serve_parts.c src/cli/serve_parts.h \
 	src/cli/settle.c src/cli/settle.h \
+	src/cli/store_backup.c src/cli/store_backup.h \
+	src/cli/store_check.c src/cli/store_check.h \
+	src/cli/store_file.c src/cli/store_file.h \
 	src/cli/table.c src/cli/table.h \
 	src/cli/tail.c src/cli/tail.h \
 	src/cli/terminal.c src/cli/terminal.h \
 	src/cli/token.c src/cli/token.h \
+	src/cli/token_store.c src/cli/token_store.h \
 	src/cli/track.c src/cli/track.h \
 	src/cli/verdict.c src/cli/verdict.h \
 	src/cli/waiting.c src/cli/waiting.h \
 	src/cli/work.c src/cli/work.h
 
-CLI_LINK = libcli.a $(CLIENT_LINK) $(BASE_LINK)
+CLI_LINK = libcli.a $(CLIENT_LINK) $(SERVICE_LINK)
 
 bin_PROGRAMS += restante
 restante_SOURCES = src/cli/main.c
@@ -50,11 +54,12 @@ bashcompletiondir = $(datadir)/bash-completion/completions
 dist_bashcompletion_DATA = src/cli/completions/restante
 dist_man_MANS += docs/man/restante.1
 
-# Relative, so that neither a build tree nor an installed one minds being moved.
+# Relative but for /etc, so that neither a build tree nor an installed one minds being moved.
 relative_path = "$$(realpath -ms --relative-to='$(1)' '$(2)')"
 BUILT_SOURCES += src/cli/tree_paths.h
 src/cli/tree_paths.h: Makefile
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && printf '#define %s "%s"\n' \
 	    TREE_BUILD_TO_SOURCE "$$(realpath --relative-to=. '$(srcdir)')" \
+	    TREE_SYSCONF '$(sysconfdir)' \
 	    TREE_BIN_TO_SBIN $(call relative_path,$(bindir),$(sbindir)) \
 	    TREE_BIN_TO_DATA $(call relative_path,$(bindir),$(pkgdatadir)) >$@

@@ -7,6 +7,7 @@
 #include "cli/listing.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
+#include "cli/token_store.h"
 
 #define TOKENS "/administration/tokens"
 
@@ -54,7 +55,10 @@ static struct token_made create_on_server(struct invocation *call,
 static enum result_exit create(struct invocation *call)
 {
     const struct token_request request = read_request(call);
-    const struct token_made made = create_on_server(call, &request);
+    invocation_exclude(call, "db", "dir");
+    const char *db = invocation_text(call, "db");
+    const struct token_made made =
+        db ? token_store_create(call, db, &request) : create_on_server(call, &request);
     json_object *json = json_out_object();
     json_out_text(json, "id", made.id);
     json_out_text(json, "token", made.secret);
@@ -79,7 +83,8 @@ const struct command token_create_command = {
         {"address", COMMAND_LIST, "PATTERN", .help = "addresses that it may use; may be repeated"},
         {"queue", COMMAND_LIST, "PATTERN", .help = "queues that it may use; may be repeated"},
         {"answer", COMMAND_FLAG, .help = "let a viewer answer questions"},
-        {"ttl", COMMAND_TIME, "TIME", .help = "let it expire after TIME"}),
+        {"ttl", COMMAND_TIME, "TIME", .help = "let it expire after TIME"},
+        {"db", COMMAND_TEXT, "PATH", .help = "write it straight into this store, with no server"}),
     .reach = COMMAND_ADMIN,
     .run = create,
 };

@@ -58,7 +58,7 @@ real_faults_raise_their_alerts() {
     fails has_series 'ALERTS{alertname=~"Restante(MailboxFull|FreezeLeftOn|Store.*|BusDown)"}'
     for _ in {1..64}; do send task:full; done
     fails send task:full
-    restante freeze on --reason test
+    restante freeze on test
     await has_series 'ALERTS{alertname="RestanteMailboxFull", alertstate="firing"}'
     await has_series 'ALERTS{alertname="RestanteFreezeLeftOn"}'
 }

@@ -1,0 +1,22 @@
+/* For the commands that open a store directly: which file, and as which user. */
+#ifndef RESTANTE_CLI_STORE_FILE_H
+#define RESTANTE_CLI_STORE_FILE_H
+
+#include "cli/invocation.h"
+
+#define STORE_FILE_OPTION                                                                         \
+    {                                                                                             \
+        "db", COMMAND_TEXT, "PATH", .help = "the store; by default, that of this host's settings" \
+    }
+
+/* --db, or else store.path as the installed daemons see it. Exits unless that file is there. */
+const char *store_file_path(struct invocation *call);
+
+/* Root becomes, for good, the owner of the store, or of its folder while there is no store. The
+ * daemons could not open a file of root's beside it. For any other user this does nothing. */
+void store_file_become_owner(struct arena *arena, const char *path);
+
+/* The folder that holds `path`. */
+const char *store_file_folder(struct arena *arena, const char *path);
+
+#endif
