@@ -30,6 +30,7 @@ libcli_a_SOURCES = \
 	src/cli/serve_folder.c src/cli/serve_folder.h \
 	src/cli/serve_nginx.c src/cli/serve_nginx.h \
 	src/cli/serve_parts.c src/cli/serve_parts.h \
+	src/cli/serve_tokens.c src/cli/serve_tokens.h \
 	src/cli/settle.c src/cli/settle.h \
 	src/cli/store_backup.c src/cli/store_backup.h \
 	src/cli/store_check.c src/cli/store_check.h \
