@@ -1,0 +1,224 @@
+/* Costs do not grow with history: SQLite's plan for each statement in the .sql files under src/. */
+#include <glob.h>
+#include <sqlite3.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "store/migration.h"
+#include "support/files.h"
+#include "support/unit.h"
+
+/* Every index, with the statements that it is for. Any other statement must go by a primary or a
+ * unique key. */
+static const struct {
+    const char *index, *statements;
+} purposes[] = {
+    {"audit_events_by_workspace", "events_of_workspace_after events_oldest events_purge"},
+    {"dead_letters_by_workspace", "dead_letter_oldest_turns"},
+    {"gates_open", "gate_list_open"},
+    {"gates_open_by_expiry", "gate_list_expired"},
+    {"items_by_key", "item_find_by_key"},
+    {"items_by_origin", "item_list_copies payload_delete_if_unused"},
+    {"items_open", "claim_first_untimed claim_held overdue_in_lane lane_first_open lane_next_due "
+                   "lane_last_lease_end lane_oldest_queued_at lane_leased_items "
+                   "lane_untimed_oldest lane_untimed_newest lane_timed_oldest lane_timed_newest"},
+    {"items_open_by_expiry", "expired_in_lane expired_turns expired_anywhere"},
+    {"items_open_by_sender", "sender_open_oldest sender_open_newest next_sender"},
+    {"items_settled", "lane_settled_oldest lane_settled_newest lane_list_unused"},
+    {"items_settled_by_age", "item_list_settled"},
+    {"items_settled_by_sender", "sender_settled_oldest sender_settled_newest next_sender"},
+    {"lanes_by_idleness", "lane_list_active lane_list_unused"},
+    {"lanes_by_readiness", "claim_ready_lanes claim_next_due_in_queue overdue_lanes"},
+    {"sessions_by_end", "session_purge"},
+    {"team_members_by_member", "team_list_of_member"},
+    {"tokens_by_end", "token_purge"},
+    {"tokens_by_parent", "token_revoke"},
+};
+
+/* The statements that may read a whole table or workspace, or sort. */
+static const struct {
+    const char *statements, *reason;
+} allowances[] = {
+    {"queue_totals queue_purge", "a row for each queue in use, however many turns there are"},
+    {"events_oldest", "it reads in order, and stops at its limit"},
+    {"event_history", "it sorts at most a page of one item's events"},
+    {"lane_timed_oldest lane_timed_newest", "they sort one lane's leased and delayed items"},
+    {"lane_list_unused", "it sorts the lanes that have been idle for a whole window"},
+};
+
+struct statement {
+    const char *name, *text;
+    const char *plan; /* a line for each step */
+};
+
+static sqlite3 *db;
+static struct {
+    struct statement *at;
+    size_t count;
+} statements;
+static struct arena arena;
+
+static bool has_word(const char *words, const char *word)
+{
+    return strstr(scratch_text(" %s ", words), scratch_text(" %s ", word)) != NULL;
+}
+
+/* NULL if it does not prepare. */
+static const char *plan_of(const char *text)
+{
+    sqlite3_stmt *row;
+    if (sqlite3_prepare_v3(db, scratch_text("EXPLAIN QUERY PLAN %s", text), -1, 0, &row, NULL))
+        return NULL;
+    const char *plan = "";
+    while (sqlite3_step(row) == SQLITE_ROW)
+        plan = scratch_text("%s%s\n", plan, (const char *)sqlite3_column_text(row, 3));
+    sqlite3_finalize(row);
+    return plan;
+}
+
+static void read_statements(const char *path)
+{
+    static const char mark[] = "-- name: ";
+    for (const char *at = files_read("%s", path); (at = strstr(at, mark));) {
+        at += strlen(mark);
+        const size_t name_size = strcspn(at, "\n");
+        const char *next = strstr(at, mark);
+        const size_t size = next ? (size_t)(next - at) : strlen(at);
+        *ARENA_PUSH(&arena, &statements) = (struct statement){
+            .name = scratch_copy((struct bytes){at, name_size}),
+            .text = scratch_copy((struct bytes){at + name_size, size - name_size}),
+        };
+    }
+}
+
+static int set_up(UNIT_STATE)
+{
+    const char *path = scratch_text("%s/restante.db", files_temp_folder());
+    assert_null(migration_apply(path, &arena));
+    assert_int_equal(sqlite3_open(path, &db), SQLITE_OK);
+    sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_QPSG, 1, NULL); /* as the driver does */
+    glob_t files;
+    assert_int_equal(glob(files_source("src/*/*.sql"), 0, NULL, &files), 0);
+    for (size_t i = 0; i < files.gl_pathc; i++) {
+        if (!strstr(files.gl_pathv[i], "/migration.sql"))
+            read_statements(files.gl_pathv[i]);
+    }
+    globfree(&files);
+    for (size_t i = 0; i < statements.count; i++)
+        statements.at[i].plan = plan_of(statements.at[i].text);
+    return 0;
+}
+
+static int tear_down(UNIT_STATE)
+{
+    arena_free(&arena);
+    return sqlite3_close(db);
+}
+
+/* `restante check` is meant to read everything. */
+static bool is_judged(const struct statement *statement)
+{
+    return statement->plan && strncmp(statement->name, "check_", strlen("check_")) != 0;
+}
+
+static bool is_subquery(const char *plan, const char *name)
+{
+    return strcmp(name, "CONSTANT") == 0 || strstr(plan, scratch_text("MATERIALIZE %s\n", name)) ||
+           strstr(plan, scratch_text("CO-ROUTINE %s\n", name));
+}
+
+static bool is_costly(const char *plan)
+{
+    for (const char *at = plan; (at = strstr(at, "SCAN "));) {
+        at += strlen("SCAN ");
+        if (!is_subquery(plan, scratch_copy((struct bytes){at, strcspn(at, " \n")})))
+            return true;
+    }
+    return strstr(plan, "TEMP B-TREE") || strstr(plan, "AUTOMATIC") ||
+           strstr(plan, "(workspace_id=?)");
+}
+
+static bool is_allowed(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(allowances); i++) {
+        if (has_word(allowances[i].statements, name))
+            return true;
+    }
+    return false;
+}
+
+static void every_statement_prepares(UNIT_STATE)
+{
+    assert_true(statements.count > 100);
+    for (size_t i = 0; i < statements.count; i++) {
+        if (!plan_of(statements.at[i].text))
+            fail_msg("%s: %s", statements.at[i].name, sqlite3_errmsg(db));
+    }
+}
+
+static void only_the_allowed_statements_scan_or_sort(UNIT_STATE)
+{
+    int faults = 0;
+    for (size_t i = 0; i < statements.count; i++) {
+        const struct statement *statement = &statements.at[i];
+        if (!is_judged(statement) || is_costly(statement->plan) == is_allowed(statement->name))
+            continue;
+        print_error("%s %s:\n%s", statement->name,
+                    is_allowed(statement->name) ? "needs no allowance" : "scans or sorts",
+                    statement->plan);
+        faults++;
+    }
+    assert_int_equal(faults, 0);
+}
+
+static const char *purpose_of(const char *index)
+{
+    for (size_t i = 0; i < COUNT_OF(purposes); i++) {
+        if (strcmp(purposes[i].index, index) == 0)
+            return purposes[i].statements;
+    }
+    unit_fail(UNIT_HERE, "say which statements the index %s is for", index);
+}
+
+static void each_index_serves_just_the_statements_it_is_for(UNIT_STATE)
+{
+    sqlite3_stmt *row;
+    const char *query = "SELECT name FROM sqlite_schema WHERE type = 'index' AND sql IS NOT NULL";
+    assert_int_equal(sqlite3_prepare_v3(db, query, -1, 0, &row, NULL), SQLITE_OK);
+    size_t indexes = 0, faults = 0;
+    for (; sqlite3_step(row) == SQLITE_ROW; indexes++) {
+        const char *index = (const char *)sqlite3_column_text(row, 0);
+        for (size_t i = 0; i < statements.count; i++) {
+            const struct statement *statement = &statements.at[i];
+            const bool meant = has_word(purpose_of(index), statement->name);
+            if (!is_judged(statement) ||
+                meant == (strstr(statement->plan, scratch_text("INDEX %s (", index)) != NULL))
+                continue;
+            print_error("%s should %ssearch %s:\n%s", statement->name, meant ? "" : "not ", index,
+                        statement->plan);
+            faults++;
+        }
+    }
+    sqlite3_finalize(row);
+    assert_int_equal(faults, 0);
+    assert_int_equal(indexes, COUNT_OF(purposes));
+}
+
+static void a_scan_and_a_sort_are_noticed(UNIT_STATE)
+{
+    assert_true(is_costly(plan_of("SELECT id FROM items i WHERE i.attempts = 3")));
+    assert_true(is_costly(plan_of("SELECT seq FROM audit_events WHERE seq > 9 ORDER BY at")));
+    assert_false(is_costly(plan_of("SELECT kind FROM items WHERE id = 3")));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_statement_prepares),
+        cmocka_unit_test(only_the_allowed_statements_scan_or_sort),
+        cmocka_unit_test(each_index_serves_just_the_statements_it_is_for),
+        cmocka_unit_test(a_scan_and_a_sort_are_noticed),
+    };
+    return cmocka_run_group_tests(tests, set_up, tear_down);
+}
