@@ -189,11 +189,13 @@ struct store_ids lane_list_active(struct txn *txn, int64_t workspace, int64_t af
         ARGS(ARG_INT("workspace", workspace), ARG_INT("after", after), ARG_INT("limit", limit)));
 }
 
-void lane_set_aside(struct txn *txn, const struct lane *lane, int64_t quiet_since)
+void lane_set_aside(struct txn *txn, struct lane *lane, int64_t quiet_since)
 {
-    if (lane_is_empty(lane) && !lane->changed)
+    /* The job's copy must show it too: an outcome may yet be mailed here before the job ends. */
+    if (lane_is_empty(lane) && !lane->changed &&
         store_run(txn->store, &sql_lane_set_aside,
-                  ARGS(ARG_INT("id", lane->id), ARG_INT("quiet_since", quiet_since)));
+                  ARGS(ARG_INT("id", lane->id), ARG_INT("quiet_since", quiet_since))))
+        lane->idle_since = quiet_since;
 }
 
 struct store_ids lane_list_unused(struct txn *txn, int64_t workspace, int64_t before, int64_t after,

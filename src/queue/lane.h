@@ -60,7 +60,7 @@ struct store_ids lane_leased_items(struct txn *txn, const struct lane *lane, int
 struct store_ids lane_list_active(struct txn *txn, int64_t workspace, int64_t after, int64_t limit);
 
 /* Sets an empty lane aside, unless it has been used since `quiet_since`. Any use brings it back. */
-void lane_set_aside(struct txn *txn, const struct lane *lane, int64_t quiet_since);
+void lane_set_aside(struct txn *txn, struct lane *lane, int64_t quiet_since);
 
 /* Those unused since `before` and without even a settled item, in order of id. */
 struct store_ids lane_list_unused(struct txn *txn, int64_t workspace, int64_t before, int64_t after,
