@@ -39,8 +39,28 @@ static enum result check_after_lapse(struct txn *txn, struct item *item, int64_t
     return check(txn, item, nonce);
 }
 
+/* The receipt is stored negated until its holder's ack, which is thus told from a repeat. */
+void lease_finish_for_holder(struct txn *txn, struct item *item)
+{
+    item->receipt = -item->receipt;
+    item->error = (struct bytes){0};
+    move_item(txn, item, MOVE_FINISH, 0);
+}
+
+static void ack_finished(struct txn *txn, struct item *item, struct bytes result)
+{
+    item->receipt = -item->receipt;
+    item_save(txn, item);
+    if (!result.data)
+        return;
+    item_store_result(txn, item, result);
+    *ARENA_PUSH(txn->arena, &txn->ended) = item->id;
+}
+
 enum result lease_ack(struct txn *txn, struct item *item, int64_t nonce, struct bytes result)
 {
+    if (lease_has_finished(item, -nonce))
+        ack_finished(txn, item, result);
     if (lease_has_finished(item, nonce))
         return RESULT_OK;
     const enum result verdict = check(txn, item, nonce);

@@ -16,6 +16,10 @@ bool lease_stands(const struct item *item, int64_t nonce);
 /* Whether this receipt has already finished the item. */
 bool lease_has_finished(const struct item *item, int64_t nonce);
 
+/* Finishes an item without its receipt, as an answer does. Its holder can still ack it, once, with
+ * all that an ack carries. */
+void lease_finish_for_holder(struct txn *txn, struct item *item);
+
 enum result lease_ack(struct txn *txn, struct item *item, int64_t nonce, struct bytes result);
 enum result lease_extend(struct txn *txn, struct item *item, int64_t nonce, int64_t duration);
 enum result lease_release(struct txn *txn, struct item *item, int64_t nonce, int64_t delay);

@@ -4,7 +4,7 @@
 
 #include "mailbox/mail.h"
 #include "queue/dead_letter.h"
-#include "queue/move.h"
+#include "queue/lease.h"
 
 static enum result need_question(struct call *call, const struct item *message)
 {
@@ -46,8 +46,7 @@ static void mark_handled(struct txn *txn, struct item *question)
     if (!item_is_open(question) && question->state != ITEM_DEAD)
         return;
     dead_letter_forget(txn, question);
-    question->error = (struct bytes){0};
-    move_item(txn, question, MOVE_FINISH, 0);
+    lease_finish_for_holder(txn, question);
 }
 
 static enum result answer(struct call *call, const struct questions_answer_request *request,
