@@ -3,6 +3,7 @@
 #include "ledger/event.h"
 #include "mailbox/mailbox.h"
 #include "queue/item.h"
+#include "queue/overdue.h"
 
 static enum result get_status(struct call *call, const struct call_nothing *request,
                               struct admin_status *status)
@@ -69,6 +70,7 @@ static enum result empty_mailbox(struct call *call, const struct admin_request *
                                          .type = EVENT_ADMIN_MAILBOX_EMPTIED,
                                          .lane = request->address});
     }
+    overdue_lane(txn, mailbox.lane); /* a message whose lease has lapsed is queued */
     progress->count += mailbox_cancel(txn, mailbox.lane, 1U << ITEM_QUEUED, progress->through);
     cancelled->count = progress->count;
     call->again = txn->unfinished;

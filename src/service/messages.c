@@ -92,6 +92,7 @@ static enum result cancel(struct call *call, const struct items_request *request
     (void)reply;
     struct item message;
     CALL_TRY(items_find_readable(call, ID_MESSAGE, request->id, &message));
+    items_tidy(call, &message);
     if (message.kind == ITEM_QUESTION && !message.origin && !item_is_open(&message)) {
         struct gate gate = gate_of(call->txn, &message);
         if (gate.state == GATE_OPEN) {
