@@ -33,6 +33,7 @@ print-%:
 include tests/support/local.mk
 include tests/unit/local.mk
 include tests/proof/local.mk
+include tests/model/local.mk
 include tests/system/local.mk
 include tests/install/local.mk
 include tests/bench/local.mk

@@ -1,5 +1,28 @@
 # These run the rules and the store in the test's own process. docs/guarantees.md explains them.
-PROOF_LINK = libsupport.a $(SERVICE_LINK) $(LDADD)
+check_LIBRARIES += libproof.a
+libproof_a_SOURCES = \
+	tests/proof/dice.c tests/proof/dice.h \
+	tests/proof/disk.c tests/proof/disk.h \
+	tests/proof/rig.c tests/proof/rig.h \
+	tests/proof/scenario.c tests/proof/scenario.h
+PROOF_LINK = libproof.a libsupport.a $(SERVICE_LINK) $(LDADD)
 
 C_TESTS += tests/proof/plans
 tests_proof_plans_LDADD = $(PROOF_LINK)
+C_TESTS += tests/proof/checkpoints
+tests_proof_checkpoints_LDADD = $(PROOF_LINK)
+C_TESTS += tests/proof/io_faults
+tests_proof_io_faults_LDADD = $(PROOF_LINK)
+C_TESTS += tests/proof/migrations
+tests_proof_migrations_LDADD = $(PROOF_LINK)
+C_TESTS += tests/proof/power_loss
+tests_proof_power_loss_LDADD = $(PROOF_LINK)
+C_TESTS += tests/proof/sweepers
+tests_proof_sweepers_LDADD = $(PROOF_LINK)
+
+EXTRA_DIST += tests/proof/fixtures
+check_PROGRAMS += tests/proof/make_fixture
+tests_proof_make_fixture_LDADD = $(PROOF_LINK)
+.PHONY: fixture
+fixture: $(BUILT_SOURCES) tests/proof/make_fixture
+	tests/proof/make_fixture $(srcdir)/tests/proof/fixtures

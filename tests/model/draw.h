@@ -1,0 +1,31 @@
+/* Random arguments. Most are likely to mean something; some are stale, or another workspace's. */
+#ifndef RESTANTE_MODEL_DRAW_H
+#define RESTANTE_MODEL_DRAW_H
+
+#include "model/run.h"
+#include "proof/dice.h"
+#include "service/sending.h"
+
+/* Each tells the story what it drew, after `label` if it takes one. */
+
+/* From `first` up to but not including `end`. */
+int draw_lane(const char *label, int first, int end);
+int draw_number(const char *label, int count);
+bool draw_flag(const char *label, uint32_t percent);
+
+/* With a chance of `percent`, one of the first `count` tags; otherwise absent. */
+struct bytes draw_tag(const char *label, uint32_t percent, int count);
+
+/* With a chance of `percent`, 1 to `most` seconds; otherwise 0. */
+int64_t draw_time(const char *label, uint32_t percent, int most);
+
+struct mail draw_mail(void);
+
+/* `room` holds `most`. */
+struct sending_batch draw_batch(struct mail *room, int least, int most);
+
+/* A recent item's id, most often of that kind. */
+int64_t draw_item(struct run *run, enum item_kind kind);
+struct id_receipt draw_receipt(struct run *run);
+
+#endif

@@ -1,0 +1,115 @@
+/* Random operations on service/, beside the model in world.h.
+ *
+ * MODEL_SEED=N runs that seed alone; with MODEL_RUNS=M, that many seeds from there. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "model/operations.h"
+#include "model/story.h"
+#include "proof/dice.h"
+#include "support/files.h"
+
+enum {
+    RUNS = 200,
+    STEPS_IN_A_RUN = 500,
+};
+
+static struct run_reach reach;
+
+static const struct operation *draw_operation(void)
+{
+    const struct operation *const tables[] = {operations_of_agents, operations_of_operators};
+    const struct operation *drawn = NULL;
+    int weight = 0;
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        for (const struct operation *operation = tables[i]; operation->name; operation++) {
+            weight += operation->weight;
+            if (dice_roll(weight) < operation->weight)
+                drawn = operation;
+        }
+    }
+    return drawn;
+}
+
+static void run_seed(uint64_t seed, const char *path)
+{
+    static struct run run;
+    run = (struct run){.reach = &reach};
+    dice_seed(seed);
+    story_begin(seed);
+    run_open(&run, path);
+    for (int step = 1; step <= STEPS_IN_A_RUN; step++) {
+        const struct operation *operation = draw_operation();
+        run.world.space = dice_chance(12);
+        story_tell("\n%d %s%s", step, run.world.space ? "(second) " : "", operation->name);
+        operation->perform(&run);
+        if (!run.rig.txn.writing || dice_chance(30))
+            run_commit(&run);
+    }
+    run_close(&run);
+    story_end();
+}
+
+static uint64_t from_environment(const char *name, uint64_t otherwise)
+{
+    const char *text = getenv(name);
+    return text ? strtoull(text, NULL, 10) : otherwise;
+}
+
+static void the_server_agrees_with_the_model_after_every_step(UNIT_STATE)
+{
+    const char *blank = rig_new_store(), *path = rig_new_store();
+    const uint64_t first = from_environment("MODEL_SEED", 1);
+    const uint64_t runs = from_environment("MODEL_RUNS", getenv("MODEL_SEED") ? 1 : RUNS);
+    for (uint64_t seed = first; seed < first + runs; seed++) {
+        rig_copy_store(blank, path);
+        run_seed(seed, path);
+    }
+    print_message("%" PRIu64 " operations in %" PRId64 " jobs\n", runs * STEPS_IN_A_RUN,
+                  reach.jobs);
+}
+
+static void the_runs_meet_every_refusal_and_every_transition(UNIT_STATE)
+{
+    static const enum result refusals[] = {
+        RESULT_INVALID_REQUEST,
+        RESULT_UNAUTHENTICATED,
+        RESULT_FORBIDDEN,
+        RESULT_NOT_FOUND,
+        RESULT_IDEMPOTENCY_CONFLICT,
+        RESULT_ALREADY_ENDED,
+        RESULT_NAME_TAKEN,
+        RESULT_ALREADY_ANSWERED,
+        RESULT_QUEUE_MISMATCH,
+        RESULT_LEASE_LOST,
+        RESULT_CANCELLED,
+        RESULT_GATE_CLOSED,
+        RESULT_SESSION_ENDED,
+        RESULT_OVER_CEILING,
+        RESULT_OVER_CAPACITY,
+        RESULT_FROZEN,
+    };
+    if (getenv("MODEL_SEED"))
+        skip();
+    for (size_t i = 0; i < COUNT_OF(refusals); i++) {
+        if (reach.results[refusals[i]] < 20)
+            fail_msg("%s is too rare", result_code(refusals[i]));
+    }
+    for (enum event_type type = EVENT_MESSAGE_SENT; type <= EVENT_TURN_REPLAYED; type++) {
+        if (reach.events[type] < 100)
+            fail_msg("%s is too rare", event_type_name(type));
+    }
+    assert_true(reach.events[EVENT_ADMIN_DEAD_LETTER_EVICTED] >= 20);
+    assert_true(reach.refusals_in_company >= 1000);
+    assert_true(reach.results[RESULT_OK] >= reach.jobs * 2 / 3);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_server_agrees_with_the_model_after_every_step),
+        cmocka_unit_test(the_runs_meet_every_refusal_and_every_transition),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

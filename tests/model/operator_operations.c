@@ -1,0 +1,186 @@
+/* What operators, the sweeper and the clock do. */
+#include "model/draw.h"
+#include "model/operations.h"
+#include "model/rules.h"
+#include "model/story.h"
+#include "service/admin.h"
+#include "service/sweep.h"
+
+static void pass_time(struct run *run, int64_t duration)
+{
+    run_commit(run);
+    run->world.now = run->rig.now += duration;
+    turns_note_readiness(&run->world);
+}
+
+static void tick(struct run *run)
+{
+    pass_time(run, draw_time("by", 100, dice_chance(80) ? 2 : 8));
+}
+
+static void step_sweep(struct run *run)
+{
+    run->rig.call = run->sweep;
+    run_job(run, &sweep_step, &(struct call_nothing){0}, &(struct call_nothing){0});
+    run_judge(run, RESULT_OK);
+    run->sweep = run->rig.call;
+    run->rig.call.again = false;
+}
+
+static void sweep(struct run *run)
+{
+    run->sweep.again = false;
+    do {
+        step_sweep(run);
+        if (!run->rig.txn.writing)
+            run_commit(run);
+    } while (run->sweep.again);
+    admin_check_swept(&run->world);
+}
+
+/* Across a retention window, or exactly to its end. No sweep lasts that long. */
+static void leap(struct run *run)
+{
+    const int days = draw_flag("month", 40) ? 30 : 1;
+    pass_time(run, days * CLOCK_DAY - draw_time("less", 30, 4));
+    run->sweep.again = false;
+    if (dice_chance(60))
+        sweep(run);
+}
+
+static struct admin_request here(const struct run *run)
+{
+    return (struct admin_request){.workspace = world_space_names[run->world.space]};
+}
+
+static void set_retention(struct run *run)
+{
+    struct admin_request request = here(run);
+    request.retention_days = draw_number("days", 3);
+    struct world *world = run_job(run, &admin_put_workspace, &request, &(struct workspace){0});
+    world->spaces[world->space].window =
+        (request.retention_days ? request.retention_days : 30) * CLOCK_DAY;
+    run_judge(run, RESULT_OK);
+}
+
+static void set_ceiling(struct run *run)
+{
+    const int lane = draw_lane("at", 0, WORLD_FIRST_CONVERSATION);
+    struct admin_request request = here(run);
+    request.address = world_lane_names[lane];
+    request.max_queued = draw_number("ceiling+1", 10) - 1;
+    struct world *world = run_job(run, &admin_set_ceiling, &request, &(struct mailboxes_view){0});
+    world_lane(world, lane)->ceiling = request.max_queued < 0 ? WORLD_CEILING : request.max_queued;
+    run_judge(run, RESULT_OK);
+}
+
+static void empty_mailbox(struct run *run)
+{
+    const int lane = draw_lane("at", 0, WORLD_FIRST_CONVERSATION);
+    struct admin_request request = here(run);
+    request.address = world_lane_names[lane];
+    struct admin_count cancelled;
+    struct world *world = run_job(run, &admin_empty_mailbox, &request, &cancelled);
+    run_judge(run, admin_rule_empty(world, lane, cancelled.count));
+}
+
+static void pause_queue(struct run *run)
+{
+    const bool queue = draw_flag("slow", 40);
+    struct admin_request request = here(run);
+    request.queue = world_queue_names[queue];
+    request.paused = draw_flag("paused", 20);
+    struct world *world = run_job(run, &admin_pause_queue, &request, &(struct turn_queue){0});
+    world->spaces[world->space].paused[queue] = request.paused;
+    run_judge(run, RESULT_OK);
+}
+
+static void set_freeze(struct run *run)
+{
+    const struct admin_request request = {.frozen = draw_flag("frozen", 6)};
+    run_job(run, &admin_set_freeze, &request, &(struct freeze){0})->frozen = request.frozen;
+    run_judge(run, RESULT_OK);
+}
+
+static void act_on_entry(struct run *run)
+{
+    const bool replays = draw_flag("replay", 75);
+    const int64_t entry = run->world.last_entry - draw_number("from-newest", 4);
+    const struct id_text id = id_format(ID_DEAD_LETTER, entry);
+    struct world *world =
+        run_job(run, replays ? &dead_letters_replay : &dead_letters_discard,
+                &(struct dead_letters_request){id.text}, &(struct dead_letters_view){0});
+    run_judge(run, (replays ? admin_rule_replay : admin_rule_discard)(world, entry));
+}
+
+static struct dead_letters_query draw_filter(const struct run *run)
+{
+    struct dead_letters_query query = {.source = (enum dead_letter_source)draw_number("source", 3)};
+    if (draw_flag("here", 50))
+        query.workspace = here(run).workspace;
+    if (dice_chance(30))
+        query.conversation = world_lane_names[draw_lane("of", 0, WORLD_LANES)];
+    return query;
+}
+
+static void act_on_entries(struct run *run)
+{
+    const bool replays = draw_flag("replay", 70);
+    const struct dead_letters_query query = draw_filter(run);
+    struct admin_count done;
+    struct world *world =
+        run_job(run, replays ? &dead_letters_replay_all : &dead_letters_discard_all, &query, &done);
+    int64_t count = 0;
+    for (const struct world_item *item; (item = admin_next_entry(world, &query, 0)); count++)
+        (replays ? admin_rule_replay : admin_rule_discard)(world, item->entry);
+    AGREE(done.count, count);
+    run_judge(run, RESULT_OK);
+}
+
+static void list_entries(struct run *run)
+{
+    const struct dead_letters_query query = draw_filter(run);
+    struct dead_letters_part part;
+    struct world *world = run_job(run, &dead_letters_list, &query, &part);
+    size_t count = 0;
+    for (const struct world_item *item = admin_next_entry(world, &query, 0); item;
+         item = admin_next_entry(world, &query, item->entry)) {
+        REQUIRE(count < part.count);
+        AGREE(part.at[count++].entry.item.id, item->id);
+    }
+    AGREE(part.count, count);
+    run_judge(run, RESULT_OK);
+}
+
+static void get_status(struct run *run)
+{
+    run_commit(run); /* counters are written when a transaction ends */
+    struct admin_status status;
+    struct world *world = run_job(run, &admin_get_status, &(struct call_nothing){0}, &status);
+    int64_t depths[WORLD_QUEUES] = {0};
+    for (size_t i = 0; i < status.queues.count; i++)
+        depths[world_queue_named(status.queues.at[i].name)] = status.queues.at[i].depth;
+    WORLD_EACH (world, item)
+        depths[item->queue] -= item->kind == ITEM_TURN && world_is_open(item->state);
+    REQUIRE(depths[0] == 0 && depths[1] == 0);
+    const int64_t *totals = world->totals.of;
+    AGREE(status.processed, totals[COUNTER_TURNS_COMPLETED] + totals[COUNTER_TURNS_DEAD]);
+    run_judge(run, RESULT_OK);
+}
+
+const struct operation operations_of_operators[] = {
+    {"tick", 16, tick},
+    {"leap", 1, leap},
+    {"sweep", 1, sweep},
+    {"sweep-step", 6, step_sweep},
+    {"retention", 1, set_retention},
+    {"ceiling", 2, set_ceiling},
+    {"empty", 1, empty_mailbox},
+    {"pause", 2, pause_queue},
+    {"freeze", 4, set_freeze},
+    {"dead-letter", 5, act_on_entry},
+    {"dead-letters", 1, act_on_entries},
+    {"list-dead-letters", 1, list_entries},
+    {"status", 1, get_status},
+    {0},
+};

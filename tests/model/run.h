@@ -1,0 +1,49 @@
+/* One seed's run: a real store and the model, side by side. */
+#ifndef RESTANTE_MODEL_RUN_H
+#define RESTANTE_MODEL_RUN_H
+
+#include "model/world.h"
+#include "proof/rig.h"
+
+enum {
+    RUN_RECEIPTS = 12
+};
+
+/* Over all runs, to show that they reach what they are meant to. */
+struct run_reach {
+    int64_t jobs, refusals_in_company;
+    int64_t results[RESULT_COUNT];
+    int64_t events[EVENT_TYPE_COUNT];
+};
+
+struct run {
+    struct rig rig;
+    struct run_reach *reach;
+    struct id_text agents[WORLD_SPACES];
+    struct id_text session_tokens[WORLD_SPACES][2]; /* the newest, and the one before */
+    struct id_receipt receipts[RUN_RECEIPTS];       /* the latest, void or not */
+    size_t receipt_count;
+    struct call sweep;             /* one that is under way, between the other jobs */
+    const struct service *service; /* the latest job's */
+    int64_t seen_seq, jobs_in_transaction;
+    bool may_have_deferred; /* a team's drain, which counts as a release */
+    struct world world, trial;
+};
+
+void run_open(struct run *run, const char *path);
+void run_close(struct run *run);
+
+/* Runs a job on the server, as the agent or the admin that the service needs unless `secret` is
+ * given. Returns the world to play it on: a copy, if the server refused. */
+struct world *run_job(struct run *run, const struct service *service, const void *request,
+                      void *reply);
+struct world *run_job_as(struct run *run, const char *secret, const struct service *service,
+                         const void *request, void *reply);
+
+/* Ends a job: the server's result must be `right`, and its rows must be the model's. */
+void run_judge(struct run *run, enum result right);
+
+/* Commits, if a transaction is open, and compares the counters. */
+void run_commit(struct run *run);
+
+#endif

@@ -1,0 +1,163 @@
+/* Conversations: submitting and claiming turns. */
+#include "model/rules.h"
+#include "model/story.h"
+
+struct conversation {
+    struct world_item *next; /* by the clock: the running turn, or else the first queued */
+    int64_t queued;
+    int64_t ready_at; /* when `next` can run, if nobody acts */
+    /* What the server has noticed. */
+    const struct world_item *first_open;
+    bool has_lease;
+    bool has_unexpired;
+    bool is_mixed; /* a replay has left it with turns on both queues */
+};
+
+static struct conversation survey(struct world *world, int space, int lane)
+{
+    struct conversation seen = {0};
+    WORLD_EACH (world, turn) {
+        if (turn->lane != lane || turn->space != space || !world_is_open(turn->state))
+            continue;
+        const enum item_state state = world_state(world, turn);
+        if (!seen.first_open)
+            seen.first_open = turn;
+        if (state == ITEM_LEASED || (state == ITEM_QUEUED && !seen.next))
+            seen.next = turn;
+        seen.queued += state == ITEM_QUEUED;
+        seen.has_lease |= turn->state == ITEM_LEASED;
+        seen.has_unexpired |= state == ITEM_LEASED || turn->expires_at > world->now;
+        seen.is_mixed |= turn->queue != seen.first_open->queue;
+    }
+    const int64_t held_until = world->spaces[space].lanes[lane].held_until;
+    seen.ready_at = seen.next && seen.next->due_at > held_until ? seen.next->due_at : held_until;
+    return seen;
+}
+
+static bool is_ready(const struct world *world, const struct conversation *seen)
+{
+    return seen->next && seen->ready_at <= world->now;
+}
+
+static void note(int64_t *since, bool holds, int64_t step)
+{
+    *since = !holds ? 0 : *since ? *since : step;
+}
+
+void turns_note_readiness(struct world *world)
+{
+    world->step++;
+    for (int space = 0; space < WORLD_SPACES; space++) {
+        for (int i = WORLD_FIRST_CONVERSATION; i < WORLD_LANES; i++) {
+            struct world_lane *lane = &world->spaces[space].lanes[i];
+            const struct conversation seen = survey(world, space, i);
+            const bool ready = is_ready(world, &seen);
+            const bool looks_ready =
+                seen.first_open && !seen.has_lease && seen.first_open->due_at <= world->now;
+            const bool needs_no_timer =
+                looks_ready && !seen.first_open->due_at && !lane->held_until;
+            note(&lane->ready_from, ready || looks_ready, world->step);
+            note(&lane->ready_by, ready && needs_no_timer, world->step);
+        }
+    }
+}
+
+/* A lapse on another queue that will end a conversation may not have been noticed. */
+static bool workspace_is_full(struct world *world, const struct conversation *own)
+{
+    int active = 0, maybe_active = 0;
+    for (int lane = WORLD_FIRST_CONVERSATION; lane < WORLD_LANES; lane++) {
+        const struct conversation seen = survey(world, world->space, lane);
+        active += seen.next != NULL;
+        maybe_active += seen.has_unexpired;
+    }
+    if (active >= WORLD_ACTIVE_CONVERSATIONS && !own->first_open)
+        return true;
+    return maybe_active >= WORLD_ACTIVE_CONVERSATIONS && world->observed == RESULT_OVER_CAPACITY;
+}
+
+static enum result admit(struct world *world, int lane, int queue)
+{
+    const struct conversation seen = survey(world, world->space, lane);
+    if (seen.is_mixed ? world->observed == RESULT_QUEUE_MISMATCH
+                      : seen.next && seen.next->queue != queue)
+        return RESULT_QUEUE_MISMATCH;
+    if (seen.next ? seen.queued >= WORLD_QUEUED_TURNS : workspace_is_full(world, &seen))
+        return RESULT_OVER_CAPACITY;
+    return RESULT_OK;
+}
+
+enum result turns_rule_submit(struct world *world, int lane,
+                              const struct conversation_turn *request,
+                              const struct turns_submitted *reply)
+{
+    const struct world_item draft = {
+        .space = world->space,
+        .lane = lane,
+        .queue = world_queue_named(request->queue),
+        .from = WORLD_NOWHERE,
+        .reply_to = WORLD_NOWHERE,
+        .kind = ITEM_TURN,
+        .tag = world_tag_of(request->payload),
+        .key = world_tag_of(request->key),
+        .max_attempts = 1 + (request->max_retries < 0 ? WORLD_RETRIES : request->max_retries),
+        .expires_at = world_expiry(world, world->space, request->ttl),
+    };
+    const struct world_item *turn = NULL;
+    WORLD_EACH (world, first) {
+        if (draft.key && first->key == draft.key && first->lane == lane &&
+            first->space == draft.space)
+            turn = first;
+    }
+    const bool duplicate = turn != NULL;
+    if (turn && !turn->erased && turn->tag != draft.tag)
+        return RESULT_IDEMPOTENCY_CONFLICT;
+    if (!turn) {
+        world_follow(world);
+        CALL_TRY(admit(world, lane, draft.queue));
+        turn = world_enter(world, draft);
+    }
+    if (world->observed == RESULT_OK) {
+        AGREE(reply->turn.id, turn->id);
+        AGREE(reply->duplicate, duplicate);
+    }
+    return RESULT_OK;
+}
+
+static void start(struct world *world, int queue, const struct claim_terms *terms,
+                  const struct claim_delivery *delivery)
+{
+    world_follow(world);
+    struct world_item *turn = world_own_item(world, delivery->item.id);
+    REQUIRE(turn && turn->kind == ITEM_TURN && turn->queue == queue);
+    const struct conversation own = survey(world, world->space, turn->lane);
+    REQUIRE(own.next == turn && is_ready(world, &own));
+    for (int lane = WORLD_FIRST_CONVERSATION; lane < WORLD_LANES; lane++) {
+        const struct conversation other = survey(world, world->space, lane);
+        const int64_t ready_by = world_lane(world, lane)->ready_by;
+        if (ready_by && is_ready(world, &other) && other.next->queue == queue && !other.is_mixed)
+            REQUIRE(world_lane_of(world, turn)->ready_from <= ready_by);
+    }
+    leases_deliver(world, turn, terms, delivery);
+    world_lane_of(world, turn)->held_until = 0;
+}
+
+enum result turns_rule_claim(struct world *world, const struct turns_claim_request *request,
+                             const struct claim *claim, int64_t wake_at)
+{
+    const int queue = world_queue_named(request->queue);
+    const int64_t room = world->spaces[world->space].paused[queue] ? 0 : request->terms.max;
+    REQUIRE((int64_t)claim->count <= room);
+    for (size_t i = 0; i < claim->count; i++)
+        start(world, queue, &request->terms, &claim->at[i]);
+    for (int lane = WORLD_FIRST_CONVERSATION; lane < WORLD_LANES; lane++) {
+        const struct conversation seen = survey(world, world->space, lane);
+        if ((int64_t)claim->count == room || !seen.next || seen.next->queue != queue ||
+            seen.is_mixed)
+            continue;
+        REQUIRE(!is_ready(world, &seen));
+        if (claim->count == 0)
+            REQUIRE(wake_at > world->now && wake_at <= seen.ready_at);
+    }
+    return RESULT_OK;
+}

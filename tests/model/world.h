@@ -1,0 +1,159 @@
+/* The model: what the API says, on plain arrays and with none of the server's rules.
+ *
+ * The API leaves open when the server notices a lapse or an expiry, and when a sweep gets to a row.
+ * So the model has two views of an item: `state`, as far as the server has noticed, and
+ * world_state(), as it is by the clock. Replies must agree with the second. The first follows the
+ * events that each job logged, and accepts only those that the clock or the request explains. */
+#ifndef RESTANTE_MODEL_WORLD_H
+#define RESTANTE_MODEL_WORLD_H
+
+#include "ledger/event.h"
+#include "queue/item.h"
+
+/* Every workspace has these lanes. Members are in order of name. */
+enum {
+    WORLD_HUMAN,
+    WORLD_RUN,
+    WORLD_SESSION,
+    WORLD_TASK,
+    WORLD_FIRST_TEAM,
+    WORLD_FIRST_CONVERSATION = WORLD_FIRST_TEAM + 2,
+    WORLD_LANES = WORLD_FIRST_CONVERSATION + 4,
+    WORLD_NOWHERE = -1,
+};
+
+enum {
+    WORLD_SPACES = 2,
+    WORLD_QUEUES = 2,
+    WORLD_MOST_ITEMS = 1024,
+    WORLD_MOST_OWED = 128,
+};
+
+/* The settings: small, so that each limit is met often. The clock moves in whole seconds, so it
+ * never stops inside the jitter of a backoff or the slack of presence. */
+enum {
+    WORLD_CEILING = 4,
+    WORLD_ATTEMPTS = 4,
+    WORLD_RETRIES = 2,
+    WORLD_DEAD_TURNS = 2,
+    WORLD_ACTIVE_CONVERSATIONS = 3,
+    WORLD_QUEUED_TURNS = 3,
+    WORLD_MESSAGE_LEASE = 3000,
+    WORLD_TURN_LEASE = 4000,
+    WORLD_PRESENCE = 4500,
+    WORLD_BACKOFF = 1000,
+};
+
+extern const char *const world_space_names[WORLD_SPACES];
+extern const char *const world_lane_names[WORLD_LANES];
+extern const char *const world_queue_names[WORLD_QUEUES];
+
+struct world_gate {
+    int64_t expires_at;
+    int64_t closed_at; /* by when the server must have noticed */
+    int answer;        /* a tag, or 0 */
+    bool cancelled, expiry_told;
+};
+
+/* A payload, a result or a key is a small number, its tag. A notice's is minus its state. */
+struct world_item {
+    int64_t id, origin, entry;
+    int space, lane, queue, from, reply_to;
+    enum item_kind kind;
+    enum item_state state;
+    int tag, key, result;
+    bool erased;
+    int64_t attempts, max_attempts;
+    int64_t due_at, expires_at, ended_at;
+    int64_t receipt, channel;
+    bool ack_is_due;  /* it was answered, and its holder has not acknowledged it yet */
+    unsigned reached; /* a bit for each member */
+    struct world_gate gate;
+};
+
+struct world_lane {
+    int64_t ceiling, seen_at;
+    bool is_team, to_all;
+    unsigned members;
+    int64_t last_leased, held_until;
+    int64_t ready_from, ready_by; /* the steps between which it became ready, or 0 */
+};
+
+struct world_space {
+    int64_t window;
+    bool paused[WORLD_QUEUES];
+    bool has_session;
+    int64_t session_ended_at;
+    struct world_lane lanes[WORLD_LANES];
+};
+
+/* An outcome that a replyTo is to be mailed before the job ends. */
+struct world_reply {
+    int64_t about;
+    enum item_kind kind;
+    int from, tag;
+};
+
+/* One of an item's events. If that is its sending, `origin` and `reply` are from its row. */
+struct world_event {
+    enum event_type type;
+    int64_t item, origin;
+    struct world_reply reply;
+};
+
+struct world {
+    int64_t now, step, last_id, last_entry;
+    bool frozen;
+    struct world_space spaces[WORLD_SPACES];
+    struct counter_set totals;
+
+    /* The job's. */
+    int space;
+    enum result observed; /* a refused job is played on a copy of the world, without events */
+    const struct world_event *events, *events_end;
+    size_t owed_count;
+    struct world_owed {
+        struct world_reply reply;
+        int space, to;
+    } owed[WORLD_MOST_OWED];
+
+    size_t count;
+    struct world_item items[WORLD_MOST_ITEMS]; /* in order of id; last, for a short copy */
+};
+
+#define WORLD_EACH(world, item)                                                                 \
+    for (struct world_item * (item) = (world)->items; (item) < (world)->items + (world)->count; \
+         (item)++)
+
+/* world.c */
+
+int world_lane_named(const char *name);
+int world_queue_named(const char *name);
+int world_tag_of(struct bytes text);
+
+/* NULL if it has been purged; for the second, also if it is not in the job's workspace. */
+struct world_item *world_item(struct world *world, int64_t id);
+struct world_item *world_own_item(struct world *world, int64_t id);
+
+struct world_lane *world_lane(struct world *world, int lane);
+struct world_lane *world_lane_of(struct world *world, const struct world_item *item);
+
+enum item_state world_state(const struct world *world, const struct world_item *item);
+bool world_is_open(enum item_state state);
+bool world_is_due(const struct world *world, const struct world_item *item);
+int64_t world_count(struct world *world, int space, int lane, enum item_state state);
+int64_t world_expiry(const struct world *world, int space, int64_t ttl);
+
+/* Plays the job's next events, as long as they are lapses, expiries or fan-outs that are due. */
+void world_follow(struct world *world);
+
+/* The job's next event, after any of those, must be this one. */
+void world_expect(struct world *world, enum event_type type, int64_t item);
+
+struct world_item *world_enter(struct world *world, struct world_item item);
+void world_lease(struct world *world, struct world_item *item, int64_t duration);
+void world_requeue(struct world *world, struct world_item *item, int64_t delay);
+void world_end(struct world *world, struct world_item *item, enum item_state state);
+void world_owe(struct world *world, const struct world_item *about, struct world_reply reply);
+
+#endif

@@ -1,0 +1,85 @@
+/* SQLite before 3.51.3 can lose a commit that overlaps a checkpoint. So whenever the store's own
+ * file is written, which only a checkpoint does, a rival must find the write lock taken. */
+#include <sqlite3.h>
+
+#include "proof/dice.h"
+#include "proof/disk.h"
+#include "proof/rig.h"
+#include "service/health.h"
+#include "support/unit.h"
+
+enum {
+    COMMIT_BYTES = 256 << 10,
+    COMMITS = 160,
+    LONGEST_LOG_BYTES = 32 << 20,
+};
+
+struct watch {
+    sqlite3 *rival;
+    int in_turn, out_of_turn;
+    int64_t longest_log;
+};
+
+static int before_call(enum disk_call call, bool on_log, void *data)
+{
+    struct watch *watch = data;
+    if (on_log || (call != DISK_WRITE && call != DISK_SYNC && call != DISK_TRUNCATE))
+        return SQLITE_OK;
+    const int code = sqlite3_exec(watch->rival, "BEGIN IMMEDIATE; ROLLBACK", NULL, NULL, NULL);
+    watch->in_turn += code == SQLITE_BUSY;
+    watch->out_of_turn += code != SQLITE_BUSY;
+    return SQLITE_OK;
+}
+
+/* Two connections write by turns. A third comes and goes, as the CLI does. */
+static struct watch watch_writers(const char *pragma)
+{
+    const char *path = rig_new_store();
+    struct watch watch = {0};
+    struct rig writers[2], visitor;
+    rig_open(&writers[0], path);
+    rig_open(&writers[1], path);
+    assert_int_equal(sqlite3_open(path, &watch.rival), SQLITE_OK);
+    disk_set_hook(before_call, &watch);
+    for (int i = 0; i < COMMITS; i++) {
+        struct rig *rig = i % 10 == 9 ? &visitor : &writers[i % 2];
+        if (rig == &visitor)
+            rig_open(rig, path);
+        rig_do(rig, NULL, &health_write, &(struct health_probe){COMMIT_BYTES},
+               &(struct call_nothing){0});
+        if (pragma)
+            rig_execute(rig, pragma);
+        const int64_t log = store_sizes(rig->store).wal_bytes;
+        watch.longest_log = log > watch.longest_log ? log : watch.longest_log;
+        if (rig == &visitor)
+            rig_close(rig);
+    }
+    disk_set_hook(NULL, NULL);
+    sqlite3_close(watch.rival);
+    rig_close(&writers[0]);
+    rig_close(&writers[1]);
+    return watch;
+}
+
+static void every_checkpoint_runs_inside_the_write_turn_and_the_log_stays_short(UNIT_STATE)
+{
+    const struct watch watch = watch_writers(NULL);
+    assert_int_equal(watch.out_of_turn, 0);
+    assert_true(watch.in_turn > 0);
+    assert_in_range(watch.longest_log, 1, LONGEST_LOG_BYTES);
+}
+
+static void a_checkpoint_outside_the_turn_is_noticed(UNIT_STATE)
+{
+    assert_true(watch_writers("PRAGMA wal_checkpoint").out_of_turn > 0);
+}
+
+int main(void)
+{
+    dice_seed(1);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_checkpoint_runs_inside_the_write_turn_and_the_log_stays_short),
+        cmocka_unit_test(a_checkpoint_outside_the_turn_is_noticed),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,161 @@
+/* Fails each I/O call of each transaction of a scenario in turn. */
+#include <sqlite3.h>
+
+#include "proof/disk.h"
+#include "proof/scenario.h"
+#include "service/health.h"
+#include "support/scratch.h"
+#include "support/unit.h"
+
+enum {
+    STEPS_IN_A_CHECKPOINT = 8
+};
+
+static const int errors[DISK_CALL_COUNT] = {
+    [DISK_OPEN] = SQLITE_CANTOPEN,     [DISK_READ] = SQLITE_IOERR_READ,
+    [DISK_WRITE] = SQLITE_IOERR_WRITE, [DISK_TRUNCATE] = SQLITE_IOERR_TRUNCATE,
+    [DISK_SYNC] = SQLITE_IOERR_FSYNC,  [DISK_SIZE] = SQLITE_IOERR_FSTAT,
+    [DISK_LOCK] = SQLITE_IOERR_LOCK,   [DISK_MAP] = SQLITE_IOERR_SHMMAP,
+};
+
+enum fault_kind {
+    FAULT_ONCE,
+    FAULT_LASTING,   /* and every call after it, the rollback's too */
+    FAULT_DISK_FULL, /* that write and every later one */
+};
+
+struct fault {
+    enum fault_kind kind;
+    int first, calls; /* `first` counts from 1 */
+    int refusals, absorbed;
+};
+
+static int fail_in_turn(enum disk_call call, bool on_log, void *data)
+{
+    (void)on_log;
+    struct fault *fault = data;
+    if (fault->kind == FAULT_DISK_FULL && call != DISK_WRITE)
+        return SQLITE_OK;
+    fault->calls++;
+    if (fault->calls < fault->first || (fault->calls > fault->first && fault->kind == FAULT_ONCE))
+        return SQLITE_OK;
+    return fault->kind == FAULT_DISK_FULL ? SQLITE_FULL : errors[call];
+}
+
+/* One step, with the stores before and after it. */
+struct passage {
+    const char *path, *copy;
+    struct scenario scenario;
+    uint64_t before, after;
+    bool checkpoints;
+};
+
+/* The cache is empty, so that reads can fail too. */
+static void open_copy(const struct passage *passage, struct rig *rig)
+{
+    rig_copy_store(passage->path, passage->copy);
+    rig_open(rig, passage->copy);
+    rig_do(rig, NULL, &health_write, &(struct health_probe){64}, &(struct call_nothing){0});
+    transaction_drop_cache(rig->store);
+    if (passage->checkpoints)
+        rig_want_checkpoint(rig);
+}
+
+/* False once the step makes too few calls to meet the fault. */
+static bool try_fault(const struct passage *passage, struct fault *fault)
+{
+    struct rig rig;
+    struct scenario scenario = passage->scenario;
+    open_copy(passage, &rig);
+    fault->calls = 0;
+    disk_set_hook(fail_in_turn, fault);
+    const enum result result = scenario_step(&scenario, &rig);
+    disk_set_hook(NULL, NULL);
+    const bool met = fault->calls >= fault->first;
+    if (result != RESULT_OK) {
+        assert_int_equal(result_http_status(result), 503);
+        if (!met || rig_digest(&rig) != passage->before)
+            fail_msg("step %zu, call %d: a failure left a change", scenario.step, fault->first);
+        assert_int_equal(scenario_step(&scenario, &rig), RESULT_OK);
+    }
+    if (rig_digest(&rig) != passage->after)
+        fail_msg("step %zu, call %d: the change is not whole", passage->scenario.step,
+                 fault->first);
+    fault->refusals += result != RESULT_OK;
+    fault->absorbed += met && result == RESULT_OK;
+    rig_close(&rig);
+    return met;
+}
+
+static void advance(struct passage *passage, struct scenario *next)
+{
+    struct rig rig;
+    open_copy(passage, &rig);
+    passage->before = rig_digest(&rig);
+    assert_int_equal(scenario_step(next, &rig), RESULT_OK);
+    passage->after = rig_digest(&rig);
+    rig_close(&rig);
+}
+
+static void fail_each_call(enum fault_kind kind)
+{
+    struct fault fault = {.kind = kind};
+    struct passage passage = {.path = rig_new_store(), .copy = rig_new_store()};
+    const char *next_path = rig_new_store();
+    for (int count = 0; !scenario_is_over(&passage.scenario); count++) {
+        struct scenario next = passage.scenario;
+        passage.checkpoints = count % STEPS_IN_A_CHECKPOINT == 0;
+        advance(&passage, &next);
+        rig_copy_store(passage.copy, next_path);
+        for (fault.first = 1; try_fault(&passage, &fault);)
+            fault.first++;
+        rig_copy_store(next_path, passage.path);
+        passage.scenario = next;
+    }
+    print_message("%d faults were refused, and %d did no harm\n", fault.refusals, fault.absorbed);
+    assert_true(fault.refusals > 100);
+}
+
+static void a_failed_call_changes_nothing_and_the_retry_works(UNIT_STATE)
+{
+    fail_each_call(FAULT_ONCE);
+}
+
+static void a_disk_that_stays_broken_changes_nothing_and_is_used_again(UNIT_STATE)
+{
+    fail_each_call(FAULT_LASTING);
+}
+
+static void a_disk_that_fills_changes_nothing_and_is_used_again(UNIT_STATE)
+{
+    fail_each_call(FAULT_DISK_FULL);
+}
+
+static void reads_work_while_the_disk_is_full(UNIT_STATE)
+{
+    struct rig rig;
+    struct scenario scenario = {0};
+    rig_open(&rig, rig_new_store());
+    assert_int_equal(scenario_step(&scenario, &rig), RESULT_OK);
+    disk_set_hook(fail_in_turn, &(struct fault){.kind = FAULT_DISK_FULL, .first = 1});
+    for (int i = 0; i < 3; i++) {
+        assert_int_equal(scenario_step(&scenario, &rig), RESULT_STORE_UNAVAILABLE);
+        assert_contains(transaction_problem(rig.store), "full");
+        rig_do(&rig, NULL, &health_read, &(struct call_nothing){0}, &(struct health_report){0});
+    }
+    disk_set_hook(NULL, NULL);
+    assert_int_equal(scenario_step(&scenario, &rig), RESULT_OK);
+    assert_null(rig_finding(&rig));
+    rig_close(&rig);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_failed_call_changes_nothing_and_the_retry_works),
+        cmocka_unit_test(a_disk_that_stays_broken_changes_nothing_and_is_used_again),
+        cmocka_unit_test(a_disk_that_fills_changes_nothing_and_is_used_again),
+        cmocka_unit_test(reads_work_while_the_disk_is_full),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,250 @@
+#include "proof/scenario.h"
+
+#include "base/memory.h"
+#include "proof/dice.h"
+#include "service/admin.h"
+#include "service/dead_letters.h"
+#include "service/leases.h"
+#include "service/questions.h"
+#include "service/receiving.h"
+#include "service/sessions.h"
+#include "service/sweep.h"
+#include "service/teams.h"
+#include "service/tokens.h"
+#include "service/turns.h"
+#include "support/scratch.h"
+
+struct scene {
+    struct scenario *scenario;
+    struct rig *rig;
+    const char *name; /* the step's address, conversation or id */
+};
+
+/* For a step that has no use for its reply. */
+static enum result act(const struct scene *scene, const struct service *service,
+                       const void *request)
+{
+    const char *secret = service->access == CALL_ADMIN ? NULL : scene->scenario->agent.text;
+    return rig_call(scene->rig, secret, service, request, scratch_new(service->reply_size));
+}
+
+static enum result make_workspace(const struct scene *scene)
+{
+    return act(scene, &admin_put_workspace,
+               &(struct admin_request){.workspace = scene->name, .retention_days = 1});
+}
+
+static enum result make_token(const struct scene *scene)
+{
+    const struct tokens_create_request request = {
+        .name = bytes_of("builder"), .role = TOKEN_AGENT, .workspace = scene->name};
+    struct tokens_view view;
+    CALL_TRY(rig_call(scene->rig, NULL, &tokens_create, &request, &view));
+    scene->scenario->agent = view.secret;
+    return RESULT_OK;
+}
+
+static enum result make_team(const struct scene *scene)
+{
+    const char *members[SCENARIO_TEAM_SIZE] = {"run:1", "run:2", "run:3"};
+    return act(scene, &teams_put,
+               &(struct teams_request){.address = scene->name,
+                                       .members = {members, SCENARIO_TEAM_SIZE},
+                                       .fanout = TEAM_FANOUT_ALL});
+}
+
+static enum result send_keyed(const struct scene *scene)
+{
+    return act(scene, &sending_one,
+               &(struct mail){.to = scene->name,
+                              .from = "task:boss",
+                              .reply_to = "task:boss",
+                              .key = {"k\0ey", 4},
+                              .payload = bytes_of("[1.10, -0, \"\xc3\xa9\"]")});
+}
+
+/* One of them is longer than a page. */
+static enum result send_batch(const struct scene *scene)
+{
+    struct mail batch[] = {
+        {.to = scene->name, .payload = bytes_of(scratch_repeat("7", 6000))},
+        {.to = scene->name, .payload = bytes_of("\"brief\""), .ttl = CLOCK_SECOND},
+        {.to = scene->name, .payload = bytes_of("\"later\""), .delay = CLOCK_HOUR},
+    };
+    return act(scene, &sending_many, &(struct sending_batch){batch, COUNT_OF(batch)});
+}
+
+static enum result ask(const struct scene *scene)
+{
+    const struct mail mail = {
+        .to = scene->name, .kind = ITEM_QUESTION, .payload = bytes_of("\"Ship it?\"")};
+    struct sending_sent sent;
+    CALL_TRY(rig_call(scene->rig, scene->scenario->agent.text, &sending_one, &mail, &sent));
+    scene->scenario->question = id_format(ID_MESSAGE, sent.id);
+    return RESULT_OK;
+}
+
+static enum result answer(const struct scene *scene)
+{
+    return act(scene, &questions_answer,
+               &(struct questions_answer_request){.id = scene->scenario->question.text,
+                                                  .payload = bytes_of("\"yes\"")});
+}
+
+static enum result keep_receipt(const struct scene *scene, const struct claim *claim)
+{
+    if (claim->count != 1)
+        return RESULT_NOT_FOUND;
+    scene->scenario->receipt =
+        id_format_receipt((struct id_receipt){claim->at->item.id, claim->at->item.receipt});
+    return RESULT_OK;
+}
+
+static enum result receive(const struct scene *scene)
+{
+    const struct receiving_request request = {.address = scene->name, .terms.max = 1};
+    struct receiving_reply reply;
+    CALL_TRY(
+        rig_call(scene->rig, scene->scenario->agent.text, &receiving_receive, &request, &reply));
+    return keep_receipt(scene, &reply.claim);
+}
+
+static enum result submit(const struct scene *scene)
+{
+    return act(scene, &turns_submit,
+               &(struct conversation_turn){.conversation = scene->name,
+                                           .queue = "default",
+                                           .payload = bytes_of("{\"text\": \"hello\"}"),
+                                           .max_retries = -1});
+}
+
+static enum result claim(const struct scene *scene)
+{
+    const struct turns_claim_request request = {.queue = scene->name, .terms.max = 1};
+    struct claim reply;
+    CALL_TRY(rig_call(scene->rig, scene->scenario->agent.text, &turns_claim, &request, &reply));
+    return keep_receipt(scene, &reply);
+}
+
+static enum result ack_and_send(const struct scene *scene)
+{
+    struct mail next = {.to = scene->name, .payload = bytes_of("\"next\"")};
+    return act(scene, &leases_ack,
+               &(struct leases_request){.receipt = scene->scenario->receipt.text,
+                                        .result = bytes_of("\"done\""),
+                                        .send = {&next, 1}});
+}
+
+static enum result give_up(const struct scene *scene)
+{
+    return act(scene, &leases_fail,
+               &(struct leases_request){.receipt = scene->scenario->receipt.text,
+                                        .failure.error = bytes_of("it broke")});
+}
+
+static enum result replay(const struct scene *scene)
+{
+    return act(scene, &dead_letters_replay, &(struct dead_letters_request){scene->name});
+}
+
+static enum result start_session(const struct scene *scene)
+{
+    return act(scene, &sessions_create, &(struct sessions_create_request){.name = scene->name});
+}
+
+static enum result end_session(const struct scene *scene)
+{
+    return act(scene, &sessions_end, &(struct sessions_request){scene->name});
+}
+
+static enum result set_ceiling(const struct scene *scene)
+{
+    return act(
+        scene, &admin_set_ceiling,
+        &(struct admin_request){.workspace = "lab", .address = scene->name, .max_queued = 9});
+}
+
+static enum result pause_queue(const struct scene *scene)
+{
+    return act(scene, &admin_pause_queue,
+               &(struct admin_request){.workspace = "lab", .queue = scene->name, .paused = true});
+}
+
+static enum result sweep(const struct scene *scene)
+{
+    scene->rig->call = scene->scenario->sweep;
+    const enum result result = act(scene, &sweep_step, &(struct call_nothing){0});
+    scene->scenario->sweep = scene->rig->call;
+    return result;
+}
+
+static enum result freeze(const struct scene *scene)
+{
+    return act(scene, &admin_set_freeze,
+               &(struct admin_request){.frozen = true, .reason = bytes_of(scene->name)});
+}
+
+static const struct {
+    enum result (*run)(const struct scene *scene);
+    const char *name;
+    int64_t pause; /* after it */
+} steps[] = {
+    {make_workspace, "lab", 0},
+    {make_token, "lab", 0},
+    {make_team, "team:all", 0},
+    {send_keyed, "task:old", 0},
+    {receive, "task:old", 0},
+    {ack_and_send, "task:old", CLOCK_DAY},
+    {send_keyed, "team:all", 0},
+    {send_batch, "team:all", 0},
+    {receive, "run:1", 0},
+    {ack_and_send, "team:all", 0},
+    {receive, "run:2", 0},
+    {give_up, NULL, 0},
+    {receive, "run:3", 0},
+    {ask, "human:oncall", 0},
+    {answer, NULL, 0},
+    {ask, "human:oncall", 0},
+    {submit, "chat", 0},
+    {submit, "chat", 0},
+    {submit, "chat", 0},
+    {claim, "default", 0},
+    {give_up, NULL, 0},
+    {replay, "dl-2", 0},
+    {claim, "default", 0},
+    {give_up, NULL, 0},
+    {start_session, "session:gone", 0},
+    {send_keyed, "session:gone", 0},
+    {end_session, "session:gone", 0},
+    {set_ceiling, "task:boss", 0},
+    {pause_queue, "night", CLOCK_HOUR},
+    {sweep, NULL, 0},
+    {send_batch, "task:1", 0},
+    {claim, "default", 0},
+    {freeze, "moving house", 0},
+};
+
+bool scenario_is_over(const struct scenario *scenario)
+{
+    return scenario->step == COUNT_OF(steps);
+}
+
+enum result scenario_step(struct scenario *scenario, struct rig *rig)
+{
+    dice_seed_server(scenario->step);
+    rig->now = RIG_EPOCH + scenario->elapsed;
+    rig->call.again = false;
+    CALL_TRY(steps[scenario->step].run(&(struct scene){scenario, rig, steps[scenario->step].name}));
+    if (!rig->call.again)
+        scenario->elapsed += steps[scenario->step++].pause;
+    return RESULT_OK;
+}
+
+int64_t scenario_partial_fanouts(struct rig *rig)
+{
+    return rig_number(rig,
+                      scratch_text("SELECT count(*) FROM items i JOIN lanes l ON l.id = i.lane_id "
+                                   "WHERE l.name = 'team:all' AND %d * (state = %d) != "
+                                   "(SELECT count(*) FROM items WHERE origin_id = i.id)",
+                                   SCENARIO_TEAM_SIZE, ITEM_DONE));
+}
