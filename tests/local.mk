@@ -37,3 +37,4 @@ include tests/model/local.mk
 include tests/system/local.mk
 include tests/install/local.mk
 include tests/bench/local.mk
+include tests/fuzz/local.mk

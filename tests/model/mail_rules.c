@@ -81,7 +81,8 @@ enum result mail_rule_send_all(struct world *world, const struct sending_batch *
     if (world->observed == RESULT_OK)
         AGREE(sent->count, batch->count);
     for (size_t i = 0; i < batch->count; i++)
-        CALL_TRY(mail_rule_send(world, &batch->at[i], i < sent->count ? &sent->at[i] : NULL));
+        CALL_TRY(mail_rule_send(world, &batch->at[i],
+                                i < sent->count ? &sent->at[i] : &(struct sending_sent){0}));
     return RESULT_OK;
 }
 

@@ -189,6 +189,7 @@ void world_requeue(struct world *world, struct world_item *item, int64_t delay)
     end_lease(world, item);
     item->state = ITEM_QUEUED;
     item->due_at = delay ? world->now + delay : 0;
+    world_lane_of(world, item)->ready_by = 0; /* its conversation may lose its place in line */
 }
 
 void world_owe(struct world *world, const struct world_item *about, struct world_reply reply)
