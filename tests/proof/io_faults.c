@@ -4,6 +4,7 @@
 #include "proof/disk.h"
 #include "proof/scenario.h"
 #include "service/health.h"
+#include "service/sending.h"
 #include "support/scratch.h"
 #include "support/unit.h"
 
@@ -149,12 +150,69 @@ static void reads_work_while_the_disk_is_full(UNIT_STATE)
     rig_close(&rig);
 }
 
+static void send_in_one_transaction(struct rig *rig, const char *agent,
+                                    const char *const *addresses)
+{
+    for (; *addresses; addresses++)
+        rig_run(rig, agent, &sending_one,
+                &(struct mail){.to = *addresses, .payload = bytes_of("1")},
+                &(struct sending_sent){0});
+}
+
+/* SQLite may roll back by itself, and the later jobs would then each commit alone. */
+static void a_failure_in_any_job_undoes_its_whole_batch(UNIT_STATE)
+{
+    struct rig rig;
+    rig_open(&rig, rig_new_store());
+    const struct id_text agent = rig_new_agent(&rig, "default");
+    const uint64_t before = rig_digest(&rig);
+    struct fault fault = {.kind = FAULT_ONCE};
+    for (fault.first = 1;; fault.first++) {
+        fault.calls = 0;
+        transaction_drop_cache(rig.store);
+        rig_begin(&rig, true);
+        disk_set_hook(fail_in_turn, &fault);
+        send_in_one_transaction(&rig, agent.text, STRINGS("task:1", "team:2", "session:3"));
+        const enum transaction_state ended = rig_end(&rig);
+        disk_set_hook(NULL, NULL);
+        if (ended == TRANSACTION_SOUND)
+            break;
+        assert_int_equal(rig_digest(&rig), before);
+    }
+    assert_true(fault.first > 20);
+    assert_int_equal(rig_number(&rig, "SELECT count(*) FROM items"), 3);
+    assert_null(rig_finding(&rig));
+    rig_close(&rig);
+}
+
+/* Here SQLite sees no error, so the rollback is the driver's. */
+static void a_damaged_row_undoes_its_whole_batch_and_no_other(UNIT_STATE)
+{
+    struct rig rig;
+    rig_open(&rig, rig_new_store());
+    const struct id_text agent = rig_new_agent(&rig, "default");
+    send_in_one_transaction(&rig, agent.text, STRINGS("task:1", "task:damaged"));
+    assert_int_equal(rig_end(&rig), TRANSACTION_SOUND);
+    rig_execute(&rig, "DELETE FROM lanes WHERE name = 'task:damaged'");
+    const uint64_t before = rig_digest(&rig);
+
+    send_in_one_transaction(&rig, agent.text, STRINGS("task:1", "task:damaged", "task:1"));
+    assert_int_equal(rig_end(&rig), TRANSACTION_FAILED);
+    assert_contains(transaction_problem(rig.store), "restante check");
+    assert_int_equal(rig_digest(&rig), before);
+    send_in_one_transaction(&rig, agent.text, STRINGS("task:1"));
+    assert_int_equal(rig_end(&rig), TRANSACTION_SOUND);
+    rig_close(&rig);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_failed_call_changes_nothing_and_the_retry_works),
         cmocka_unit_test(a_disk_that_stays_broken_changes_nothing_and_is_used_again),
         cmocka_unit_test(a_disk_that_fills_changes_nothing_and_is_used_again),
+        cmocka_unit_test(a_failure_in_any_job_undoes_its_whole_batch),
+        cmocka_unit_test(a_damaged_row_undoes_its_whole_batch_and_no_other),
         cmocka_unit_test(reads_work_while_the_disk_is_full),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
