@@ -15,6 +15,7 @@ libbase_a_SOURCES = \
 	src/base/name.c src/base/name.h \
 	src/base/result.c src/base/result.h \
 	src/base/settings.c src/base/settings.h \
-	src/base/settings_load.c src/base/settings_load.h
+	src/base/settings_load.c src/base/settings_load.h \
+	src/base/unix_socket.c src/base/unix_socket.h
 
 BASE_LINK = libbase.a $(BASE_LIBS) -lm

@@ -186,3 +186,12 @@ const char *call_page_of_names(const struct call_page *page, struct name_list *n
     names->count = (size_t)page->limit;
     return names->at[names->count - 1];
 }
+
+enum result call_do_nothing(struct call *call, const struct call_nothing *request,
+                            struct call_nothing *reply)
+{
+    (void)call;
+    (void)request;
+    (void)reply;
+    return RESULT_OK;
+}

@@ -126,6 +126,10 @@ enum result call_page_start(struct call *call, const struct call_page *page, enu
 /* Given up to `limit` + 1 names, drops the extra one, and returns the page's `next` or NULL. */
 const char *call_page_of_names(const struct call_page *page, struct name_list *names);
 
+/* For an operation that consists of its checks. */
+enum result call_do_nothing(struct call *call, const struct call_nothing *request,
+                            struct call_nothing *reply);
+
 /* Returns a refusal to the operation's own caller. */
 #define CALL_TRY(check)                      \
     do {                                     \

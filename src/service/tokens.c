@@ -32,15 +32,7 @@ static enum result login(struct call *call, const struct tokens_login_request *r
 SERVICE(tokens_login, login, tokens_login_request, tokens_view, CALL_OPEN, 0);
 
 /* The cookie holds the token itself, so the server has nothing to forget. */
-static enum result logout(struct call *call, const struct call_nothing *request,
-                          struct call_nothing *reply)
-{
-    (void)call;
-    (void)request;
-    (void)reply;
-    return RESULT_OK;
-}
-SERVICE(tokens_logout, logout, call_nothing, call_nothing, CALL_OPEN, 0);
+SERVICE(tokens_logout, call_do_nothing, call_nothing, call_nothing, CALL_OPEN, 0);
 
 static void log_change(struct txn *txn, enum event_type type, const struct token *token)
 {

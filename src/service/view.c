@@ -15,6 +15,7 @@ bool view_shows(const struct view_scope *scope, const struct event *event)
 static void read_page(struct txn *txn, int64_t after, int64_t purged_seq, struct view_page *page)
 {
     const int64_t newest = txn_last(txn, COUNTER_LAST_EVENT);
+    page->newest = newest;
     page->gap = after > newest || (after >= 0 && after < purged_seq);
     page->from = after < 0 || after > newest ? newest : page->gap ? purged_seq : after;
     if (page->from < newest)
@@ -46,3 +47,6 @@ static enum result read_all(struct call *call, const struct view_request *reques
 }
 SERVICE(view_read_as_admin, read_all, view_request, view_page, CALL_ADMIN, 0);
 SERVICE(view_read_all, read_all, view_request, view_page, CALL_OPEN, 0);
+
+SERVICE(view_recheck, call_do_nothing, call_nothing, call_nothing, CALL_READER, 0);
+SERVICE(view_recheck_as_admin, call_do_nothing, call_nothing, call_nothing, CALL_ADMIN, 0);

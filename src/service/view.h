@@ -19,8 +19,9 @@ struct view_request {
 
 struct view_page {
     struct view_scope scope;
-    bool gap;                 /* events after `after` are gone, or it is past the newest */
-    int64_t from, to;         /* it covers from < seq <= to */
+    bool gap;         /* events after `after` are gone, or it is past the newest */
+    int64_t from, to; /* it covers from < seq <= to */
+    int64_t newest;
     bool is_last;             /* `to` is the newest event */
     struct event_list events; /* of the scope's workspace; show those that view_shows() */
 };
@@ -28,6 +29,9 @@ struct view_page {
 /* view_request -> view_page: in the caller's workspace; in all, for an admin; and in all, for the
  * server itself. */
 extern const struct service view_read, view_read_as_admin, view_read_all;
+
+/* call_nothing -> call_nothing: whether the first two would still be allowed */
+extern const struct service view_recheck, view_recheck_as_admin;
 
 bool view_shows(const struct view_scope *scope, const struct event *event);
 

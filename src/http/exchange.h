@@ -1,0 +1,54 @@
+/* One FastCGI connection, and the request that is on it.
+ *
+ * A reply is appended to the outbox and goes out as fast as the peer reads, so a slow reader
+ * blocks nobody. */
+#ifndef RESTANTE_HTTP_EXCHANGE_H
+#define RESTANTE_HTTP_EXCHANGE_H
+
+#include <stdint.h>
+
+#include "base/buffer.h"
+#include "http/listener.h"
+
+struct exchange_watcher {
+    /* The outbox has emptied, after exchange_flush() could not empty it at once. */
+    void (*on_drained)(struct exchange_watcher *watcher);
+    /* The request is over, and all of it was written or not. This is the last call. */
+    void (*on_end)(struct exchange_watcher *watcher, bool complete);
+};
+
+void exchange_watch(struct exchange *exchange, struct exchange_watcher *watcher);
+
+/* A FastCGI parameter; NULL if it is missing or empty. */
+const char *exchange_param(const struct exchange *exchange, const char *name);
+
+/* Absent if it was larger than BOUNDS_REQUEST_BYTES. */
+struct bytes exchange_body(const struct exchange *exchange);
+
+int exchange_worker(const struct exchange *exchange);
+
+struct buffer *exchange_outbox(struct exchange *exchange);
+
+/* Bytes of this reply: that have been put in the outbox, and that have been written. */
+uint64_t exchange_queued(const struct exchange *exchange);
+uint64_t exchange_written(const struct exchange *exchange);
+
+static inline bool exchange_is_clear(const struct exchange *exchange)
+{
+    return exchange_queued(exchange) == exchange_written(exchange);
+}
+
+/* Starts writing the outbox. It never calls the watcher before it returns. */
+void exchange_flush(struct exchange *exchange);
+
+/* End the request: after the outbox, or at once by closing the connection. Either may call
+ * `on_end` before it returns. */
+void exchange_finish(struct exchange *exchange);
+void exchange_abort(struct exchange *exchange);
+
+/* For the listener. exchange_retire() closes the connection if it has no request. */
+void exchange_open(struct listener *listener, int fd);
+void exchange_retire(struct exchange *exchange);
+struct exchange *exchange_of(struct list *link);
+
+#endif

@@ -1,0 +1,20 @@
+/* HTTP headers: those of a reply, and the two of a request that carry a token. */
+#ifndef RESTANTE_HTTP_HEAD_H
+#define RESTANTE_HTTP_HEAD_H
+
+#include "http/exchange.h"
+
+/* `extra` is NULL, or header lines that each end in CRLF and hold no text of a user's. */
+
+/* Puts a whole reply in the outbox. Without a `type` it has no body. */
+void head_reply(struct exchange *exchange, int status, const char *extra, const char *type,
+                struct bytes body);
+
+/* Puts the head of a 200 reply in the outbox. nginx passes on each part of its body at once. */
+void head_start_stream(struct exchange *exchange, const char *type);
+
+/* These take a header's value, or NULL, and give absent bytes if it has no such part. */
+struct bytes head_bearer_token(const char *authorization);
+struct bytes head_cookie(const char *cookies, const char *name);
+
+#endif

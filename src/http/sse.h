@@ -1,0 +1,17 @@
+/* Server-Sent Events frames. */
+#ifndef RESTANTE_HTTP_SSE_H
+#define RESTANTE_HTTP_SSE_H
+
+#include <stdint.h>
+
+#include "base/buffer.h"
+
+#define SSE_NO_ID INT64_C(-1)
+
+/* Each line of `data` becomes a `data:` line. */
+void sse_event(struct buffer *out, int64_t id, const char *event, struct bytes data);
+
+/* A frame that no client shows, though it moves the client's cursor if it has an id. */
+void sse_comment(struct buffer *out, int64_t id, const char *comment);
+
+#endif

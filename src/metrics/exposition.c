@@ -1,0 +1,142 @@
+#include "metrics/exposition.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+
+/* A row without help is another sample of the series above it. */
+static const struct series {
+    const char *name;
+    const char *labels;
+    enum counter counter, plus;
+    const char *help;
+} stored_series[] = {
+    /* clang-format off */
+    {"supacloud_mailbox_queued", "{kind=\"task\"}", COUNTER_QUEUED + NAME_TASK, 0,
+     "Messages awaiting delivery."},
+    {"supacloud_mailbox_queued", "{kind=\"run\"}", COUNTER_QUEUED + NAME_RUN, 0, NULL},
+    {"supacloud_mailbox_queued", "{kind=\"session\"}", COUNTER_QUEUED + NAME_SESSION, 0, NULL},
+    {"supacloud_mailbox_queued", "{kind=\"team\"}", COUNTER_QUEUED + NAME_TEAM, 0, NULL},
+    {"supacloud_mailbox_queued", "{kind=\"other\"}", COUNTER_QUEUED + NAME_OTHER, 0, NULL},
+    {"supacloud_mailbox_sent_total", "", COUNTER_SENT, 0,
+     "Fresh sends, without repeats and team copies."},
+    {"supacloud_mailbox_delivered_total", "", COUNTER_DELIVERED, 0,
+     "Deliveries written to a receiver."},
+    {"supacloud_mailbox_handled_total", "", COUNTER_HANDLED, 0,
+     "Messages that a recipient acknowledged or answered."},
+    {"supacloud_mailbox_expired_total", "", COUNTER_EXPIRED, 0,
+     "Messages that outlived their TTL."},
+    {"supacloud_mailbox_dropped_total", "{reason=\"over_ceiling\"}", COUNTER_DROPPED, 0,
+     "Sends that were refused."},
+    {"supacloud_mailbox_released_total", "", COUNTER_RELEASED, 0,
+     "Messages put back by a release, a failed write or a deferred team drain."},
+    {"eddi_nats_dead_letter_count_total", "", COUNTER_TURNS_DEAD, 0,
+     "Turns that were dead-lettered."},
+    {"eddi_coordinator_active_conversations", "", COUNTER_ACTIVE_CONVERSATIONS, 0,
+     "Conversations with unfinished turns."},
+    {"eddi_coordinator_queue_depth", "", COUNTER_UNFINISHED_TURNS, 0,
+     "Turns that are queued or running."},
+    {"eddi_coordinator_total_processed_total", "", COUNTER_TURNS_COMPLETED, COUNTER_TURNS_DEAD,
+     "Turns that were completed or dead-lettered."},
+    {"restante_mailbox_delivering", "", COUNTER_DELIVERING, 0,
+     "Messages under a lease."},
+    {"restante_dead_letters", "{source=\"turn\"}", COUNTER_DEAD_TURN_ENTRIES, 0,
+     "Dead letters awaiting an operator."},
+    {"restante_dead_letters", "{source=\"message\"}", COUNTER_DEAD_MESSAGE_ENTRIES, 0, NULL},
+    {"restante_dead_letters_evicted_total", "", COUNTER_EVICTED, 0,
+     "Dead turns evicted by coordinator.max-dead-letters."},
+    {"restante_leases_lapsed_total", "", COUNTER_LAPSED, 0,
+     "Leases on messages and turns that ran out."},
+    {"restante_messages_cancelled_total", "", COUNTER_CANCELLED, 0,
+     "Messages that were cancelled."},
+    {"restante_messages_dead_total", "", COUNTER_DEAD, 0,
+     "Messages that were dead-lettered."},
+    {"restante_fanout_copies_total", "", COUNTER_COPIED, 0,
+     "Copies of team messages made for members."},
+    {"restante_turns_submitted_total", "", COUNTER_TURNS_SUBMITTED, 0,
+     "Fresh turns, without repeats."},
+    {"restante_turns_expired_total", "", COUNTER_TURNS_EXPIRED, 0,
+     "Turns that outlived their TTL."},
+    {"restante_turns_cancelled_total", "", COUNTER_TURNS_CANCELLED, 0,
+     "Turns that were cancelled."},
+    {"restante_purged_total", "", COUNTER_PURGED, 0,
+     "Ended messages and turns deleted after their retention window."},
+    /* clang-format on */
+};
+
+static void describe(struct buffer *out, const char *name, const char *type, const char *help)
+{
+    buffer_printf(out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, type);
+}
+
+static void write_single(struct buffer *out, const char *name, const char *help, double value)
+{
+    describe(out, name, strstr(name, "_total") ? "counter" : "gauge", help);
+    buffer_printf(out, "%s %.15g\n", name, value);
+}
+
+/* Returns the number of observations. `unit` is what one stored unit is worth. */
+static int64_t write_histogram(struct buffer *out, const char *name, const char *help,
+                               const struct counter_histogram *histogram, double unit,
+                               const struct counter_set *counters)
+{
+    describe(out, name, "histogram", help);
+    int64_t count = 0;
+    for (size_t i = 0; i < COUNTER_BUCKETS; i++) {
+        count += counters->of[histogram->first_bucket + i];
+        if (i < COUNT_OF(histogram->bounds))
+            buffer_printf(out, "%s_bucket{le=\"%g\"} %" PRId64 "\n", name,
+                          (double)histogram->bounds[i] * unit, count);
+    }
+    buffer_printf(out, "%s_bucket{le=\"+Inf\"} %" PRId64 "\n", name, count);
+    buffer_printf(out, "%s_sum %.15g\n", name, (double)counters->of[histogram->sum] * unit);
+    buffer_printf(out, "%s_count %" PRId64 "\n", name, count);
+    return count;
+}
+
+static void write_stored(struct buffer *out, const struct snapshot *snapshot)
+{
+    const struct counter_set *counters = &snapshot->counters;
+    for (size_t i = 0; i < COUNT_OF(stored_series); i++) {
+        const struct series *series = &stored_series[i];
+        if (series->help)
+            describe(out, series->name, strstr(series->name, "_total") ? "counter" : "gauge",
+                     series->help);
+        buffer_printf(out, "%s%s %" PRId64 "\n", series->name, series->labels,
+                      counters->of[series->counter] + counters->of[series->plus]);
+    }
+    const int64_t drains =
+        write_histogram(out, "supacloud_mailbox_drain_duration_seconds",
+                        "Time that a drain pass took.", &counter_drain_micros, 1e-6, counters);
+    write_single(out, "supacloud_mailbox_drains_total", "Drain passes, the sweep's included.",
+                 (double)drains);
+    write_histogram(out, "supacloud_mailbox_fanout_size", "Members that a team message reached.",
+                    &counter_fanout_size, 1, counters);
+    write_single(out, "restante_frozen", "1 while an operator has frozen the service.",
+                 snapshot->frozen);
+    write_single(out, "restante_oldest_queued_seconds",
+                 "Age of the oldest message that is ready for delivery.",
+                 clock_seconds(snapshot->oldest_queued_age));
+    write_single(out, "restante_last_sweep_timestamp_seconds",
+                 "When a sweep last ran to its end, or 0.",
+                 clock_seconds(counters->of[COUNTER_LAST_SWEEP_AT]));
+}
+
+void exposition_write(struct buffer *out, const struct exposition_facts *facts,
+                      const struct snapshot *snapshot)
+{
+    write_single(out, "restante_store_up", "1 if the store can be read.", snapshot != NULL);
+    write_single(out, "restante_store_writable", "0 while writes to the store fail.",
+                 snapshot && facts->writable);
+    write_single(out, "restante_bus_up", "1 if the bus answers.", facts->bus_up);
+    write_single(out, "restante_store_bytes", "Size of the store's file.",
+                 (double)facts->sizes.file_bytes);
+    write_single(out, "restante_wal_bytes", "Size of the store's write-ahead log.",
+                 (double)facts->sizes.wal_bytes);
+    write_single(out, "restante_metrics_timestamp_seconds", "When these metrics were read.",
+                 clock_seconds(facts->now));
+    if (snapshot)
+        write_stored(out, snapshot);
+}

@@ -1,0 +1,9 @@
+-- It visits the mailboxes that have mail, and the first message of each. Delayed mail counts once
+-- a drain has found it due.
+-- name: snapshot_oldest_queued_at
+SELECT created_at FROM items WHERE id = (
+    SELECT min((SELECT min(id) FROM items
+                WHERE lane_id = l.id AND settled_at IS NULL AND due_at IS NULL))
+    FROM workspace_settings w CROSS JOIN lanes l
+    WHERE l.workspace_id = w.workspace_id AND l.idle_since IS NULL AND l.serial = 0
+      AND l.queued > 0);

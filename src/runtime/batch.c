@@ -1,0 +1,102 @@
+#include "runtime/batch.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "runtime/runtime.h"
+
+enum {
+    LONGEST_TURN_MS = 50 /* then the rest waits for the next, so that other processes get theirs */
+};
+
+static struct job *first_of(const struct list *jobs)
+{
+    return list_empty(jobs) ? NULL : CONTAINER_OF(jobs->next, struct job, link);
+}
+
+void batch_add(struct runtime *runtime, struct job *job)
+{
+    job->queued_at = clock_steady();
+    list_append(&runtime->batch.jobs, &job->link);
+}
+
+/* `failure` is NULL if their transaction committed. A callback may release any of the others. */
+static void report(struct list *jobs, const char *failure)
+{
+    for (struct job *job; (job = first_of(jobs));) {
+        list_remove(&job->link);
+        if (failure)
+            job_fail_write(job, failure);
+        job->on_done(job);
+    }
+}
+
+static void give_up_on_late_jobs(struct runtime *runtime, int64_t now)
+{
+    const int64_t patience = runtime->settings->store_busy;
+    struct list late;
+    list_init(&late);
+    for (struct job *job;
+         (job = first_of(&runtime->batch.jobs)) && now - job->queued_at >= patience;)
+        list_append(&late, &job->link);
+    if (list_empty(&late))
+        return;
+    vitals_note_write_failure(runtime, "another process has held the write lock for too long");
+    report(&late, "the store is locked, and nothing was changed; try again shortly");
+}
+
+static void run_transaction(struct runtime *runtime)
+{
+    struct batch *batch = &runtime->batch;
+    struct txn txn;
+    txn_init(&txn, runtime->store, runtime->settings, clock_wall(), true);
+    txn.kept = batch->tally;
+
+    /* After a store error SQLite may have rolled back, so the whole batch shares its fate. */
+    struct list ran;
+    list_init(&ran);
+    bool probed = false;
+    const int64_t started = clock_steady();
+    for (struct job *job; (job = first_of(&batch->jobs));) {
+        list_append(&ran, &job->link);
+        job_run(job, &txn);
+        probed |= job == &runtime->vitals.probe;
+        if (clock_steady() - started >= LONGEST_TURN_MS)
+            break;
+    }
+    if (txn_end(&txn) != TRANSACTION_SOUND) {
+        vitals_note_write_failure(runtime, transaction_problem(runtime->store));
+        report(&ran, "the store cannot be written, and the outcome is unknown; try again shortly, "
+                     "with the same idempotency key");
+        return;
+    }
+
+    batch->tally = (struct counter_set){0};
+    const bool logged = txn.kept.of[COUNTER_LAST_EVENT] > 0;
+    if (logged) {
+        link_hint(&runtime->bus);
+        tail_poke(runtime);
+    }
+    if (logged || probed) /* a batch of refusals commits even on a full disk */
+        vitals_note_write(runtime);
+    ev_now_update(runtime->loop);
+    report(&ran, NULL);
+}
+
+void batch_run(struct runtime *runtime)
+{
+    struct batch *batch = &runtime->batch;
+    if (list_empty(&batch->jobs)) {
+        transaction_leave_line(runtime->store);
+        batch->contending_since = 0;
+        return;
+    }
+    const int64_t now = clock_steady();
+    if (!batch->contending_since)
+        batch->contending_since = now;
+    if (transaction_try_write(runtime->store, now - batch->contending_since)) {
+        batch->contending_since = 0;
+        run_transaction(runtime);
+    } else {
+        give_up_on_late_jobs(runtime, now);
+    }
+}

@@ -1,0 +1,11 @@
+noinst_LIBRARIES += libruntime.a
+libruntime_a_SOURCES = \
+	src/runtime/batch.c src/runtime/batch.h \
+	src/runtime/job.c src/runtime/job.h \
+	src/runtime/parking.c src/runtime/parking.h \
+	src/runtime/runtime.c src/runtime/runtime.h \
+	src/runtime/tail.c src/runtime/tail.h \
+	src/runtime/vitals.c src/runtime/vitals.h \
+	src/runtime/waiter.c src/runtime/waiter.h
+
+RUNTIME_LINK = libruntime.a $(BUS_LINK) $(METRICS_LINK)

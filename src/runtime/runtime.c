@@ -1,0 +1,153 @@
+#include "runtime/runtime.h"
+
+#include <malloc.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/memory.h"
+
+enum {
+    TICK_MS = 250,
+    TURN_RETRY_MS = 1,
+    CLOCK_STEP_MS = 100,
+};
+
+/* It has the lowest priority, so every request that has arrived is in the batch by now. */
+static void on_work(struct ev_loop *loop, ev_check *watcher, int events)
+{
+    (void)loop;
+    (void)events;
+    struct runtime *runtime = CONTAINER_OF(watcher, struct runtime, work);
+    batch_run(runtime);
+    tail_run(runtime);
+}
+
+/* Its only purpose is to end the loop's sleep. */
+static void on_hurry(struct ev_loop *loop, ev_timer *watcher, int events)
+{
+    (void)loop;
+    (void)watcher;
+    (void)events;
+}
+
+static void on_before_sleep(struct ev_loop *loop, ev_prepare *watcher, int events)
+{
+    (void)events;
+    struct runtime *runtime = CONTAINER_OF(watcher, struct runtime, before_sleep);
+    const bool contending = runtime->batch.contending_since != 0;
+    ev_timer_stop(loop, &runtime->hurry);
+    if (!runtime->tail.poked && !contending && list_empty(&runtime->batch.jobs))
+        return;
+    const bool must_wait = contending && !runtime->tail.poked;
+    ev_timer_set(&runtime->hurry, must_wait ? clock_seconds(TURN_RETRY_MS) : 0, 0);
+    ev_timer_start(loop, &runtime->hurry);
+}
+
+static void on_tick(struct ev_loop *loop, ev_timer *watcher, int events)
+{
+    (void)events;
+    struct runtime *runtime = CONTAINER_OF(watcher, struct runtime, tick);
+    ev_timer_again(loop, watcher);
+    const int64_t now = clock_steady();
+
+    /* Due times are on the wall clock, and timers on the steady one. */
+    const int64_t offset = clock_wall() - now;
+    if (llabs(offset - runtime->clock_offset) >= CLOCK_STEP_MS)
+        waiter_wake_all(runtime);
+    runtime->clock_offset = offset;
+
+    const bool quiet = now - runtime->vitals.written_at >= TICK_MS;
+    if (!vitals_writable(runtime) || counter_any(&runtime->batch.tally))
+        vitals_probe(runtime);
+    if (quiet)
+        transaction_drop_cache(runtime->store);
+    if (quiet && !runtime->trimmed)
+        malloc_trim(0);
+    runtime->trimmed = quiet;
+}
+
+static void on_hint(struct link *bus)
+{
+    tail_poke(CONTAINER_OF(bus, struct runtime, bus));
+}
+
+static void on_bus_change(struct link *bus)
+{
+    struct runtime *runtime = CONTAINER_OF(bus, struct runtime, bus);
+    if (bus->up) {
+        log_info("the bus is up");
+    } else {
+        log_warning("the bus is down; polling the store until it is back");
+        tail_announce(runtime, TAIL_DEGRADED);
+    }
+    tail_poke(runtime);
+}
+
+struct runtime *runtime_new(const struct settings *settings, struct store *store,
+                            atomic_bool *writes_failing)
+{
+    struct runtime *runtime = memory_new(sizeof *runtime);
+    struct ev_loop *loop = memory_checked(ev_loop_new(EVFLAG_SIGNALFD | EVFLAG_NOENV));
+    runtime->loop = loop;
+    runtime->settings = settings;
+    runtime->store = store;
+    runtime->clock_offset = clock_wall() - clock_steady();
+    list_init(&runtime->batch.jobs);
+    vitals_init(runtime, writes_failing);
+    tail_init(runtime);
+    waiter_table_init(&runtime->waiters);
+    parking_init(&runtime->parking, settings->pool_max_parked);
+
+    runtime->bus = (struct link){.on_hint = on_hint, .on_change = on_bus_change};
+    link_start(&runtime->bus, loop, settings);
+    runtime->tail.degraded = !runtime->bus.up;
+
+    ev_check_init(&runtime->work, on_work);
+    ev_set_priority(&runtime->work, EV_MINPRI);
+    ev_check_start(loop, &runtime->work);
+    ev_prepare_init(&runtime->before_sleep, on_before_sleep);
+    ev_prepare_start(loop, &runtime->before_sleep);
+    ev_init(&runtime->hurry, on_hurry);
+    ev_timer_init(&runtime->tick, on_tick, 0, clock_seconds(TICK_MS));
+    ev_timer_again(loop, &runtime->tick);
+    return runtime;
+}
+
+void runtime_drain(struct runtime *runtime)
+{
+    runtime->stopping = true;
+    tail_announce(runtime, TAIL_STOPPING);
+    waiter_wake_all(runtime);
+}
+
+bool runtime_is_idle(struct runtime *runtime)
+{
+    if (!vitals_writable(runtime))
+        job_release(&runtime->vitals.probe);
+    else if (counter_any(&runtime->batch.tally))
+        vitals_probe(runtime);
+    return list_empty(&runtime->batch.jobs);
+}
+
+void runtime_free(struct runtime *runtime)
+{
+    while (!list_empty(&runtime->batch.jobs)) {
+        struct job *job = CONTAINER_OF(runtime->batch.jobs.next, struct job, link);
+        list_remove(&job->link);
+        job_fail_write(job, "the server is stopping");
+        job->on_done(job);
+    }
+    link_stop(&runtime->bus);
+    ev_loop_destroy(runtime->loop);
+    store_close(runtime->store);
+    free(runtime);
+}
+
+void runtime_write_metrics(struct runtime *runtime, const struct snapshot *snapshot,
+                           struct buffer *out)
+{
+    const struct exposition_facts facts = {clock_wall(), vitals_writable(runtime), runtime->bus.up,
+                                           store_sizes(runtime->store)};
+    exposition_write(out, &facts, snapshot);
+}

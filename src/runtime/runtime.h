@@ -1,0 +1,47 @@
+/* What a worker or the sweeper needs to run operations from an event loop. */
+#ifndef RESTANTE_RUNTIME_RUNTIME_H
+#define RESTANTE_RUNTIME_RUNTIME_H
+
+#include "bus/link.h"
+#include "metrics/exposition.h"
+#include "runtime/batch.h"
+#include "runtime/parking.h"
+#include "runtime/tail.h"
+#include "runtime/vitals.h"
+#include "runtime/waiter.h"
+
+struct runtime {
+    struct ev_loop *loop;
+    const struct settings *settings;
+    struct store *store;
+    bool stopping; /* nothing is parked any more */
+
+    struct link bus;
+    struct batch batch;
+    struct vitals vitals;
+    struct tail tail;
+    struct waiter_table waiters;
+    struct parking parking;
+
+    ev_check work;
+    ev_prepare before_sleep;
+    ev_timer hurry, tick;
+    int64_t clock_offset; /* wall less steady, to notice a step */
+    bool trimmed;
+};
+
+/* It takes over `store`. The loop has no signal handlers, which libfcgi could not survive. */
+struct runtime *runtime_new(const struct settings *settings, struct store *store,
+                            atomic_bool *writes_failing);
+
+/* Ends every wait and every stream, and stores the tally. Run the loop until runtime_is_idle(). */
+void runtime_drain(struct runtime *runtime);
+bool runtime_is_idle(struct runtime *runtime);
+
+void runtime_free(struct runtime *runtime);
+
+/* Appends the Prometheus text. `snapshot` is NULL if it could not be taken. */
+void runtime_write_metrics(struct runtime *runtime, const struct snapshot *snapshot,
+                           struct buffer *out);
+
+#endif

@@ -1,0 +1,49 @@
+/* A worker reads the event log once, for all of its streams and waiters: after its own commits,
+ * on a hint from the bus, and at every poll. It reads nothing while it has none of them. */
+#ifndef RESTANTE_RUNTIME_TAIL_H
+#define RESTANTE_RUNTIME_TAIL_H
+
+#include <ev.h>
+
+#include "runtime/job.h"
+#include "service/view.h"
+
+enum tail_notice {
+    TAIL_DEGRADED,  /* the bus is down */
+    TAIL_RECOVERED, /* it is back, and the tail has read to the end since */
+    TAIL_STOPPING,
+};
+
+/* A stream. Its callbacks may unsubscribe it, but no other. */
+struct tail_subscriber {
+    struct list link;
+    void (*on_notice)(struct tail_subscriber *subscriber, enum tail_notice notice);
+    void (*on_page)(struct tail_subscriber *subscriber, const struct view_page *page); /* or NULL */
+};
+
+struct tail {
+    size_t users;
+    int64_t cursor;
+    bool poked;
+    bool degraded;
+    struct list readers, listeners; /* subscribers with and without `on_page` */
+    ev_timer poll;
+};
+
+void tail_init(struct runtime *runtime);
+
+/* The tail gives every event after `seen_seq`, unless its cursor is past that already. */
+void tail_use(struct runtime *runtime, int64_t seen_seq);
+void tail_unuse(struct runtime *runtime);
+
+/* One with `on_page` also calls tail_use(). Unsubscribe with list_remove(). */
+void tail_subscribe(struct runtime *runtime, struct tail_subscriber *subscriber);
+void tail_announce(struct runtime *runtime, enum tail_notice notice);
+
+/* The log may have grown. */
+void tail_poke(struct runtime *runtime);
+
+/* Reads one page, if it has been poked. After a full page it stays poked. */
+void tail_run(struct runtime *runtime);
+
+#endif

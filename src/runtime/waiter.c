@@ -1,0 +1,139 @@
+#include "runtime/waiter.h"
+
+#include <sodium.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "mailbox/presence.h"
+#include "runtime/runtime.h"
+
+void waiter_table_init(struct waiter_table *table)
+{
+    for (size_t i = 0; i < WAITER_BUCKETS; i++)
+        list_init(&table->buckets[i]);
+    randombytes_buf(table->hash_key, sizeof table->hash_key);
+}
+
+/* Keyed, so that no one can choose a name that takes another's wake-ups. */
+static uint64_t key_of(const struct waiter_table *table, enum call_topic topic, int64_t number,
+                       const char *name)
+{
+    uint64_t key = 0;
+    if (name)
+        crypto_shorthash((uint8_t *)&key, (const uint8_t *)name, strlen(name), table->hash_key);
+    return key + (uint64_t)number * 5 + topic;
+}
+
+static void on_timer(struct ev_loop *loop, ev_timer *watcher, int events)
+{
+    (void)loop;
+    (void)events;
+    struct waiter *waiter = CONTAINER_OF(watcher, struct waiter, timer);
+    list_remove(&waiter->link);
+    job_start(&waiter->job);
+}
+
+void waiter_init(struct waiter *waiter)
+{
+    list_init(&waiter->link);
+    ev_init(&waiter->timer, on_timer);
+}
+
+static void set_timer(struct waiter *waiter, int64_t delay)
+{
+    struct ev_loop *loop = waiter->job.runtime->loop;
+    ev_timer_stop(loop, &waiter->timer);
+    ev_timer_set(&waiter->timer, delay > 0 ? clock_seconds(delay) : 0, 0);
+    ev_timer_start(loop, &waiter->timer);
+}
+
+void waiter_retry(struct waiter *waiter, int64_t delay)
+{
+    list_remove(&waiter->link);
+    if (!job_is_queued(&waiter->job))
+        set_timer(waiter, delay);
+}
+
+static int64_t sooner(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static int64_t time_to_next_run(const struct waiter *waiter, int64_t deadline)
+{
+    const struct settings *settings = waiter->job.runtime->settings;
+    const struct call_wait *wait = &waiter->job.call.wait;
+    const int64_t now = clock_steady();
+    int64_t delay = settings->view_capability_recheck;
+    if (wait->topic == CALL_ON_MAILBOX) {
+        /* All at the same moments, so that their renewals share a few commits. */
+        const int64_t period = sooner(delay, presence_renewal(settings));
+        delay = period - now % period;
+    }
+    if (deadline)
+        delay = sooner(delay, deadline - now);
+    return wait->due_at ? sooner(delay, wait->due_at - clock_wall()) : delay;
+}
+
+void waiter_park(struct waiter *waiter, int64_t deadline)
+{
+    struct runtime *runtime = waiter->job.runtime;
+    const struct call *call = &waiter->job.call;
+    if (!waiter->uses_tail)
+        tail_use(runtime, call->seen_seq);
+    waiter->uses_tail = true;
+    waiter->key = key_of(&runtime->waiters, call->wait.topic,
+                         call->wait.name ? call->workspace.id : call->wait.item, call->wait.name);
+    list_append(&runtime->waiters.buckets[waiter->key % WAITER_BUCKETS], &waiter->link);
+    const bool missed_events = call->seen_seq < runtime->tail.cursor;
+    set_timer(waiter, missed_events ? 0 : time_to_next_run(waiter, deadline));
+    job_release(&waiter->job);
+}
+
+static void wake(struct runtime *runtime, uint64_t key, bool a_competitor, bool the_others)
+{
+    LIST_EACH (node, &runtime->waiters.buckets[key % WAITER_BUCKETS]) {
+        struct waiter *waiter = CONTAINER_OF(node, struct waiter, link);
+        if (waiter->key != key || !(waiter->competes ? a_competitor : the_others))
+            continue;
+        a_competitor &= !waiter->competes;
+        waiter_retry(waiter, 0);
+    }
+}
+
+void waiter_release(struct waiter *waiter)
+{
+    struct runtime *runtime = waiter->job.runtime;
+    list_remove(&waiter->link);
+    ev_timer_stop(runtime->loop, &waiter->timer);
+    job_release(&waiter->job);
+    if (!waiter->uses_tail)
+        return;
+    waiter->uses_tail = false;
+    tail_unuse(runtime);
+    if (waiter->competes)
+        wake(runtime, waiter->key, true, false);
+}
+
+void waiter_wake_for(struct runtime *runtime, const struct event *event)
+{
+    const struct waiter_table *table = &runtime->waiters;
+    if (event->type == EVENT_ADMIN_FROZEN)
+        waiter_wake_all(runtime);
+    if (event->item)
+        wake(runtime, key_of(table, CALL_ON_ITEM, event->item, NULL), true, true);
+    if (event->queue)
+        wake(runtime, key_of(table, CALL_ON_QUEUE, event->workspace, event->queue), true, true);
+    else if (event->lane) /* an ack makes room on a channel, but brings nothing to a receive */
+        wake(runtime, key_of(table, CALL_ON_MAILBOX, event->workspace, event->lane),
+             event->type != EVENT_MESSAGE_HANDLED, true);
+}
+
+void waiter_wake_all(struct runtime *runtime)
+{
+    for (size_t i = 0; i < WAITER_BUCKETS; i++) {
+        LIST_EACH (node, &runtime->waiters.buckets[i])
+            waiter_retry(CONTAINER_OF(node, struct waiter, link), 0);
+    }
+}

@@ -1,0 +1,50 @@
+/* A job that is run again when what it waits for may have happened: on an event, at a due time,
+ * and on a clock, which rechecks its rights and renews its presence. Parked, it costs no process
+ * and no open transaction. */
+#ifndef RESTANTE_RUNTIME_WAITER_H
+#define RESTANTE_RUNTIME_WAITER_H
+
+#include <ev.h>
+
+#include "ledger/event.h"
+#include "runtime/job.h"
+
+struct waiter {
+    struct job job;
+
+    /* It competes with others for what an event brings, so each event wakes just one of them. When
+     * it leaves it wakes the next, since it may have left work, or held the only right timer. */
+    bool competes;
+
+    struct list link; /* in a bucket, while it is parked */
+    uint64_t key;
+    bool uses_tail;
+    ev_timer timer;
+};
+
+enum {
+    WAITER_BUCKETS = 1024
+};
+
+struct waiter_table {
+    struct list buckets[WAITER_BUCKETS];
+    uint8_t hash_key[16];
+};
+
+void waiter_table_init(struct waiter_table *table);
+
+/* Call after job_init(). */
+void waiter_init(struct waiter *waiter);
+
+/* After a run that set `call.wait`. `deadline` is on the steady clock, or 0 for none. */
+void waiter_park(struct waiter *waiter, int64_t deadline);
+
+/* Runs it again after `delay`, on a later pass of the loop, unless a run is queued already. */
+void waiter_retry(struct waiter *waiter, int64_t delay);
+
+void waiter_release(struct waiter *waiter);
+
+void waiter_wake_for(struct runtime *runtime, const struct event *event);
+void waiter_wake_all(struct runtime *runtime);
+
+#endif
