@@ -27,6 +27,13 @@ include src/queue/local.mk
 include src/mailbox/local.mk
 include src/coordinator/local.mk
 include src/service/local.mk
+include src/metrics/local.mk
+include src/bus/local.mk
+include src/http/local.mk
+include src/runtime/local.mk
+include src/api/local.mk
+include src/worker/local.mk
+include src/sweeper/local.mk
 include src/client/local.mk
 include src/cli/local.mk
 include src/console/local.mk

@@ -1,0 +1,180 @@
+#include "api/dispatch.h"
+
+#include <string.h>
+
+#include "api/handlers.h"
+#include "api/task.h"
+#include "http/url.h"
+
+static bool decode_pairs(struct decoding *decoding, struct url_pairs pairs)
+{
+    for (size_t i = 0; i < pairs.count; i++) {
+        if (!decode_text(decoding, pairs.at[i].name, pairs.at[i].value))
+            return false;
+    }
+    return true;
+}
+
+/* Sets a field from a header, over what the request gave. For a key, the two must agree. */
+static bool decode_header(struct decoding *decoding, const char *name, const char *header)
+{
+    const struct field *field = decoding->fields;
+    while (strcmp(field->name, name) != 0)
+        field++;
+    const struct bytes value = bytes_trim(bytes_of(header));
+    if (field->type == FIELD_KEY) {
+        const struct bytes *key = (const void *)((const char *)decoding->target + field->offset);
+        if (key->data && !bytes_equal(*key, value))
+            return decode_fail(decoding,
+                               "idempotencyKey and the Idempotency-Key header differ; give one");
+    }
+    decoding->seen = 0;
+    return decode_text(decoding, bytes_of(name), value);
+}
+
+bool dispatch_decode(const struct route *route, const struct dispatch_parts *parts,
+                     struct decoding *decoding)
+{
+    struct arena *arena = decoding->arena;
+    const bool by_query = route->method[0] != 'P' || (route->traits & ROUTE_BY_QUERY);
+    struct url_pairs query;
+    if (!decode_pairs(decoding, url_captures(arena, route->path, parts->path)))
+        return false;
+    if (!url_parse_query(arena, parts->query, &query))
+        return decode_fail(decoding, "a %% in the query is not followed by two hexadecimal digits");
+    if (!by_query && query.count > 0)
+        return decode_fail(decoding,
+                           "unknown parameter '%s'; this call takes its fields in a JSON body",
+                           arena_printable(arena, query.at[0].name));
+    struct decoding bodiless = decode_begin(arena, NO_FIELDS, NULL);
+    if (by_query && !decode_document(&bodiless, parts->body))
+        return decode_fail(decoding, "%s in its body; use the query", bodiless.problem);
+    if (!(by_query ? decode_pairs(decoding, query) : decode_document(decoding, parts->body)))
+        return false;
+    if (parts->key_header && (route->traits & ROUTE_KEY_HEADER) &&
+        !decode_header(decoding, "idempotencyKey", parts->key_header))
+        return false;
+    if (parts->last_event_id && (route->traits & ROUTE_RESUMES) &&
+        !decode_header(decoding, "after", parts->last_event_id))
+        return decode_fail(decoding, "Last-Event-ID must be the id of a frame of this stream");
+    return decode_end(decoding);
+}
+
+/* True if the token came from the cookie. */
+static bool read_token(struct request *request)
+{
+    const char *authorization = exchange_param(request->exchange, "HTTP_AUTHORIZATION");
+    request->credentials.secret =
+        authorization
+            ? head_bearer_token(authorization)
+            : head_cookie(exchange_param(request->exchange, "HTTP_COOKIE"), REQUEST_COOKIE);
+    return !authorization && request->credentials.secret.data;
+}
+
+/* NULL, or why the request is forbidden whatever its token. */
+static const char *read_credentials(struct request *request, const struct route *route)
+{
+    static const char sso[] = "sso:";
+
+    const bool by_cookie = read_token(request) && !(route->traits & ROUTE_SIGNS_IN);
+    const bool from_a_page =
+        (route->traits & ROUTE_SIGNS_IN) && exchange_param(request->exchange, "HTTP_ORIGIN");
+    if (route->endpoint->service->access == CALL_ADMIN) {
+        const char *identity = exchange_param(request->exchange, "RESTANTE_IDENTITY");
+        if (!identity)
+            return "nginx did not vouch for this request; its site must guard /administration/";
+        if (strncmp(identity, sso, strlen(sso)) == 0)
+            request->credentials.sso_user =
+                arena_printable(&request->arena, bytes_of(identity + strlen(sso)));
+    }
+    if (by_cookie && (route->traits & ROUTE_NO_COOKIE))
+        return "a channel takes no cookie; send `Authorization: Bearer TOKEN`";
+    if ((by_cookie || from_a_page) && strcmp(route->method, "GET") != 0 &&
+        !request_is_same_origin(request))
+        return "a write by cookie needs an Origin header that names this server";
+    return NULL;
+}
+
+static void refuse_unrouted(struct request *request, const char *method, const char *path)
+{
+    struct arena *arena = &request->arena;
+    const char *allowed = NULL;
+    for (const struct route *route = routes; route->method; route++) {
+        if (url_matches(route->path, path))
+            allowed =
+                allowed ? arena_printf(arena, "%s, %s", allowed, route->method) : route->method;
+    }
+    const char *shown = arena_printable(arena, bytes_of(path));
+    if (!allowed) {
+        request_refuse(
+            request, RESULT_NOT_FOUND,
+            arena_printf(arena, "nothing is at %s; check the path against the manual", shown), -1);
+        return;
+    }
+    const char *message = arena_printf(arena, "%s takes %s, not %s", shown, allowed,
+                                       arena_printable(arena, bytes_of(method)));
+    request_reply(request, 405, arena_printf(arena, "Allow: %s\r\n", allowed),
+                  encode_error(RESULT_METHOD_NOT_ALLOWED, message, -1));
+}
+
+/* Someone who may not make the call hears that, and not what is wrong with its fields. */
+static void refuse_undecoded(struct request *request, const struct decoding *decoding)
+{
+    struct job job;
+    request_init_job(request, &job, request->endpoint->service, NULL);
+    const bool admitted = job.service->access == CALL_OPEN || job_read(&job) == RESULT_OK;
+    if (admitted)
+        request_refuse(request, decoding->result, decoding->problem, decoding->index);
+    else
+        request_refuse_as(request, &job);
+    job_release(&job);
+}
+
+static void follow(struct request *request, const struct route *route, const char *path)
+{
+    const struct exchange *exchange = request->exchange;
+    request->endpoint = route->endpoint;
+    const char *forbidden = read_credentials(request, route);
+    if (forbidden) {
+        request_refuse(request, RESULT_FORBIDDEN, forbidden, -1);
+        return;
+    }
+    request->input = arena_new(&request->arena, route->endpoint->service->request_size);
+    const struct dispatch_parts parts = {path, exchange_param(exchange, "QUERY_STRING"),
+                                         exchange_param(exchange, "HTTP_IDEMPOTENCY_KEY"),
+                                         exchange_param(exchange, "HTTP_LAST_EVENT_ID"),
+                                         exchange_body(exchange)};
+    struct decoding decoding =
+        decode_begin(&request->arena, route->endpoint->fields, request->input);
+    if (!dispatch_decode(route, &parts, &decoding)) {
+        refuse_undecoded(request, &decoding);
+        return;
+    }
+    request->wait = decoding.wait;
+    request->credentials.workspace = decoding.workspace;
+    route->handle(request);
+}
+
+void dispatch_request(struct runtime *runtime, struct exchange *exchange)
+{
+    struct request *request = request_new(runtime, exchange);
+    if (exchange_param(exchange, "RESTANTE_AUTHORIZE")) {
+        read_token(request);
+        request->input = arena_new(&request->arena, sizeof(struct call_nothing));
+        probes_authorize(request);
+        return;
+    }
+    const char *method = exchange_param(exchange, "REQUEST_METHOD");
+    const char *path = exchange_param(exchange, "DOCUMENT_URI");
+    if (!method || !path) {
+        request_refuse(request, RESULT_INVALID_REQUEST, "nginx passed no method or no path", -1);
+        return;
+    }
+    for (const struct route *route = routes; route->method; route++) {
+        if (strcmp(route->method, method) == 0 && url_matches(route->path, path)) {
+            follow(request, route, path);
+            return;
+        }
+    }
+    refuse_unrouted(request, method, path);
+}

@@ -1,0 +1,87 @@
+#include "api/request.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "base/memory.h"
+
+static void on_drained(struct exchange_watcher *watcher)
+{
+    struct request *request = CONTAINER_OF(watcher, struct request, watcher);
+    if (request->on_drained)
+        request->on_drained(request);
+}
+
+static void on_end(struct exchange_watcher *watcher, bool complete)
+{
+    struct request *request = CONTAINER_OF(watcher, struct request, watcher);
+    if (request->on_end)
+        request->on_end(request, complete);
+    parking_leave(&request->runtime->parking, request->parked);
+    struct arena arena = request->arena;
+    arena_free(&arena);
+}
+
+struct request *request_new(struct runtime *runtime, struct exchange *exchange)
+{
+    struct arena arena = {0};
+    struct request *request = arena_new(&arena, sizeof *request);
+    *request = (struct request){runtime, exchange, arena, .watcher = {on_drained, on_end}};
+    exchange_watch(exchange, &request->watcher);
+    return request;
+}
+
+bool request_is_same_origin(const struct request *request)
+{
+    static const char scheme[] = "https://";
+
+    const char *origin = exchange_param(request->exchange, "HTTP_ORIGIN");
+    const char *host = exchange_param(request->exchange, "HTTP_HOST");
+    return origin && host && strncasecmp(origin, scheme, strlen(scheme)) == 0 &&
+           strcasecmp(origin + strlen(scheme), host) == 0;
+}
+
+void request_init_job(struct request *request, struct job *job, const struct service *service,
+                      const void *input)
+{
+    job_init(job, request->runtime, service, input,
+             arena_new(&request->arena, service->reply_size));
+    job->call.credentials = request->credentials;
+}
+
+bool request_park(struct request *request, struct job *job)
+{
+    if (!request->parked)
+        request->parked = parking_enter(&request->runtime->parking, job->call.caller.root);
+    if (request->parked)
+        return true;
+    job->result = RESULT_TOO_MANY_WAITING;
+    job->call.problem = "too many requests are waiting or streaming, in all or for this token; "
+                        "try again shortly, or have an operator raise pool.max-parked";
+    return false;
+}
+
+void request_reply(struct request *request, int status, const char *headers, json_object *body)
+{
+    struct buffer text = {0};
+    if (body)
+        json_out_finish(body, &text);
+    head_reply(request->exchange, status, headers, text.data ? "application/json" : NULL,
+               buffer_bytes(&text));
+    buffer_free(&text);
+    exchange_finish(request->exchange);
+}
+
+void request_refuse(struct request *request, enum result result, const char *message, int64_t index)
+{
+    const int status = result_http_status(result);
+    const char *headers = status == 401                    ? "WWW-Authenticate: Bearer\r\n"
+                          : status == 429 || status == 503 ? "Retry-After: 1\r\n"
+                                                           : NULL;
+    request_reply(request, status, headers, encode_error(result, message, index));
+}
+
+void request_refuse_as(struct request *request, const struct job *job)
+{
+    request_refuse(request, job->result, job->call.problem, job->call.index);
+}

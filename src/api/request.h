@@ -1,0 +1,50 @@
+/* One HTTP request, from its arrival until its reply is written or its client has gone. */
+#ifndef RESTANTE_API_REQUEST_H
+#define RESTANTE_API_REQUEST_H
+
+#include "api/endpoints.h"
+#include "http/head.h"
+#include "runtime/runtime.h"
+
+#define REQUEST_COOKIE "__Host-restante"
+
+struct request {
+    struct runtime *runtime;
+    struct exchange *exchange;
+    struct arena arena; /* it holds the request itself, and its handler's state */
+    struct call_credentials credentials;
+
+    const struct endpoint *endpoint;
+    void *input; /* the service's request */
+    int64_t wait;
+
+    /* The handler's. `on_end` releases what is outside the arena; it is not to reply. */
+    void *state;
+    void (*on_drained)(struct request *request);
+    void (*on_end)(struct request *request, bool complete);
+
+    struct exchange_watcher watcher;
+    struct parking_owner *parked;
+};
+
+/* It frees itself when the exchange ends. */
+struct request *request_new(struct runtime *runtime, struct exchange *exchange);
+
+/* Whether its Origin header names this server. */
+bool request_is_same_origin(const struct request *request);
+
+/* Prepares a job for `service` with this request's credentials, and a reply in its arena. */
+void request_init_job(struct request *request, struct job *job, const struct service *service,
+                      const void *input);
+
+/* Counts it among the parked ones. If there is no room, it changes the job's result to say so. */
+bool request_park(struct request *request, struct job *job);
+
+/* Each of these ends the request, which may be freed when it returns. `headers` may be NULL.
+ * request_reply() takes over `body`, which may be NULL too. */
+void request_reply(struct request *request, int status, const char *headers, json_object *body);
+void request_refuse(struct request *request, enum result result, const char *message,
+                    int64_t index);
+void request_refuse_as(struct request *request, const struct job *job);
+
+#endif

@@ -1,0 +1,13 @@
+/* Runs a request's operation to its one reply: through several transactions if it is long, and
+ * parked for up to `request->wait` if it has nothing to give yet. */
+#ifndef RESTANTE_API_TASK_H
+#define RESTANTE_API_TASK_H
+
+#include "api/request.h"
+
+/* Ends the request, given the job that has succeeded or been refused. */
+typedef void task_responder(struct request *request, const struct job *job);
+
+void task_start(struct request *request, const struct service *service, task_responder *respond);
+
+#endif

@@ -1,0 +1,150 @@
+#include "sweeper/sweeper.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <systemd/sd-daemon.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "bus/hub.h"
+#include "runtime/runtime.h"
+#include "service/sweep.h"
+#include "store/migration.h"
+#include "sweeper/textfile.h"
+
+enum {
+    WATCHDOG_MS = 250
+};
+
+struct sweeper {
+    struct runtime *runtime;
+    struct hub *hub;
+    struct waiter sweep;
+    struct call_nothing nothing;
+    ev_timer metrics, watchdog;
+    ev_signal signals[2];
+    bool metrics_failing;
+};
+
+/* A sweep that failed starts again at the next interval. */
+static void on_step(struct job *job)
+{
+    struct sweeper *sweeper = CONTAINER_OF(job, struct sweeper, sweep.job);
+    const bool goes_on = job->result == RESULT_OK && job->call.again;
+    job_release(job);
+    if (!goes_on) {
+        job->call.progress = (struct call_progress){0};
+        link_hint(&job->runtime->bus);
+    }
+    if (!job->runtime->stopping)
+        waiter_retry(&sweeper->sweep, goes_on ? 0 : job->runtime->settings->sweep_interval);
+}
+
+static void on_metrics(struct ev_loop *loop, ev_timer *watcher, int events)
+{
+    (void)events;
+    struct sweeper *sweeper = CONTAINER_OF(watcher, struct sweeper, metrics);
+    struct runtime *runtime = sweeper->runtime;
+    ev_timer_again(loop, watcher);
+
+    struct snapshot snapshot;
+    struct job job;
+    struct buffer text = {0};
+    job_init(&job, runtime, &snapshot_take, &sweeper->nothing, &snapshot);
+    runtime_write_metrics(runtime, job_read(&job) == RESULT_OK ? &snapshot : NULL, &text);
+    job_release(&job);
+
+    const char *path = runtime->settings->metrics_file;
+    const bool written = textfile_write(path, buffer_bytes(&text));
+    if (!written && !sweeper->metrics_failing)
+        log_error("cannot write metrics.file, %s: %s", path, strerror(errno));
+    sweeper->metrics_failing = !written;
+    buffer_free(&text);
+    vitals_probe_if_stale(runtime); /* for the next file's restante_store_writable */
+}
+
+/* A second sweeper works without a hub, and takes the bus over if the first one goes. */
+static void on_watchdog(struct ev_loop *loop, ev_timer *watcher, int events)
+{
+    (void)events;
+    struct sweeper *sweeper = CONTAINER_OF(watcher, struct sweeper, watchdog);
+    ev_timer_again(loop, watcher);
+    sd_notify(0, "WATCHDOG=1");
+    if (!sweeper->hub && !ev_is_active(&sweeper->runtime->bus.readable))
+        sweeper->hub = hub_start(sweeper->runtime->settings->bus_socket);
+}
+
+static void on_signal(struct ev_loop *loop, ev_signal *watcher, int events)
+{
+    (void)loop;
+    (void)events;
+    runtime_drain(watcher->data);
+}
+
+static void start_clocks(struct sweeper *sweeper)
+{
+    static const int stop_signals[COUNT_OF(sweeper->signals)] = {SIGTERM, SIGINT};
+
+    struct runtime *runtime = sweeper->runtime;
+    job_init(&sweeper->sweep.job, runtime, &sweep_step, &sweeper->nothing, &sweeper->nothing);
+    sweeper->sweep.job.on_done = on_step;
+    waiter_init(&sweeper->sweep);
+    waiter_retry(&sweeper->sweep, 0);
+    ev_timer_init(&sweeper->metrics, on_metrics, 0,
+                  clock_seconds(runtime->settings->metrics_interval));
+    ev_timer_start(runtime->loop, &sweeper->metrics);
+    ev_timer_init(&sweeper->watchdog, on_watchdog, 0, clock_seconds(WATCHDOG_MS));
+    ev_timer_again(runtime->loop, &sweeper->watchdog);
+    for (size_t i = 0; i < COUNT_OF(stop_signals); i++) {
+        ev_signal_init(&sweeper->signals[i], on_signal, stop_signals[i]);
+        sweeper->signals[i].data = runtime;
+        ev_signal_start(runtime->loop, &sweeper->signals[i]);
+    }
+}
+
+static struct store *open_store(const char *path)
+{
+    struct arena arena = {0};
+    const char *problem = migration_apply(path, &arena);
+    struct store *store = problem ? NULL : store_open(path, &arena, &problem);
+    if (!store)
+        log_error("%s", problem);
+    arena_free(&arena);
+    return store;
+}
+
+int sweeper_run(const struct settings *settings)
+{
+    signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then a failed write, like a full disk */
+    struct sweeper sweeper = {.hub = hub_start(settings->bus_socket)};
+    if (!sweeper.hub && errno != EADDRINUSE) {
+        log_error("cannot listen at bus.socket, %s: %s", settings->bus_socket, strerror(errno));
+        return RESULT_EXIT_FAILED;
+    }
+    if (!sweeper.hub)
+        log_warning("another process has the bus at %s; sweeping beside it", settings->bus_socket);
+    struct store *store = open_store(settings->store_path);
+    if (!store) {
+        hub_stop(sweeper.hub);
+        return RESULT_EXIT_FAILED;
+    }
+
+    atomic_bool writes_failing = false;
+    sweeper.runtime = runtime_new(settings, store, &writes_failing);
+    start_clocks(&sweeper);
+    log_info("version %s sweeps %s every %g s", PACKAGE_VERSION, settings->store_path,
+             clock_seconds(settings->sweep_interval));
+    sd_notify(0, "READY=1");
+    while (!sweeper.runtime->stopping)
+        ev_run(sweeper.runtime->loop, EVRUN_ONCE);
+
+    sd_notify(0, "STOPPING=1");
+    waiter_release(&sweeper.sweep);
+    while (!runtime_is_idle(sweeper.runtime))
+        ev_run(sweeper.runtime->loop, EVRUN_ONCE);
+    runtime_free(sweeper.runtime);
+    hub_stop(sweeper.hub);
+    return RESULT_EXIT_OK;
+}

@@ -1,0 +1,67 @@
+#include "worker/worker.h"
+
+#include <signal.h>
+
+#include "api/dispatch.h"
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/memory.h"
+
+struct worker {
+    struct runtime *runtime;
+    struct listener listener;
+    ev_signal terminate;
+};
+
+static void on_request(struct listener *listener, struct exchange *exchange)
+{
+    dispatch_request(CONTAINER_OF(listener, struct worker, listener)->runtime, exchange);
+}
+
+static void on_terminate(struct ev_loop *loop, ev_signal *watcher, int events)
+{
+    (void)loop;
+    (void)events;
+    struct worker *worker = CONTAINER_OF(watcher, struct worker, terminate);
+    listener_drain(&worker->listener);
+    runtime_drain(worker->runtime);
+}
+
+/* The runtime's tick ends each pass within a quarter of a second. */
+static void serve(struct worker *worker, atomic_uint_least64_t *pulse)
+{
+    struct runtime *runtime = worker->runtime;
+    while (!runtime->stopping) {
+        ev_run(runtime->loop, EVRUN_ONCE);
+        atomic_fetch_add_explicit(pulse, 1, memory_order_relaxed);
+    }
+    const int64_t deadline = clock_steady() + runtime->settings->pool_drain;
+    while (!listener_is_drained(&worker->listener) && clock_steady() < deadline)
+        ev_run(runtime->loop, EVRUN_ONCE);
+    listener_stop(&worker->listener);
+    while (!runtime_is_idle(runtime))
+        ev_run(runtime->loop, EVRUN_ONCE);
+}
+
+int worker_run(const struct settings *settings, int socket, struct worker_board *board, int index)
+{
+    struct arena arena = {0};
+    const char *problem;
+    struct store *store = store_open(settings->store_path, &arena, &problem);
+    if (!store)
+        log_error("%s", problem);
+    arena_free(&arena);
+    if (!store)
+        return RESULT_EXIT_FAILED;
+
+    struct worker worker = {
+        .runtime = runtime_new(settings, store, &board->writes_failing),
+        .listener = {.on_request = on_request, .worker = index},
+    };
+    ev_signal_init(&worker.terminate, on_terminate, SIGTERM);
+    ev_signal_start(worker.runtime->loop, &worker.terminate);
+    listener_start(&worker.listener, worker.runtime->loop, socket);
+    serve(&worker, &board->pulses[index]);
+    runtime_free(worker.runtime);
+    return RESULT_EXIT_OK;
+}
