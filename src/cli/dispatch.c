@@ -1,8 +1,10 @@
 #include "cli/dispatch.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/catalog.h"
 #include "cli/help.h"
@@ -69,8 +71,18 @@ static const struct command *choose(int *argc, char **argv)
     return command;
 }
 
+/* A closed stdout would lend its number to a socket, and a message would be "printed" there. */
+static void occupy_standard_descriptors(void)
+{
+    int fd;
+    while ((fd = open("/dev/null", O_RDONLY)) >= 0 && fd <= STDERR_FILENO)
+        continue;
+    close(fd);
+}
+
 enum result_exit dispatch(int argc, char **argv)
 {
+    occupy_standard_descriptors();
     struct invocation call = {.command = choose(&argc, argv)};
     invocation_parse(&call, argc, argv);
     const enum result_exit status = call.command->run(&call);

@@ -65,7 +65,7 @@ static void add_as_table(struct listing *listing, const struct table_column *col
         table_add(&table, entry);
     table_finish(&table, out);
     if (listing->count == 0)
-        terminal_note("no %s", listing->member ? listing->member : "entries");
+        terminal_note("there are none");
 }
 
 enum result_exit listing_print(struct invocation *call, const char *path, const char *member,

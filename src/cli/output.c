@@ -14,7 +14,7 @@
 #include "cli/terminal.h"
 
 enum {
-    LABEL_COLUMNS = 16
+    LABEL_COLUMNS = 20
 };
 
 bool output_is_json(const struct invocation *call)

@@ -10,22 +10,6 @@
 #include "cli/waiting.h"
 #include "client/subscription.h"
 
-/* The coordinator's events do not name their own type, so it is put first. */
-static void add_as_json(struct buffer *out, const struct frames_event *event)
-{
-    if (json_scan_find(event->data, "type").data) {
-        output_add_json(out, event->data, true);
-        return;
-    }
-    struct arena arena = {0};
-    json_object *typed = json_out_object();
-    json_out_text(typed, "type", event->type);
-    for (struct bytes rest = event->data, key, value; json_scan_member(&rest, &key, &value);)
-        json_out_raw(typed, json_scan_text(&arena, key, NULL).data, value);
-    output_add_json(out, compose_json(&arena, typed), true);
-    arena_free(&arena);
-}
-
 static bool is_in_heading(struct bytes key)
 {
     static const char *const keys[] = {"\"at\"", "\"type\"", "\"id\""};
@@ -104,7 +88,10 @@ static enum result_exit tail(struct invocation *call)
             status = remote_report(call, &failure);
         } else if (!note_condition(event.type)) {
             struct buffer out = {0};
-            (output_is_json(call) ? add_as_json : add_as_line)(&out, &event);
+            if (output_is_json(call))
+                output_add_json(&out, event.data, true);
+            else
+                add_as_line(&out, &event);
             status = output_write(&out) ? RESULT_EXIT_OK : RESULT_EXIT_FAILED;
             left--;
         }

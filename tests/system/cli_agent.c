@@ -132,6 +132,7 @@ static void a_message_that_cannot_be_printed_goes_back(UNIT_STATE)
     const char *id = api_send(agent, "a", "1");
     assert_exit_saying(process_run(cli_script(agent, "restante receive a --ack >/dev/full")), 1,
                        "cannot write");
+    assert_exit(process_run(cli_script(agent, "restante receive a --ack >&-")), 1);
     assert_json(api_item(agent, id), "{'state':'queued','attempt':1}");
     assert_exit(process_run(cli_script(agent, "restante receive a --follow >/dev/full")), 1);
     assert_string_not_equal(api_state(agent, id), "handled");
@@ -217,8 +218,7 @@ static void a_session_needs_no_address_on_its_commands(UNIT_STATE)
     const char *renewed = CLI(agent, "session", "renew", "helper");
     assert_exit(CLI_RUN(session, "whoami"), 3);
     session.token = renewed;
-    CLI(session, "team", "join", "crew");
-    assert_contains(CLI(agent, "team", "list"), "session:helper");
+    assert_contains(CLI(session, "messages"), "hello");
     CLI(agent, "session", "end", "session:helper");
     assert_exit_saying(CLI_RUN(agent, "send", "session:helper", "late"), 5, "session_ended");
 }
@@ -251,6 +251,7 @@ static void changing_members_keeps_a_teams_fanout(UNIT_STATE)
     CLI(agent, "team", "join", "t", "d");
     CLI(agent, "team", "leave", "t", "b");
     assert_json(CLI(agent, "team", "show", "t", "--json"), "{'fanout':'live','members':['c','d']}");
+    assert_contains(CLI(agent, "team", "list"), "c,d");
     CLI(agent, "team", "delete", "t");
     assert_exit(CLI_RUN(agent, "team", "show", "t"), 4);
 }

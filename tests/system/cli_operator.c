@@ -212,7 +212,7 @@ static void the_coordinators_tail_names_each_event(UNIT_STATE)
     /* It has no backlog, and does not say when it has connected. */
     WAIT_UNTIL(api_submit(agent, "watched", "1") && (http_idle(100), !process_alive(tail.pid)));
     assert_json(assert_exit(process_finish(tail), 0),
-                "{'type':'task_submitted','conversationId':'watched'}");
+                "{'type':'turn.submitted','conversationId':'watched'}");
 }
 
 int main(void)
