@@ -1,0 +1,20 @@
+/* A store with a bit of everything, for running what a fuzzer's input was decoded to. */
+#ifndef RESTANTE_FUZZ_SITE_H
+#define RESTANTE_FUZZ_SITE_H
+
+#include "api/decode.h"
+#include "api/endpoints.h"
+
+/* In place of a receipt that stands, which no fuzzer would guess. */
+#define SITE_RECEIPT "RECEIPT"
+
+/* A copy of `text`, followed by a NUL, with its first SITE_RECEIPT filled in. */
+struct bytes site_fill_in(struct arena *arena, struct bytes text);
+
+/* Runs a decoded request, requires a sound transaction and a reply in valid JSON, and undoes it. */
+void site_run(const struct endpoint *endpoint, const struct decoding *decoding);
+
+/* Takes over `reply`. */
+void site_require_json(json_object *reply);
+
+#endif
