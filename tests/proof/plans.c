@@ -22,13 +22,14 @@ static const struct {
     {"items_by_origin", "item_list_copies payload_delete_if_unused"},
     {"items_open", "claim_first_untimed claim_held overdue_in_lane lane_first_open lane_next_due "
                    "lane_last_lease_end lane_oldest_queued_at lane_leased_items "
-                   "lane_untimed_oldest lane_untimed_newest lane_timed_oldest lane_timed_newest"},
+                   "lane_untimed_oldest lane_untimed_newest lane_timed_oldest lane_timed_newest "
+                   "snapshot_oldest_queued_at"},
     {"items_open_by_expiry", "expired_in_lane expired_turns expired_anywhere"},
     {"items_open_by_sender", "sender_open_oldest sender_open_newest next_sender"},
     {"items_settled", "lane_settled_oldest lane_settled_newest lane_list_unused"},
     {"items_settled_by_age", "item_list_settled"},
     {"items_settled_by_sender", "sender_settled_oldest sender_settled_newest next_sender"},
-    {"lanes_by_idleness", "lane_list_active lane_list_unused"},
+    {"lanes_by_idleness", "lane_list_active lane_list_unused snapshot_oldest_queued_at"},
     {"lanes_by_readiness", "claim_ready_lanes claim_next_due_in_queue overdue_lanes"},
     {"sessions_by_end", "session_purge"},
     {"team_members_by_member", "team_list_of_member"},
@@ -41,6 +42,8 @@ static const struct {
     const char *statements, *reason;
 } allowances[] = {
     {"queue_totals queue_purge", "a row for each queue in use, however many turns there are"},
+    {"snapshot_oldest_queued_at", "it visits each workspace, for the lanes that are in use"},
+    {"workspace_put", "it takes the highest key"},
     {"events_oldest", "it reads in order, and stops at its limit"},
     {"event_history", "it sorts at most a page of one item's events"},
     {"lane_timed_oldest lane_timed_newest", "they sort one lane's leased and delayed items"},
@@ -130,9 +133,14 @@ static bool is_subquery(const char *plan, const char *name)
 
 static bool is_costly(const char *plan)
 {
-    for (const char *at = plan; (at = strstr(at, "SCAN "));) {
-        at += strlen("SCAN ");
-        if (!is_subquery(plan, scratch_copy((struct bytes){at, strcspn(at, " \n")})))
+    /* Under min() or max(), SQLite calls even a scan a search; it then shows no terms. */
+    for (struct bytes rest = bytes_of(plan); rest.data;) {
+        struct bytes step = bytes_split(&rest, '\n');
+        const bool has_terms = memchr(step.data, '(', step.size) != NULL;
+        const struct bytes verb = bytes_split(&step, ' ');
+        if ((bytes_equal(verb, bytes_of("SCAN")) ||
+             (bytes_equal(verb, bytes_of("SEARCH")) && !has_terms)) &&
+            !is_subquery(plan, scratch_copy(bytes_split(&step, ' '))))
             return true;
     }
     return strstr(plan, "TEMP B-TREE") || strstr(plan, "AUTOMATIC") ||
@@ -209,6 +217,7 @@ static void a_scan_and_a_sort_are_noticed(UNIT_STATE)
 {
     assert_true(is_costly(plan_of("SELECT id FROM items i WHERE i.attempts = 3")));
     assert_true(is_costly(plan_of("SELECT seq FROM audit_events WHERE seq > 9 ORDER BY at")));
+    assert_true(is_costly(plan_of("SELECT min(created_at) FROM items")));
     assert_false(is_costly(plan_of("SELECT kind FROM items WHERE id = 3")));
 }
 
