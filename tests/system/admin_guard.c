@@ -100,7 +100,8 @@ static void replace_guard(struct stack *stack, const char *replacement)
 static void a_worker_refuses_an_admin_route_that_nginx_did_not_check(UNIT_STATE)
 {
     struct stack *stack = stack_start(NULL);
-    replace_guard(stack, "location /administration/ { include snippets/restante/pool.conf; }");
+    replace_guard(stack, "location /administration/ { set $restante_pool_decision none;\n"
+                         "include snippets/restante/pool.conf; }");
     assert_refused(http_get(stack->admin, TOKENS), 403, "forbidden");
     assert_refused(make_admin(stack->nobody, TOKENS, STRINGS("Restante-Identity: token:tok-1")),
                    403, "forbidden");
@@ -123,8 +124,8 @@ static void a_single_sign_on_service_can_decide_instead(UNIT_STATE)
                          "server {\n"
                          "listen unix:run/sso.sock;\n"
                          "location = /auth {\n"
-                         "if ($cookie_user = ada) { add_header X-Auth-Request-User ada@example.org;"
-                         " return 202; }\n"
+                         "if ($cookie_user = ada) { add_header X-Auth-Request-User ada@example.org"
+                         " always; return 202; }\n"
                          "if ($cookie_user = guest) { return 403; }\n"
                          "if ($cookie_user = nameless) { return 202; }\n"
                          "if ($cookie_user = redirected) { return 302 /sign-in; }\n"

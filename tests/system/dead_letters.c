@@ -189,7 +189,8 @@ static void the_bulk_calls_touch_only_what_matches(UNIT_STATE)
                  200, "{'replayed':1}");
     assert_string_equal(api_state(agent, replayed), "queued");
     assert_string_equal(listed(stack, other, ""), "c");
-    assert_reply(http_delete(stack->admin, DEAD_LETTERS "?workspace=nowhere&source=all"), 200, "0");
+    assert_refused(http_delete(stack->admin, DEAD_LETTERS "?workspace=nowhere&source=all"), 404,
+                   "not_found");
     assert_refused(http_delete(stack->admin, DEAD_LETTERS "?workspace="), 400, "invalid_request");
     assert_refused(http_delete(stack->admin, DEAD_LETTERS "?conversation=b"), 400,
                    "invalid_request");
