@@ -146,7 +146,7 @@ static void a_single_sign_on_service_can_decide_instead(UNIT_STATE)
     assert_status(as_user(stack, "ada", NULL), 201);
     assert_status(as_user(stack, "ada", scratch_text("Origin: %s", stack->url)), 201);
     assert_string_equal(sql_run(stack, "SELECT actor FROM audit_events ORDER BY seq"),
-                        "sso:ada@example.org");
+                        "ada@example.org (single sign-on)");
     assert_status(http_get(stack->agent, "/v1/whoami"), 200);
 }
 
