@@ -119,7 +119,11 @@ static bool purge_lanes(const struct step *step)
 static bool record_end(const struct step *step)
 {
     struct txn *txn = step->txn;
-    txn->changes.of[COUNTER_LAST_SWEEP_AT] = txn->now - txn_last(txn, COUNTER_LAST_SWEEP_AT);
+    /* Written here, which takes the turn. Left to the job's counters, a read would keep the
+     * difference for later, and two sweeps could both add theirs. */
+    struct counter_set change = {0};
+    change.of[COUNTER_LAST_SWEEP_AT] = txn->now - counter_read(txn->store, COUNTER_LAST_SWEEP_AT);
+    counter_write(txn->store, &change);
     return false;
 }
 

@@ -150,6 +150,14 @@ static void in_the_end_every_row_is_purged(UNIT_STATE)
     assert_int_equal(rig_number(&rig, "SELECT count(*) FROM lanes WHERE name != 'team:all'"), 0);
 }
 
+static void even_an_idle_sweep_stores_its_own_time(UNIT_STATE)
+{
+    for (int i = 0; i < 3; i++, rig.now++) {
+        assert_non_null(sweep(&rig));
+        assert_int_equal(total(COUNTER_LAST_SWEEP_AT), rig.now);
+    }
+}
+
 #define BACKLOG_TEST(name) cmocka_unit_test_setup_teardown(name, leave_backlog, check_and_close)
 
 int main(void)
@@ -159,6 +167,7 @@ int main(void)
         BACKLOG_TEST(two_sweepers_by_turns_deliver_nothing_twice),
         BACKLOG_TEST(two_sweepers_at_once_deliver_nothing_twice),
         BACKLOG_TEST(without_a_sweeper_a_backlog_still_comes_in_order),
+        BACKLOG_TEST(even_an_idle_sweep_stores_its_own_time),
         BACKLOG_TEST(in_the_end_every_row_is_purged),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
