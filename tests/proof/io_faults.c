@@ -1,11 +1,13 @@
 /* Fails each I/O call of each transaction of a scenario in turn. */
 #include <sqlite3.h>
 
+#include "base/memory.h"
 #include "proof/disk.h"
 #include "proof/scenario.h"
+#include "runtime/runtime.h"
 #include "service/health.h"
 #include "service/sending.h"
-#include "support/scratch.h"
+#include "support/files.h"
 #include "support/unit.h"
 
 enum {
@@ -159,29 +161,62 @@ static void send_in_one_transaction(struct rig *rig, const char *agent,
                 &(struct sending_sent){0});
 }
 
+static void note_reply(struct job *job)
+{
+    job->on_done = NULL;
+}
+
+/* Through a worker's own write batch. Returns how many jobs were told that the store failed. */
+static size_t send_as_a_worker(struct runtime *runtime, const char *agent)
+{
+    const struct mail mails[] = {{.to = "task:1", .payload = bytes_of("1")},
+                                 {.to = "team:2", .payload = bytes_of("2")},
+                                 {.to = "session:3", .payload = bytes_of("3")}};
+    struct job jobs[COUNT_OF(mails)];
+    struct sending_sent sent[COUNT_OF(mails)];
+    for (size_t i = 0; i < COUNT_OF(mails); i++) {
+        job_init(&jobs[i], runtime, &sending_one, &mails[i], &sent[i]);
+        jobs[i].call.credentials.secret = bytes_of(agent);
+        jobs[i].on_done = note_reply;
+        job_start(&jobs[i]);
+    }
+    size_t failed = 0;
+    for (size_t i = 0; i < COUNT_OF(mails); i++) {
+        while (jobs[i].on_done)
+            batch_run(runtime);
+        assert_true(jobs[i].result == RESULT_OK || jobs[i].result == RESULT_STORE_UNAVAILABLE);
+        failed += jobs[i].result == RESULT_STORE_UNAVAILABLE;
+        job_release(&jobs[i]);
+    }
+    return failed;
+}
+
 /* SQLite may roll back by itself, and the later jobs would then each commit alone. */
-static void a_failure_in_any_job_undoes_its_whole_batch(UNIT_STATE)
+static void a_worker_stores_just_the_sends_that_it_acknowledges(UNIT_STATE)
 {
     struct rig rig;
     rig_open(&rig, rig_new_store());
     const struct id_text agent = rig_new_agent(&rig, "default");
-    const uint64_t before = rig_digest(&rig);
+    rig.settings.bus_socket = scratch_text("%s/bus.sock", files_temp_folder());
+    atomic_bool writes_failing = false;
+    struct runtime *runtime = runtime_new(&rig.settings, rig.store, &writes_failing);
     struct fault fault = {.kind = FAULT_ONCE};
-    for (fault.first = 1;; fault.first++) {
+    size_t acknowledged = 0, failed = 0;
+    do {
+        fault.first++;
         fault.calls = 0;
         transaction_drop_cache(rig.store);
-        rig_begin(&rig, true);
         disk_set_hook(fail_in_turn, &fault);
-        send_in_one_transaction(&rig, agent.text, STRINGS("task:1", "team:2", "session:3"));
-        const enum transaction_state ended = rig_end(&rig);
+        const size_t now_failed = send_as_a_worker(runtime, agent.text);
         disk_set_hook(NULL, NULL);
-        if (ended == TRANSACTION_SOUND)
-            break;
-        assert_int_equal(rig_digest(&rig), before);
-    }
-    assert_true(fault.first > 20);
-    assert_int_equal(rig_number(&rig, "SELECT count(*) FROM items"), 3);
+        failed += now_failed;
+        acknowledged += 3 - now_failed;
+        assert_int_equal(rig_number(&rig, "SELECT count(*) FROM items"), acknowledged);
+    } while (fault.calls >= fault.first);
+    assert_true(failed > 50 && acknowledged >= 3);
     assert_null(rig_finding(&rig));
+    runtime_free(runtime);
+    rig.store = NULL; /* the runtime has closed it */
     rig_close(&rig);
 }
 
@@ -211,7 +246,7 @@ int main(void)
         cmocka_unit_test(a_failed_call_changes_nothing_and_the_retry_works),
         cmocka_unit_test(a_disk_that_stays_broken_changes_nothing_and_is_used_again),
         cmocka_unit_test(a_disk_that_fills_changes_nothing_and_is_used_again),
-        cmocka_unit_test(a_failure_in_any_job_undoes_its_whole_batch),
+        cmocka_unit_test(a_worker_stores_just_the_sends_that_it_acknowledges),
         cmocka_unit_test(a_damaged_row_undoes_its_whole_batch_and_no_other),
         cmocka_unit_test(reads_work_while_the_disk_is_full),
     };
