@@ -38,6 +38,8 @@ bool dispatch_decode(const struct route *route, const struct dispatch_parts *par
     struct arena *arena = decoding->arena;
     const bool by_query = route->method[0] != 'P' || (route->traits & ROUTE_BY_QUERY);
     struct url_pairs query;
+    if (route->traits & ROUTE_OWN_BODY)
+        return true;
     if (!decode_pairs(decoding, url_captures(arena, route->path, parts->path)))
         return false;
     if (!url_parse_query(arena, parts->query, &query))
@@ -88,7 +90,7 @@ static const char *read_credentials(struct request *request, const struct route 
                 arena_printable(&request->arena, bytes_of(identity + strlen(sso)));
     }
     if (by_cookie && (route->traits & ROUTE_NO_COOKIE))
-        return "a channel takes no cookie; send `Authorization: Bearer TOKEN`";
+        return "this call takes no cookie; send `Authorization: Bearer TOKEN`";
     if ((by_cookie || from_a_page) && strcmp(route->method, "GET") != 0 &&
         !request_is_same_origin(request))
         return "a write by cookie needs an Origin header that names this server";
@@ -117,19 +119,6 @@ static void refuse_unrouted(struct request *request, const char *method, const c
                   encode_error(RESULT_METHOD_NOT_ALLOWED, message, -1));
 }
 
-/* Someone who may not make the call hears that, and not what is wrong with its fields. */
-static void refuse_undecoded(struct request *request, const struct decoding *decoding)
-{
-    struct job job;
-    request_init_job(request, &job, request->endpoint->service, NULL);
-    const bool admitted = job.service->access == CALL_OPEN || job_read(&job) == RESULT_OK;
-    if (admitted)
-        request_refuse(request, decoding->result, decoding->problem, decoding->index);
-    else
-        request_refuse_as(request, &job);
-    job_release(&job);
-}
-
 static void follow(struct request *request, const struct route *route, const char *path)
 {
     const struct exchange *exchange = request->exchange;
@@ -147,7 +136,9 @@ static void follow(struct request *request, const struct route *route, const cha
     struct decoding decoding =
         decode_begin(&request->arena, route->endpoint->fields, request->input);
     if (!dispatch_decode(route, &parts, &decoding)) {
-        refuse_undecoded(request, &decoding);
+        /* Someone who may not make the call hears that, and not what is wrong with its fields. */
+        if (request_admit(request))
+            request_refuse(request, decoding.result, decoding.problem, decoding.index);
         return;
     }
     request->wait = decoding.wait;

@@ -12,6 +12,7 @@ void rest_invite(struct request *request);
 void rest_dead_letters(struct request *request);
 
 void channel_open(struct request *request);
+void mcp_serve(struct request *request);
 
 /* feed.c */
 void feed_open_view(struct request *request);

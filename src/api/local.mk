@@ -13,6 +13,9 @@ libapi_a_SOURCES = \
 	src/api/feed.c \
 	src/api/field.h \
 	src/api/handlers.h \
+	src/api/mcp.c \
+	src/api/mcp_decode.c src/api/mcp_decode.h \
+	src/api/mcp_tools.c src/api/mcp_tools.h \
 	src/api/probes.c \
 	src/api/request.c src/api/request.h \
 	src/api/rest.c \

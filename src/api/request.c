@@ -49,6 +49,17 @@ void request_init_job(struct request *request, struct job *job, const struct ser
     job->call.credentials = request->credentials;
 }
 
+bool request_admit(struct request *request)
+{
+    struct job job;
+    request_init_job(request, &job, request->endpoint->service, NULL);
+    const bool admitted = job.service->access == CALL_OPEN || job_read(&job) == RESULT_OK;
+    if (!admitted)
+        request_refuse_as(request, &job);
+    job_release(&job);
+    return admitted;
+}
+
 bool request_park(struct request *request, struct job *job)
 {
     if (!request->parked)

@@ -17,6 +17,7 @@ struct request {
     const struct endpoint *endpoint;
     void *input; /* the service's request */
     int64_t wait;
+    void *context; /* for a task's responder */
 
     /* The handler's. `on_end` releases what is outside the arena; it is not to reply. */
     void *state;
@@ -36,6 +37,9 @@ bool request_is_same_origin(const struct request *request);
 /* Prepares a job for `service` with this request's credentials, and a reply in its arena. */
 void request_init_job(struct request *request, struct job *job, const struct service *service,
                       const void *input);
+
+/* Checks its token and role against its endpoint. If they are refused, so is the request. */
+bool request_admit(struct request *request);
 
 /* Counts it among the parked ones. If there is no room, it changes the job's result to say so. */
 bool request_park(struct request *request, struct job *job);

@@ -69,6 +69,7 @@ const struct route routes[] = {
     {"DELETE", "/administration/tokens/{id}", &endpoint_revoke_token, rest_plain, 0},
     {"GET", "/administration/freeze", &endpoint_get_freeze, rest_plain, 0},
     {"PUT", "/administration/freeze", &endpoint_set_freeze, rest_plain, 0},
+    {"POST", "/mcp", &endpoint_whoami, mcp_serve, ROUTE_OWN_BODY | ROUTE_NO_COOKIE},
     {"GET", "/healthz", &endpoint_healthz, probes_healthz, 0},
     {"GET", "/readyz", &endpoint_readyz, probes_readyz, 0},
     {"GET", "/metrics", &endpoint_metrics, probes_metrics, 0},

@@ -9,8 +9,9 @@ enum route_trait {
     ROUTE_BY_QUERY = 1 << 0,   /* its fields are in the query, whatever its method */
     ROUTE_KEY_HEADER = 1 << 1, /* Idempotency-Key stands for the field idempotencyKey */
     ROUTE_RESUMES = 1 << 2,    /* Last-Event-ID overrides the field `after` */
-    ROUTE_NO_COOKIE = 1 << 3,  /* a GET that changes things */
+    ROUTE_NO_COOKIE = 1 << 3,  /* it takes only a bearer token */
     ROUTE_SIGNS_IN = 1 << 4,   /* it sets the cookie and reads none */
+    ROUTE_OWN_BODY = 1 << 5,   /* its handler does the decoding */
 };
 
 struct route {

@@ -51,6 +51,8 @@ static void on_end(struct request *request, bool complete)
 
 void task_start(struct request *request, const struct service *service, task_responder *respond)
 {
+    if (request->on_end)
+        request->on_end(request, true);
     struct task *task = arena_new(&request->arena, sizeof *task);
     task->request = request;
     task->respond = respond;

@@ -5,7 +5,7 @@
 
 #include "api/request.h"
 
-/* Ends the request, given the job that has succeeded or been refused. */
+/* Ends the request or starts another task, given the job that has succeeded or been refused. */
 typedef void task_responder(struct request *request, const struct job *job);
 
 void task_start(struct request *request, const struct service *service, task_responder *respond);

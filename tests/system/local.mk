@@ -20,3 +20,4 @@ C_TESTS += tests/system/turns
 
 EXTRA_DIST += tests/demo.sh
 tests_system_cli_usage_LDADD = $(CLI_LINK) $(LDADD)
+SLOW_TESTS += tests/system/mcp.mjs

@@ -1,0 +1,34 @@
+/* The MCP tools. Each is a REST endpoint, with some of its fields and words for a model. */
+#ifndef RESTANTE_API_MCP_TOOLS_H
+#define RESTANTE_API_MCP_TOOLS_H
+
+#include "api/endpoints.h"
+
+enum {
+    MCP_TOOLS_LONGEST_WAIT_SECONDS = 49 /* clients give up after 60 */
+};
+
+struct mcp_argument {
+    const char *name; /* one of the endpoint's fields, or waitSeconds */
+    const char *description;
+};
+
+struct mcp_tool {
+    const char *name;
+    const struct endpoint *endpoint;
+    const char *defaults; /* a JSON object of fields, or NULL */
+    const char *description;
+    const struct mcp_argument *arguments;
+    const char *if_waiting; /* how to go on when the wait ends with nothing */
+};
+
+/* NULL if there is none. */
+const struct mcp_tool *mcp_tools_find(struct bytes name);
+
+/* The tool's arguments as a table of fields. */
+const struct field *mcp_tools_fields(const struct mcp_tool *tool, struct arena *arena);
+
+/* The array for tools/list. */
+json_object *mcp_tools_describe(struct arena *arena);
+
+#endif
