@@ -62,6 +62,14 @@ SELECT 'dead letter ' || id || ' has no dead item' FROM dead_letters
 WHERE NOT EXISTS (
     SELECT 1 FROM items WHERE items.id = item_id AND state = 5 AND dead_letter_id = dead_letters.id)
 UNION ALL
+SELECT 'lane ' || name || ' belongs to no mailbox or conversation' FROM lanes
+WHERE id NOT IN (SELECT lane_id FROM agent_mailboxes UNION ALL SELECT lane_id FROM conversations)
+UNION ALL
+SELECT name || ' has no lane'
+FROM (SELECT address AS name, lane_id FROM agent_mailboxes
+      UNION ALL SELECT name, lane_id FROM conversations) AS owners
+WHERE NOT EXISTS (SELECT 1 FROM lanes WHERE id = lane_id)
+UNION ALL
 SELECT 'gate ' || question_id || ' has no question' FROM gates
 WHERE NOT EXISTS (SELECT 1 FROM items WHERE id = question_id)
 LIMIT 20;

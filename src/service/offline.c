@@ -152,5 +152,10 @@ static enum result check(struct txn *txn, void *data)
 const char *offline_check(const char *path, struct name_list *findings, struct arena *arena)
 {
     *findings = (struct name_list){0};
-    return run(path, false, check, findings, arena);
+    const char *problem = run(path, false, check, findings, arena);
+    if (!problem || findings->count == 0)
+        return problem;
+    /* SQLite names a damaged page, and then fails on it. */
+    *ARENA_PUSH(arena, findings) = problem;
+    return NULL;
 }
