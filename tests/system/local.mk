@@ -14,6 +14,7 @@ C_TESTS += tests/system/leases
 C_TESTS += tests/system/load
 C_TESTS += tests/system/messages
 C_TESTS += tests/system/nginx
+C_TESTS += tests/system/offline
 C_TESTS += tests/system/requests
 C_TESTS += tests/system/serve
 C_TESTS += tests/system/turns
