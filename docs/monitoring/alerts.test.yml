@@ -8,6 +8,7 @@ tests:
     interval: 1m
     input_series:
       - {series: 'supacloud_mailbox_queued{kind="task"}', values: 3x60}
+      - {series: 'restante_oldest_queued_seconds', values: 0+60x60}
       - {series: 'supacloud_mailbox_queued{kind="run"}', values: 2x60}
       - {series: 'supacloud_mailbox_drains_total', values: 0+1x60}
       - {series: 'supacloud_mailbox_delivered_total', values: 7x30 8+1x29}
@@ -24,10 +25,11 @@ tests:
       - {eval_time: 20m, alertname: RestanteMailPutBack}
       - {eval_time: 32m, alertname: RestanteNobodyReceiving}
 
-  - name: an idle instance with no mail is healthy
+  - name: the only mail is waiting out a delay
     interval: 1m
     input_series:
-      - {series: 'supacloud_mailbox_queued{kind="task"}', values: 0x60}
+      - {series: 'supacloud_mailbox_queued{kind="task"}', values: 1x60}
+      - {series: 'restante_oldest_queued_seconds', values: 0x60}
       - {series: 'supacloud_mailbox_drains_total', values: 0+1x60}
       - {series: 'supacloud_mailbox_delivered_total', values: 7x60}
       - {series: 'supacloud_mailbox_released_total', values: 4x60}
@@ -39,6 +41,7 @@ tests:
     interval: 1m
     input_series:
       - {series: 'supacloud_mailbox_queued{kind="team"}', values: 1x60}
+      - {series: 'restante_oldest_queued_seconds', values: 0+60x60}
       - {series: 'supacloud_mailbox_drains_total', values: 0+1x60}
       - {series: 'supacloud_mailbox_delivered_total', values: 7x30 8+1x29}
       - {series: 'supacloud_mailbox_released_total', values: 0+1x60}

@@ -6,6 +6,7 @@ groups:
       - alert: RestanteNobodyReceiving
         expr: |
           sum without (kind) (supacloud_mailbox_queued) > 0
+          and restante_oldest_queued_seconds > 0
           and increase(supacloud_mailbox_drains_total[10m]) > 0
           and increase(supacloud_mailbox_delivered_total[10m]) == 0
           and increase(supacloud_mailbox_released_total[10m]) == 0

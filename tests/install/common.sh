@@ -9,6 +9,7 @@ trap 'status=$?; rm -rf "$scratch"; exit $((failures ? 1 : status))' EXIT
 
 # check FUNCTION: it fails at its first command that does, and only then is its output shown.
 check() {
+    local started=$SECONDS
     (
         set -eE
         shopt -s inherit_errexit
@@ -23,6 +24,7 @@ check() {
         tail -n 40 "$scratch/output" | sed 's/^/# /'
         failures=$((failures + 1))
     fi
+    echo "# $((SECONDS - started)) s"
 }
 
 # require FUNCTION: a check that the later ones cannot do without.

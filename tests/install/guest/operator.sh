@@ -67,7 +67,8 @@ keep_sending() {
     touch "$scratch/sending"
     for sender in a b c; do
         while [[ -e $scratch/sending ]]; do
-            if id=$(send "$1:$sender$((number += 1))"); then echo "$id" >>"$scratch/$1"; fi
+            number=$((number + 1))
+            if id=$(send "$1:$sender$number"); then echo "$id" >>"$scratch/$1"; fi
         done &
     done
     trap stop_sending EXIT
