@@ -35,6 +35,7 @@ include tests/unit/local.mk
 include tests/proof/local.mk
 include tests/model/local.mk
 include tests/system/local.mk
+include tests/drills/local.mk
 include tests/install/local.mk
 include tests/bench/local.mk
 include tests/fuzz/local.mk

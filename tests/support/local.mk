@@ -2,7 +2,9 @@ check_LIBRARIES += libsupport.a
 libsupport_a_SOURCES = \
 	tests/support/api.c tests/support/api.h \
 	tests/support/cli.c tests/support/cli.h \
+	tests/support/feed.c tests/support/feed.h \
 	tests/support/files.c tests/support/files.h \
+	tests/support/footprint.c tests/support/footprint.h \
 	tests/support/http.c tests/support/http.h \
 	tests/support/json.c tests/support/json.h \
 	tests/support/json_cases.c tests/support/json_cases.h \

@@ -1,0 +1,164 @@
+/* The store can be read but not written: it is locked, its disk is full, or writes fail. */
+
+#include "drills/disk.h"
+#include "drills/drill.h"
+#include "support/sql.h"
+
+#define BUSY_LIMIT 500
+
+struct scene {
+    struct stack *stack;
+    struct feed_set feeds;
+    const char *queued; /* waits in task:1 */
+    const char *lease;
+};
+
+static struct scene begin(struct stack_plan plan)
+{
+    plan.settings = STRINGS("store.busy-seconds=0.5", "view.capability-recheck-seconds=0.1",
+                            "stream.heartbeat-seconds=0.05", "view.durable-poll-seconds=0.1",
+                            "metrics.interval-seconds=0.1");
+    struct scene scene = {.stack = stack_start_with(plan)};
+    const struct caller agent = scene.stack->agent;
+    stack_allow_log(scene.stack, "store");
+    drill_check_healthy(scene.stack);
+    scene.feeds = feed_open_everywhere(scene.stack, agent);
+    feed_check_live(&scene.feeds);
+    scene.queued = api_send(agent, "task:1", "1");
+    api_send(agent, "task:held", "1");
+    scene.lease = json_at(api_receive(agent, "task:held", "{'leaseSeconds':3600}"), "messages.0");
+    api_submit(agent, "chat", "1");
+    return scene;
+}
+
+static struct http_call *start_keyed_send(const struct stack *stack)
+{
+    return http_start_post(stack->agent, "/v1/messages",
+                           "{'to':'task:retried','payload':1,'idempotencyKey':'k'}");
+}
+
+/* All at once, since each may wait its whole time for the turn. */
+static void check_writes_are_refused(const struct scene *scene)
+{
+    const struct stack *stack = scene->stack;
+    const struct caller agent = stack->agent;
+    const char *ack = scratch_text("/v1/leases/%s/ack", json_text(scene->lease, "receipt"));
+    const int64_t began = clock_steady();
+    struct http_call *calls[] = {
+        start_keyed_send(stack),
+        http_start_post(agent, "/v1/conversations/other/turns", "{'payload':1}"),
+        http_start_post(agent, "/v1/mailboxes/task:1/receive", "{}"),
+        http_start_post(agent, "/v1/queues/default/claim", "{}"),
+        http_start_post(agent, ack, "{}"),
+        http_start_post(stack->admin, "/administration/tokens", "{'name':'n','role':'agent'}"),
+        NULL,
+    };
+    for (struct http_call **call = calls; *call; call++)
+        assert_refused(http_finish(*call), 503, "store_unavailable");
+    assert_true(clock_steady() - began < BUSY_LIMIT + 10 * CLOCK_SECOND);
+}
+
+/* Gives a channel that was opened, during the fault, on a mailbox with mail waiting. */
+static struct feed check_effect(struct scene *scene)
+{
+    const struct stack *stack = scene->stack;
+    check_writes_are_refused(scene);
+    drill_check_reads(stack, scene->queued);
+    assert_status(drill_sign_in(stack), 200);
+    drill_await_readiness(stack, 503, "{'store':false}");
+    WAIT_UNTIL(json_matches(http_get(stack->admin, DRILL_STATUS).body,
+                            json_format("{'connected':false,'connectionStatus':'READ_ONLY'}")));
+    drill_await_metric(stack, "restante_store_writable", 0);
+    assert_int_equal(api_metric(stack, "restante_store_up"), 1);
+
+    struct feed late = {FEED_CHANNEL, .reader = stack->agent,
+                        .path = "/v1/mailboxes/task:1/channel"};
+    feed_connect(&late);
+    assert_status(feed_try(&scene->feeds.at[FEED_VIEW]), 200);
+    assert_status(feed_try(&scene->feeds.at[FEED_TAIL]), 200);
+    http_idle(200);
+    assert_int_equal(feed_count(&late, "message"), 0);
+    assert_string_equal(api_state(stack->agent, scene->queued), "queued");
+    return late;
+}
+
+static void check_recovery(struct scene *scene, struct feed *late)
+{
+    const struct stack *stack = scene->stack;
+    assert_json(feed_await(late, scene->queued).data, "{'attempt':1}");
+    drill_check_healthy(stack);
+    drill_await_metric(stack, "restante_store_writable", 1);
+    feed_check_live(&scene->feeds);
+    api_ack(stack->agent, scene->lease);
+    assert_in_range(http_finish(start_keyed_send(stack)).status, 200, 201);
+    assert_reply(http_get(stack->agent, "/v1/mailboxes/task:retried"), 200, "{'queued':1}");
+    assert_string_equal(sql_run(stack, "PRAGMA integrity_check"), "ok");
+    assert_lacks(stack_log(stack), "restarting it");
+}
+
+static void a_held_lock_stops_writes_and_nothing_else(UNIT_STATE)
+{
+    struct scene scene = begin((struct stack_plan){0});
+    sqlite3 *shell = sql_open(scene.stack);
+    assert_int_equal(sqlite3_exec(shell, "BEGIN IMMEDIATE", NULL, NULL, NULL), SQLITE_OK);
+    struct feed late = check_effect(&scene);
+    sqlite3_close(shell);
+    check_recovery(&scene, &late);
+}
+
+static void a_write_that_waits_for_the_lock_stalls_no_read_and_no_heartbeat(UNIT_STATE)
+{
+    const struct stack *stack = stack_start(
+        STRINGS("pool.workers=1", "store.busy-seconds=60", "stream.heartbeat-seconds=0.05"));
+    const char *message = api_send(stack->agent, "task:1", "1");
+    sqlite3 *shell = sql_open(stack);
+    assert_int_equal(sqlite3_exec(shell, "BEGIN IMMEDIATE", NULL, NULL, NULL), SQLITE_OK);
+    struct http_call *waiting = start_keyed_send(stack);
+
+    struct sse view = sse_open(stack->agent, "/v1/view/events", NULL);
+    struct sse_frame frame;
+    for (int i = 0; i < 4; i++)
+        assert_true(sse_poll(&view, &frame, PATIENCE));
+    assert_string_equal(api_state(stack->agent, message), "queued");
+    assert_status(http_get(stack->admin, "/administration/tokens"), 200);
+    assert_false(http_done(waiting));
+    sqlite3_close(shell);
+    assert_status(http_finish(waiting), 201);
+}
+
+static void run_with_fault(enum disk_fault fault)
+{
+    const struct disk disk = disk_new();
+    struct scene scene = begin((struct stack_plan){.environment = disk.environment});
+    disk_set(&disk, fault);
+    struct feed late = check_effect(&scene);
+    disk_set(&disk, DISK_SOUND);
+    check_recovery(&scene, &late);
+}
+
+static void writes_that_find_no_space_fail_closed(UNIT_STATE)
+{
+    run_with_fault(DISK_FULL);
+}
+
+static void writes_that_get_an_io_error_fail_closed(UNIT_STATE)
+{
+    run_with_fault(DISK_WRITES_FAIL);
+}
+
+static void a_commit_that_cannot_be_synced_is_not_acknowledged(UNIT_STATE)
+{
+    run_with_fault(DISK_SYNCS_FAIL);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        STACK_TEST(a_held_lock_stops_writes_and_nothing_else),
+        STACK_TEST(a_write_that_waits_for_the_lock_stalls_no_read_and_no_heartbeat),
+        STACK_TEST(writes_that_find_no_space_fail_closed),
+        STACK_TEST(writes_that_get_an_io_error_fail_closed),
+        STACK_TEST(a_commit_that_cannot_be_synced_is_not_acknowledged),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,56 @@
+#include "support/footprint.h"
+
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+
+#include "support/files.h"
+
+static int64_t status_bytes(pid_t pid, const char *field)
+{
+    const char *status = files_read("/proc/%d/status", pid);
+    const char *line = status ? strstr(status, field) : NULL;
+    if (!line)
+        unit_fail(UNIT_HERE, "process %d has no %s", pid, field);
+    return strtoll(line + strlen(field), NULL, 10) * 1024;
+}
+
+static int64_t count_descriptors(pid_t pid)
+{
+    DIR *folder = opendir(scratch_text("/proc/%d/fd", pid));
+    if (!folder)
+        unit_fail(UNIT_HERE, "process %d is gone", pid);
+    int64_t count = 0;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        count += entry->d_name[0] != '.';
+    closedir(folder);
+    return count;
+}
+
+static struct process_list list_workers(const struct stack *stack)
+{
+    const struct process_list workers = process_children(stack_pid(stack, STACK_POOL));
+    assert_true(workers.count > 0);
+    return workers;
+}
+
+struct footprint footprint_of_workers(const struct stack *stack)
+{
+    const struct process_list workers = list_workers(stack);
+    struct footprint sum = {0};
+    for (size_t i = 0; i < workers.count; i++) {
+        sum.heap += status_bytes(workers.at[i], "RssAnon:");
+        sum.descriptors += count_descriptors(workers.at[i]);
+    }
+    return sum;
+}
+
+void footprint_cap_workers(const struct stack *stack, int64_t room)
+{
+    const struct process_list workers = list_workers(stack);
+    for (size_t i = 0; FOOTPRINT_TELLS_MEMORY && i < workers.count; i++) {
+        const rlim_t cap = (rlim_t)(status_bytes(workers.at[i], "VmSize:") + room);
+        assert_int_equal(prlimit(workers.at[i], RLIMIT_AS, &(struct rlimit){cap, cap}, NULL), 0);
+    }
+}
