@@ -7,18 +7,30 @@ C_TESTS += tests/system/cli_operator
 C_TESTS += tests/system/cli_usage
 C_TESTS += tests/system/cli_work
 C_TESTS += tests/system/clock_steps
+C_TESTS += tests/system/crowd
 C_TESTS += tests/system/dead_letters
 C_TESTS += tests/system/demo
 C_TESTS += tests/system/doc_examples
+C_TESTS += tests/system/endurance
 C_TESTS += tests/system/leases
+C_TESTS += tests/system/limits
+C_TESTS += tests/system/live_tail
 C_TESTS += tests/system/load
 C_TESTS += tests/system/messages
 C_TESTS += tests/system/nginx
 C_TESTS += tests/system/offline
+C_TESTS += tests/system/parked
 C_TESTS += tests/system/requests
+C_TESTS += tests/system/rights
 C_TESTS += tests/system/serve
+C_TESTS += tests/system/stream_life
 C_TESTS += tests/system/turns
+C_TESTS += tests/system/view
 
 EXTRA_DIST += tests/demo.sh
 tests_system_cli_usage_LDADD = $(CLI_LINK) $(LDADD)
 SLOW_TESTS += tests/system/mcp.mjs
+tests_system_rights_SOURCES = tests/system/rights.c \
+	tests/system/rights_scene.c tests/system/rights_scene.h \
+	tests/system/rights_table.c tests/system/rights_table.h
+tests_system_rights_LDADD = $(API_LINK) $(LDADD)

@@ -1,0 +1,89 @@
+#include "system/rights_scene.h"
+
+#include <string.h>
+
+static void add(struct rights_scene *scene, const char *word, const char *value)
+{
+    scene->parts = json_format("{'%s':'%s',%s", word, value, scene->parts + 1);
+}
+
+static const char *field_of(struct reply reply, const char *field)
+{
+    assert_in_range(reply.status, 200, 202);
+    return json_text(reply.body, field);
+}
+
+static void add_mail(struct rights_scene *scene, struct caller owner, const char *name,
+                     const char *secret)
+{
+    const char *address = scratch_text("task:%s", name), *team = scratch_text("team:%s", name);
+    add(scene, "address", address);
+    add(scene, "message", api_send(owner, address, "'%s'", secret));
+    add(scene, "receipt",
+        json_text(api_receive(owner, address, "{'leaseSeconds':3600}"), "messages.0.receipt"));
+    add(scene, "question",
+        field_of(http_post(owner, "/v1/messages", "{'to':'%s','payload':'%s','kind':'question'}",
+                           address, secret),
+                 "id"));
+    add(scene, "team",
+        field_of(http_put(owner, scratch_text("/v1/teams/%s", team), "{'members':['%s']}", address),
+                 "address"));
+}
+
+static const char *start_turn(struct caller owner, const char *name, const char *secret)
+{
+    assert_status(http_post(owner, scratch_text("/v1/conversations/%s/turns", name),
+                            "{'queue':'%s','payload':'%s'}", name, secret),
+                  202);
+    return json_at(api_claim(owner, name, "{'leaseSeconds':3600}"), "turns.0");
+}
+
+static void add_turns(struct rights_scene *scene, struct caller owner, const char *name,
+                      const char *secret)
+{
+    const char *doomed = start_turn(owner, name, secret);
+    assert_status(api_lease(owner, doomed, "fail", "{'error':'x','retry':false}"), 200);
+    add(scene, "dead-letter", json_text(api_item(owner, json_text(doomed, "id")), "deadLetterId"));
+    const char *running = start_turn(owner, name, secret);
+    add(scene, "queue", name);
+    add(scene, "turn", json_text(running, "id"));
+    add(scene, "turn-receipt", json_text(running, "receipt"));
+}
+
+static void add_access(struct rights_scene *scene, struct caller owner, const char *name)
+{
+    const struct reply made = http_post(owner, "/v1/sessions", "{'name':'%s'}", name);
+    struct caller session = owner;
+    session.token = field_of(made, "token");
+    add(scene, "session", field_of(made, "address"));
+    add(scene, "secret", session.token);
+    add(scene, "token", field_of(http_get(session, "/v1/whoami"), "id"));
+    add(scene, "code", field_of(http_post(owner, "/v1/invites", "{'addresses':['a']}"), "code"));
+}
+
+struct rights_scene rights_scene_new(struct caller owner, const char *label)
+{
+    static int made;
+    const char *name = scratch_text("%s-%d", label, ++made);
+    const char *secret = scratch_text("secret of %s", label);
+    struct rights_scene scene = {json_format("{'workspace':'%s'}", owner.workspace)};
+    add(&scene, "new", scratch_text("%s-new", name));
+    add(&scene, "own", scratch_text("own-%d-extra", made));
+    add_mail(&scene, owner, name, secret);
+    add_turns(&scene, owner, name, secret);
+    add_access(&scene, owner, name);
+    return scene;
+}
+
+const char *rights_scene_fill(const struct rights_scene *scene, const char *form)
+{
+    const char *text = "";
+    for (struct bytes rest = bytes_of(form); rest.data;) {
+        char *plain = (char *)scratch_copy(bytes_split(&rest, '<'));
+        for (char *quote = plain; (quote = strchr(quote, '\''));)
+            *quote = '"';
+        const char *word = rest.data ? scratch_copy(bytes_split(&rest, '>')) : NULL;
+        text = scratch_text("%s%s%s", text, plain, word ? json_text(scene->parts, word) : "");
+    }
+    return text;
+}
