@@ -14,13 +14,6 @@
 #include "http/head.h"
 #include "http/url.h"
 
-/* NULL if it is empty, as a FastCGI parameter is. */
-static const char *next_text(struct arena *arena, struct bytes *rest)
-{
-    const char *text = rest->data ? site_fill_in(arena, bytes_split(rest, '|')).data : "";
-    return *text ? text : NULL;
-}
-
 static void follow(struct arena *arena, const struct route *route,
                    const struct dispatch_parts *parts)
 {
@@ -44,10 +37,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct arena arena = {0};
     struct bytes rest = {(const char *)data, size};
-    const char *method = next_text(&arena, &rest);
-    struct dispatch_parts parts = {.path = next_text(&arena, &rest)};
-    parts.query = next_text(&arena, &rest);
-    parts.key_header = parts.last_event_id = next_text(&arena, &rest);
+    const char *method = site_next_text(&arena, &rest);
+    struct dispatch_parts parts = {.path = site_next_text(&arena, &rest)};
+    parts.query = site_next_text(&arena, &rest);
+    parts.key_header = parts.last_event_id = site_next_text(&arena, &rest);
     parts.body = rest.data ? rest : bytes_of("");
     if (parts.key_header) {
         FUZZ_REQUIRE(head_bearer_token(parts.key_header).size <= size + sizeof(struct id_text));

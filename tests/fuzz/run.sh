@@ -20,7 +20,7 @@ for name in "${names[@]}"; do
     split --lines=1 "$sources/$name.seeds" "$corpus/seed-"
     if ! "$build/$name" "${limits[@]}" -timeout=20 -artifact_prefix="$build/$name-" "$corpus" \
         >"$log" 2>&1; then
-        tail -n 60 "$log"
+        tail -n 120 "$log"
         exit 1
     fi
     echo "fuzz $name: $(grep -a '^Done ' "$log")"

@@ -32,6 +32,12 @@ struct bytes site_fill_in(struct arena *arena, struct bytes text)
                                  scenario.receipt.text, mark + strlen(SITE_RECEIPT)));
 }
 
+const char *site_next_text(struct arena *arena, struct bytes *rest)
+{
+    const char *text = rest->data ? site_fill_in(arena, bytes_split(rest, '|')).data : "";
+    return *text ? text : NULL;
+}
+
 void site_require_json(json_object *reply)
 {
     struct buffer text = {0};

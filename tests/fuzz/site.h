@@ -11,6 +11,9 @@
 /* A copy of `text`, followed by a NUL, with its first SITE_RECEIPT filled in. */
 struct bytes site_fill_in(struct arena *arena, struct bytes text);
 
+/* Takes from `rest` the text before the next |. NULL if it is empty, as a FastCGI parameter is. */
+const char *site_next_text(struct arena *arena, struct bytes *rest);
+
 /* Runs a decoded request, requires a sound transaction and a reply in valid JSON, and undoes it. */
 void site_run(const struct endpoint *endpoint, const struct decoding *decoding);
 

@@ -1,0 +1,46 @@
+/* Decoding of MCP messages, and the operation that a tool call comes to.
+ *
+ * An input is VERSION|METHOD|NAME|BODY, of which the first three are MCP's headers. */
+#include <string.h>
+
+#include "api/mcp_decode.h"
+#include "base/clock.h"
+#include "base/json_scan.h"
+#include "fuzz/fuzz.h"
+#include "fuzz/site.h"
+
+static void check(const struct mcp_message *message)
+{
+    const struct decoding *arguments = &message->arguments;
+    struct bytes id;
+    struct json_scan_fault fault;
+    FUZZ_REQUIRE(!message->id.data || json_scan(message->id, &id, &fault)); /* it is echoed raw */
+    FUZZ_REQUIRE(bytes_are_utf8(bytes_of(message->version ? message->version : "")));
+    if (message->fault) {
+        FUZZ_REQUIRE(message->problem && bytes_are_utf8(bytes_of(message->problem)));
+    } else if (message->method != MCP_CALL_TOOL) {
+        FUZZ_REQUIRE((message->method == MCP_NOTIFICATION) == !message->id.data);
+    } else if (arguments->result != RESULT_OK) {
+        FUZZ_REQUIRE(arguments->problem && bytes_are_utf8(bytes_of(arguments->problem)));
+    } else {
+        FUZZ_REQUIRE(arguments->wait <= MCP_TOOLS_LONGEST_WAIT_SECONDS * CLOCK_SECOND);
+        site_run(message->tool->endpoint, arguments);
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct arena arena = {0};
+    struct bytes rest = {(const char *)data, size};
+    struct mcp_headers headers = {.version = site_next_text(&arena, &rest)};
+    headers.method = site_next_text(&arena, &rest);
+    headers.name = site_next_text(&arena, &rest);
+    /* Left where it is if it can be, so that ASan sees a read past its end. */
+    struct bytes body = rest.data ? rest : bytes_of("");
+    if (memmem(body.data, body.size, SITE_RECEIPT, strlen(SITE_RECEIPT)))
+        body = site_fill_in(&arena, body);
+    const struct mcp_message message = mcp_decode(&arena, &headers, body);
+    check(&message);
+    arena_free(&arena);
+    return 0;
+}
