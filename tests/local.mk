@@ -36,6 +36,7 @@ include tests/proof/local.mk
 include tests/model/local.mk
 include tests/system/local.mk
 include tests/drills/local.mk
+include tests/history/local.mk
 include tests/install/local.mk
 include tests/bench/local.mk
 include tests/fuzz/local.mk

@@ -1,0 +1,209 @@
+#include "history/checks.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "support/scratch.h"
+
+enum {
+    MOST_SHOWN = 5,
+    EVERY_MEMBER = (1U << HISTORY_MEMBERS) - 1,
+};
+
+SCRATCH_FORMAT(2) static void report(size_t *found, const char *format, ...)
+{
+    if ((*found)++ >= MOST_SHOWN)
+        return;
+    SCRATCH_FORMATTED(text, scratch_vtext, format);
+    fprintf(stderr, "%s\n", text);
+}
+
+static struct history_row row_of(const struct history *history, int64_t item)
+{
+    return (size_t)item < history->rows.count ? history->rows.at[item] : (struct history_row){0};
+}
+
+/* By item: the end of the first lease under which it was acked, or 0. */
+static const int64_t *acked_leases(const struct history *history)
+{
+    int64_t *leases = scratch_new((history->rows.count + 1) * sizeof *leases);
+    for (size_t i = 0; i < history->deliveries.count; i++) {
+        const struct history_delivery *delivery = &history->deliveries.at[i];
+        const struct history_row row = row_of(history, delivery->item);
+        if (delivery->acked && row.exists && row.send == delivery->send &&
+            (!leases[delivery->item] || delivery->lease_end < leases[delivery->item]))
+            leases[delivery->item] = delivery->lease_end;
+    }
+    return leases;
+}
+
+size_t checks_lost(const struct history *history)
+{
+    size_t found = 0;
+    for (size_t i = 0; i < history->sends.count; i++) {
+        const struct history_send *send = &history->sends.at[i];
+        const struct history_row row = row_of(history, send->item);
+        if (send->outcome == HISTORY_ACKNOWLEDGED &&
+            !(row.exists && row.send == i && row.lane == send->lane))
+            report(&found, "send %zu to %s was acknowledged as item %" PRId64 ", and is not there",
+                   i, history_lane_name(send->lane), send->item);
+    }
+    const int64_t *acked = acked_leases(history);
+    for (size_t item = 0; item < history->rows.count; item++) {
+        const struct history_row *row = &history->rows.at[item];
+        if (row->exists && !(row->finished && (acked[item] || history_is_team(row->lane))))
+            report(&found, "item %zu in %s %s", item, history_lane_name(row->lane),
+                   row->finished ? "is finished, but nobody acked it" : "was never finished");
+    }
+    return found;
+}
+
+size_t checks_surplus(const struct history *history)
+{
+    size_t found = 0;
+    size_t *stored_as = scratch_new(history->sends.count * sizeof *stored_as);
+    for (size_t item = 0; item < history->rows.count; item++) {
+        const struct history_row *row = &history->rows.at[item];
+        if (!row->exists || row->original)
+            continue;
+        if (stored_as[row->send])
+            report(&found, "send %zu is stored as item %zu and as item %zu", row->send,
+                   stored_as[row->send], item);
+        if (history->sends.at[row->send].outcome == HISTORY_REFUSED)
+            report(&found, "send %zu was refused, but is stored as item %zu", row->send, item);
+        stored_as[row->send] = item;
+    }
+    return found;
+}
+
+size_t checks_revived(const struct history *history)
+{
+    size_t found = 0;
+    const int64_t *acked = acked_leases(history);
+    for (size_t i = 0; i < history->deliveries.count; i++) {
+        const struct history_delivery *delivery = &history->deliveries.at[i];
+        if (row_of(history, delivery->item).exists && acked[delivery->item] &&
+            delivery->lease_end > acked[delivery->item])
+            report(&found, "item %" PRId64 " was leased again after the lease that was acked",
+                   delivery->item);
+    }
+    return found;
+}
+
+/* Receivers cannot tell the order: a fault can take a first delivery away on the wire. */
+size_t checks_mail_order(const struct history *history)
+{
+    size_t found = 0;
+    bool *delivered = scratch_new(history->rows.count + 1);
+    int64_t newest[HISTORY_LANES] = {0};
+    const struct history_events *events = &history->seen[HISTORY_WHOLE_VIEW];
+    for (size_t i = 0; i < events->count; i++) {
+        const int64_t item = events->at[i].delivered;
+        const struct history_row row = row_of(history, item);
+        if (!row.exists || delivered[item])
+            continue;
+        delivered[item] = true;
+        if (item < newest[row.lane])
+            report(&found, "%s: item %" PRId64 " was first delivered after item %" PRId64,
+                   history_lane_name(row.lane), item, newest[row.lane]);
+        newest[row.lane] = item;
+    }
+    return found;
+}
+
+/* Deliveries are recorded as they arrive. One that was held up arrives with its lease over. */
+size_t checks_overlap(const struct history *history)
+{
+    size_t found = 0;
+    struct history_delivery longest[HISTORY_LANES] = {0};
+    for (size_t i = 0; i < history->deliveries.count; i++) {
+        const struct history_delivery *run = &history->deliveries.at[i];
+        if (!history_is_conversation(run->lane) || run->seen_at >= run->lease_end)
+            continue;
+        struct history_delivery *other = &longest[run->lane];
+        if (run->seen_at < other->let_go_at)
+            report(&found,
+                   "%s: item %" PRId64 " arrived %" PRId64 " ms before item %" PRId64 " was let go",
+                   history_lane_name(run->lane), run->item, other->let_go_at - run->seen_at,
+                   other->item);
+        if (run->let_go_at > other->let_go_at)
+            *other = *run;
+    }
+    return found;
+}
+
+size_t checks_turn_order(const struct history *history)
+{
+    const int64_t *acked = acked_leases(history);
+    /* By send: the lease under which the turn ahead of it was acked. */
+    int64_t *not_before = scratch_new(history->sends.count * sizeof *not_before);
+    int64_t latest[HISTORY_LANES] = {0};
+    for (size_t i = 0; i < history->sends.count; i++) {
+        const struct history_send *send = &history->sends.at[i];
+        not_before[i] = latest[send->lane];
+        if (row_of(history, send->item).exists)
+            latest[send->lane] = acked[send->item];
+    }
+    size_t found = 0;
+    for (size_t i = 0; i < history->deliveries.count; i++) {
+        const struct history_delivery *run = &history->deliveries.at[i];
+        if (history_is_conversation(run->lane) && run->send < history->sends.count &&
+            run->lease_end < not_before[run->send])
+            report(&found, "%s: item %" PRId64 " ran before the turn ahead of it",
+                   history_lane_name(run->lane), run->item);
+    }
+    return found;
+}
+
+size_t checks_fanout(const struct history *history)
+{
+    size_t found = 0;
+    unsigned *copied = scratch_new((history->rows.count + 1) * sizeof *copied);
+    for (size_t item = 0; item < history->rows.count; item++) {
+        const struct history_row *copy = &history->rows.at[item];
+        if (!copy->original)
+            continue;
+        const struct history_row original = row_of(history, copy->original);
+        const unsigned member = 1U << (copy->lane - HISTORY_FIRST_MEMBER);
+        if (!original.exists || original.send != copy->send || copied[copy->original] & member)
+            report(&found, "item %zu is a second copy, or a copy of nothing", item);
+        else
+            copied[copy->original] |= member;
+    }
+    for (size_t item = 0; item < history->rows.count; item++) {
+        const struct history_row *row = &history->rows.at[item];
+        if (!history_is_team(row->lane))
+            continue;
+        const unsigned excused = row->lane == HISTORY_TEAM_OF_LIVE ? row->missed : 0;
+        if (!copied[item] || copied[item] != row->reached ||
+            (row->reached ^ excused) != EVERY_MEMBER)
+            report(&found, "item %zu in %s lists %#x as reached and %#x as missed; %#x have copies",
+                   item, history_lane_name(row->lane), row->reached, row->missed, copied[item]);
+    }
+    return found;
+}
+
+static struct history_event event_at(const struct history_events *events, size_t place)
+{
+    return place < events->count ? events->at[place] : (struct history_event){0};
+}
+
+size_t checks_views(const struct history *history)
+{
+    size_t found = 0;
+    if (history->gap_frames > 0)
+        report(&found, "%zu system.gap frames, though nothing was purged", history->gap_frames);
+    for (enum history_view view = 0; view < HISTORY_VIEWS; view++) {
+        /* After one difference, all that follows differs too. */
+        for (size_t place = 0; place <= history->logged[view].count; place++) {
+            const struct history_event seen = event_at(&history->seen[view], place);
+            const struct history_event logged = event_at(&history->logged[view], place);
+            if (seen.seq == logged.seq && seen.at == logged.at)
+                continue;
+            report(&found, "view %d gave event %" PRId64 " where the log has event %" PRId64, view,
+                   seen.seq, logged.seq);
+            break;
+        }
+    }
+    return found;
+}

@@ -1,0 +1,31 @@
+/* Judges a history. Each check prints the first few faults that it finds, and returns how many. */
+#ifndef RESTANTE_HISTORY_CHECKS_H
+#define RESTANTE_HISTORY_CHECKS_H
+
+#include "history/history.h"
+
+/* Acknowledged but not stored under its id, or stored but never acked by a receiver. */
+size_t checks_lost(const struct history *history);
+
+/* Stored twice, or stored though refused. */
+size_t checks_surplus(const struct history *history);
+
+/* Leased again after the lease under which it was acked. */
+size_t checks_revived(const struct history *history);
+
+/* Messages of one mailbox that were first delivered in another order than they were stored. */
+size_t checks_mail_order(const struct history *history);
+
+/* Two runners that held turns of one conversation at the same time, each under a running lease. */
+size_t checks_overlap(const struct history *history);
+
+/* A turn that was leased before the one submitted ahead of it had been acked. */
+size_t checks_turn_order(const struct history *history);
+
+/* A team's message whose copies are not one for each member that it had to reach. */
+size_t checks_fanout(const struct history *history);
+
+/* A view stream that, over all its connections, differs from the log. */
+size_t checks_views(const struct history *history);
+
+#endif

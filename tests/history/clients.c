@@ -1,0 +1,363 @@
+#include "history/clients.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "support/api.h"
+#include "support/sse.h"
+
+enum {
+    RUNNERS = 4,
+    MOST_CLIENTS = 600, /* the rest are holders of a delivery */
+    /* Milliseconds. */
+    LONGEST_THOUGHT = 40,
+    LONGEST_WORK = 10,
+    LONGEST_NAP = 800,
+    RETRY_DELAY = 40,
+};
+
+struct client;
+
+struct role {
+    /* NULL if the client has no more to do. */
+    struct http_call *(*begin)(struct clients *all, struct client *client);
+    void (*frame)(struct clients *all, struct client *client, struct sse_frame frame);
+    void (*finish)(struct clients *all, struct client *client, struct reply reply);
+    bool owes_reply;
+};
+
+struct client {
+    const struct role *role; /* NULL in a free place */
+    int subject;             /* its lane, or its view */
+    struct sse stream;       /* the call under way, whether or not it is a stream */
+    int64_t wake_at;
+
+    bool pending, keyed; /* a sender's */
+    size_t record;       /* its send, or the delivery that it holds */
+    const char *verb;    /* a holder's */
+    int64_t cursor;      /* a view reader's */
+};
+
+struct clients {
+    struct history *history;
+    struct caller agent, viewers[HISTORY_VIEWS];
+    bool winding_down;
+    struct client at[MOST_CLIENTS];
+};
+
+/* NULL if there is no room. */
+static struct client *enlist(struct clients *all, const struct role *role, int subject)
+{
+    for (struct client *client = all->at; client < all->at + MOST_CLIENTS; client++) {
+        if (!client->role) {
+            *client = (struct client){.role = role, .subject = subject};
+            return client;
+        }
+    }
+    return NULL;
+}
+
+static void rest(struct client *client, int64_t longest)
+{
+    client->wake_at = clock_steady() + history_random(longest);
+}
+
+static bool one_in(int64_t times)
+{
+    return history_random(times) == 0;
+}
+
+static bool is_unknown(struct reply reply)
+{
+    return reply.status == 0 || reply.status == 503;
+}
+
+/* Every turn has a key, so that a conversation has one right order. So have two messages in three.
+ * A send with a key is repeated until it is acknowledged, and one without goes out once. */
+static struct http_call *begin_send(struct clients *all, struct client *client)
+{
+    struct history *history = all->history;
+    const int lane = client->subject;
+    if (!client->pending && all->winding_down)
+        return NULL;
+    if (!client->pending) {
+        client->pending = true;
+        client->keyed = history_is_conversation(lane) || !one_in(3);
+        client->record = history->sends.count;
+        ARENA_PUSH(&history->arena, &history->sends)->lane = lane;
+    }
+    const char *name = history_lane_name(lane);
+    const bool is_turn = history_is_conversation(lane);
+    const char *body =
+        json_format("{%s%s'payload':%zu}", is_turn ? "" : json_format("'to':'%s',", name),
+                    client->keyed ? json_format("'idempotencyKey':'%zu',", client->record) : "",
+                    client->record);
+    /* On a kept connection that has died, curl would itself send it a second time. */
+    return http_start(
+        all->agent,
+        (struct http_request){
+            .path = is_turn ? scratch_text("/v1/conversations/%s/turns", name) : "/v1/messages",
+            .body = bytes_of(body),
+            .new_connection = !client->keyed,
+        });
+}
+
+static void finish_send(struct clients *all, struct client *client, struct reply reply)
+{
+    struct history *history = all->history;
+    struct history_send *send = &history->sends.at[client->record];
+    rest(client, LONGEST_THOUGHT);
+    client->pending = client->keyed;
+    if (reply.status == 429 && !client->keyed)
+        send->outcome = HISTORY_REFUSED;
+    if (reply.status == 429 || is_unknown(reply))
+        return;
+    const bool repeat = client->keyed && reply.status == 200;
+    assert_reply(reply,
+                 repeat                                ? 200
+                 : history_is_conversation(send->lane) ? 202
+                                                       : 201,
+                 "{'duplicate':%s}", repeat ? "true" : "false");
+    send->outcome = HISTORY_ACKNOWLEDGED;
+    send->item = history_item_at(reply.body, "id");
+    client->pending = false;
+    history->acknowledged++;
+    history->duplicate_replies += repeat;
+}
+
+static const struct role sender = {begin_send, .finish = finish_send, .owes_reply = true};
+
+static struct http_call *begin_verb(struct clients *all, struct client *client)
+{
+    if (!client->verb)
+        return NULL;
+    struct history_delivery *delivery = &all->history->deliveries.at[client->record];
+    delivery->let_go_at = clock_earlier(delivery->let_go_at, clock_wall());
+    return http_start_post(
+        all->agent, scratch_text("/v1/leases/%s/%s", delivery->receipt.text, client->verb), "%s",
+        strcmp(client->verb, "fail") == 0 ? json_format("{'error':'no luck','delaySeconds':0.01}")
+                                          : "{}");
+}
+
+static void finish_verb(struct clients *all, struct client *client, struct reply reply)
+{
+    if (is_unknown(reply))
+        return;
+    if (reply.status != 200) {
+        assert_refused(reply, 409, "lease_lost");
+        all->history->void_receipts++;
+    } else if (strcmp(client->verb, "ack") == 0) {
+        all->history->deliveries.at[client->record].acked = true;
+    }
+    client->verb = NULL;
+}
+
+static const struct role holder = {begin_verb, .finish = finish_verb, .owes_reply = true};
+
+/* NULL is to walk away, and let the lease lapse. */
+static const char *choose_verb(const struct clients *all)
+{
+    const int64_t luck = all->winding_down ? 0 : history_random(200);
+    return luck < 183 ? "ack" : luck < 191 ? "release" : luck < 199 ? "fail" : NULL;
+}
+
+static void take_delivery(struct clients *all, const char *item, const char *lane_field)
+{
+    struct history *history = all->history;
+    struct history_delivery *delivery = ARENA_PUSH(&history->arena, &history->deliveries);
+    delivery->lane = history_lane_named(json_text(item, lane_field));
+    delivery->send = (size_t)json_int(item, "payload");
+    delivery->item = history_item_at(item, "id");
+    snprintf(delivery->receipt.text, sizeof delivery->receipt.text, "%s",
+             json_text(item, "receipt"));
+    delivery->seen_at = clock_wall();
+    delivery->let_go_at = delivery->lease_end = json_int(item, "leaseExpiresAt");
+
+    struct client *client = enlist(all, &holder, delivery->lane);
+    if (!client)
+        return;
+    client->record = history->deliveries.count - 1;
+    client->verb = choose_verb(all);
+    rest(client, LONGEST_WORK);
+}
+
+static void take_deliveries(struct clients *all, struct reply reply, const char *list,
+                            const char *lane_field)
+{
+    if (is_unknown(reply))
+        return;
+    const struct json_items items = json_items(assert_status(reply, 200), list);
+    for (size_t i = 0; i < items.count; i++)
+        take_delivery(all, items.at[i], lane_field);
+}
+
+static struct http_call *begin_receive(struct clients *all, struct client *client)
+{
+    return http_start_post(
+        all->agent, scratch_text("/v1/mailboxes/%s/receive", history_lane_name(client->subject)),
+        "{'waitSeconds':1}");
+}
+
+/* A member sometimes stays away for longer than its presence lasts. */
+static void finish_receive(struct clients *all, struct client *client, struct reply reply)
+{
+    take_deliveries(all, reply, "messages", "to");
+    if (history_is_member(client->subject) && one_in(20))
+        rest(client, LONGEST_NAP);
+}
+
+static const struct role receiver = {begin_receive, .finish = finish_receive};
+
+static struct http_call *begin_claim(struct clients *all, struct client *client)
+{
+    return http_start_post(all->agent, "/v1/queues/default/claim", "{'max':%d,'waitSeconds':1}",
+                           1 + client->subject % 2);
+}
+
+static void finish_claim(struct clients *all, struct client *client, struct reply reply)
+{
+    (void)client;
+    take_deliveries(all, reply, "turns", "conversationId");
+}
+
+static const struct role runner = {begin_claim, .finish = finish_claim};
+
+static struct http_call *begin_channel(struct clients *all, struct client *client)
+{
+    const char *path = scratch_text("/v1/mailboxes/%s/channel", history_lane_name(client->subject));
+    return http_start(all->agent, (struct http_request){.path = path});
+}
+
+static void read_channel(struct clients *all, struct client *client, struct sse_frame frame)
+{
+    (void)client;
+    if (strcmp(frame.event, "message") == 0)
+        take_delivery(all, frame.data, "to");
+}
+
+static void finish_stream(struct clients *all, struct client *client, struct reply reply)
+{
+    (void)all;
+    (void)client;
+    if (!is_unknown(reply))
+        assert_status(reply, 200);
+}
+
+static const struct role listener = {begin_channel, read_channel, .finish = finish_stream};
+
+static struct http_call *begin_view(struct clients *all, struct client *client)
+{
+    const char *resume = scratch_text("Last-Event-ID: %" PRId64, client->cursor);
+    return http_start(all->viewers[client->subject],
+                      (struct http_request){.path = "/v1/view/events", .headers = STRINGS(resume)});
+}
+
+/* Like a browser, it resumes from the last id of any frame. */
+static void read_view(struct clients *all, struct client *client, struct sse_frame frame)
+{
+    struct history *history = all->history;
+    if (frame.id)
+        client->cursor = strtoll(frame.id, NULL, 10);
+    history->gap_frames += strcmp(frame.event, "system.gap") == 0;
+    history->resumes += strcmp(frame.event, "system.ready") == 0;
+    if (!strchr(frame.event, '.') || strstr(frame.event, "system.") == frame.event)
+        return;
+    const bool delivered = strcmp(frame.event, "message.delivered") == 0;
+    *ARENA_PUSH(&history->arena, &history->seen[client->subject]) =
+        (struct history_event){json_int(frame.data, "seq"), json_int(frame.data, "at"),
+                               delivered ? history_item_at(frame.data, "id") : 0};
+}
+
+static const struct role view_reader = {begin_view, read_view, .finish = finish_stream};
+
+static void make_team(struct caller agent, int lane, const char *fanout)
+{
+    assert_status(http_put(agent, scratch_text("/v1/teams/%s", history_lane_name(lane)),
+                           "{'members':['run:a','run:b','run:c'],'fanout':'%s'}", fanout),
+                  200);
+}
+
+struct clients *clients_start(const struct stack *stack, struct history *history)
+{
+    struct clients *all = arena_new(&history->arena, sizeof *all);
+    all->history = history;
+    all->agent = stack->agent;
+    make_team(all->agent, HISTORY_TEAM_OF_ALL, "all");
+    make_team(all->agent, HISTORY_TEAM_OF_LIVE, "live");
+    struct caller narrow = api_token(stack, stack->agent, "'role':'viewer','addresses':['run:*']");
+    narrow.token = arena_printf(&history->arena, "%s", narrow.token);
+    all->viewers[HISTORY_NARROW_VIEW] = narrow;
+    all->viewers[HISTORY_WHOLE_VIEW] = stack->admin;
+
+    for (int lane = 0; lane < HISTORY_LANES; lane++) {
+        if (!history_is_member(lane))
+            enlist(all, &sender, lane);
+    }
+    /* Each task has both kinds of receiver, which compete. Each member has one. */
+    for (int lane = HISTORY_FIRST_TASK; lane <= HISTORY_FIRST_MEMBER; lane++)
+        enlist(all, &listener, lane);
+    for (int lane = HISTORY_FIRST_TASK; lane < HISTORY_TEAM_OF_ALL; lane++) {
+        if (lane != HISTORY_FIRST_MEMBER)
+            enlist(all, &receiver, lane);
+    }
+    for (int i = 0; i < RUNNERS; i++)
+        enlist(all, &runner, i);
+    for (int view = 0; view < HISTORY_VIEWS; view++)
+        enlist(all, &view_reader, view);
+    return all;
+}
+
+static void step(struct clients *all, struct client *client)
+{
+    const struct role *role = client->role;
+    struct sse *stream = &client->stream;
+    for (struct sse_frame frame; stream->call && role->frame && sse_poll(stream, &frame, 0);)
+        role->frame(all, client, frame);
+    if (stream->call && http_done(stream->call)) {
+        const struct reply reply = http_finish(stream->call);
+        *stream = (struct sse){0};
+        role->finish(all, client, reply);
+        if (is_unknown(reply)) {
+            all->history->unknown_replies++;
+            client->wake_at = clock_steady() + RETRY_DELAY + history_random(RETRY_DELAY);
+        }
+    }
+    if (!stream->call && clock_steady() >= client->wake_at) {
+        stream->call = role->begin(all, client);
+        if (!stream->call)
+            client->role = NULL;
+    }
+}
+
+void clients_step(struct clients *clients)
+{
+    for (struct client *client = clients->at; client < clients->at + MOST_CLIENTS; client++) {
+        if (client->role)
+            step(clients, client);
+    }
+}
+
+void clients_wind_down(struct clients *clients)
+{
+    clients->winding_down = true;
+}
+
+bool clients_busy(const struct clients *clients)
+{
+    for (size_t i = 0; i < MOST_CLIENTS; i++) {
+        if (clients->at[i].role && clients->at[i].role->owes_reply)
+            return true;
+    }
+    return false;
+}
+
+bool clients_have_viewed(const struct clients *clients, int64_t seq)
+{
+    for (size_t i = 0; i < MOST_CLIENTS; i++) {
+        if (clients->at[i].role == &view_reader && clients->at[i].cursor < seq)
+            return false;
+    }
+    return true;
+}

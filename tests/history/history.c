@@ -1,0 +1,112 @@
+#include "history/history.h"
+
+#include <string.h>
+
+#include "support/sql.h"
+
+static const char *const lane_names[HISTORY_LANES] = {
+    "task:a", "task:b", "task:c", "run:a",  "run:b",  "run:c",  "team:all", "team:live",
+    "chat-a", "chat-b", "chat-c", "chat-d", "chat-e", "chat-f", "chat-g",   "chat-h",
+};
+
+const char *history_lane_name(int lane)
+{
+    return lane_names[lane];
+}
+
+int history_lane_named(const char *name)
+{
+    for (int lane = 0; lane < HISTORY_LANES; lane++) {
+        if (strcmp(lane_names[lane], name) == 0)
+            return lane;
+    }
+    unit_fail(UNIT_HERE, "nothing was ever sent to %s", name);
+}
+
+int64_t history_item_at(const char *document, const char *path)
+{
+    const char *id = json_text(document, path);
+    const int64_t message = id_parse(ID_MESSAGE, id);
+    return message ? message : id_parse(ID_TURN, id);
+}
+
+int64_t history_random(int64_t limit)
+{
+    return id_random() / 2 % limit;
+}
+
+static unsigned members_at(const char *message, const char *field)
+{
+    const char *list = json_at(message, field);
+    unsigned members = 0;
+    for (int i = 0; list && i < HISTORY_MEMBERS; i++) {
+        if (strstr(list, lane_names[HISTORY_FIRST_MEMBER + i]))
+            members |= 1U << i;
+    }
+    return members;
+}
+
+static void note_row(struct history *history, int lane, const char *item)
+{
+    const size_t id = (size_t)history_item_at(item, "id");
+    while (history->rows.count <= id)
+        (void)ARENA_PUSH(&history->arena, &history->rows);
+    const char *state = json_text(item, "state");
+    struct history_row *row = &history->rows.at[id];
+    *row = (struct history_row){
+        .exists = true,
+        .finished = strcmp(state, history_is_conversation(lane) ? "completed" : "handled") == 0,
+        .lane = lane,
+        .send = (size_t)json_int(item, "payload"),
+        .original = history_is_member(lane) ? history_item_at(item, "originalId") : 0,
+    };
+    assert_in_range(row->send, 0, history->sends.count - 1);
+    if (history_is_team(lane)) {
+        row->reached = members_at(item, "reached");
+        row->missed = members_at(item, "missed");
+    }
+}
+
+static void read_lane(struct history *history, struct caller agent, int lane)
+{
+    const bool turns = history_is_conversation(lane);
+    for (struct id_text after = {""};; scratch_reset()) {
+        const char *list = turns ? scratch_text("/v1/conversations/%s/turns?", lane_names[lane])
+                                 : scratch_text("/v1/messages?address=%s&", lane_names[lane]);
+        const char *page = assert_status(
+            http_get(agent, "%slimit=500%s%s", list, *after.text ? "&after=" : "", after.text),
+            200);
+        const struct json_items items = json_items(page, turns ? "turns" : "messages");
+        for (size_t i = 0; i < items.count; i++)
+            note_row(history, lane, items.at[i]);
+        if (!json_at(page, "next"))
+            return;
+        after = id_format(turns ? ID_TURN : ID_MESSAGE, history_item_at(page, "next"));
+    }
+}
+
+static void read_log(struct history *history, const struct stack *stack, enum history_view view)
+{
+    static const char *const queries[HISTORY_VIEWS] = {
+        [HISTORY_WHOLE_VIEW] = "SELECT seq, at FROM audit_events WHERE type LIKE '%.%' ORDER BY 1",
+        [HISTORY_NARROW_VIEW] = "SELECT seq, at FROM audit_events WHERE type LIKE '%.%' AND "
+                                "lane LIKE 'run:%' ORDER BY 1",
+    };
+
+    sqlite3 *db = sql_open(stack);
+    sqlite3_stmt *query;
+    assert_int_equal(sqlite3_prepare_v2(db, queries[view], -1, &query, NULL), SQLITE_OK);
+    while (sqlite3_step(query) == SQLITE_ROW)
+        *ARENA_PUSH(&history->arena, &history->logged[view]) = (struct history_event){
+            .seq = sqlite3_column_int64(query, 0), .at = sqlite3_column_int64(query, 1)};
+    assert_int_equal(sqlite3_finalize(query), SQLITE_OK);
+    sqlite3_close(db);
+}
+
+void history_read_store(struct history *history, const struct stack *stack)
+{
+    for (int lane = 0; lane < HISTORY_LANES; lane++)
+        read_lane(history, stack->agent, lane);
+    for (enum history_view view = 0; view < HISTORY_VIEWS; view++)
+        read_log(history, stack, view);
+}
