@@ -31,6 +31,12 @@ const char *api_send(struct caller caller, const char *to, const char *payload, 
     return json_text(assert_status(reply, 201), "id");
 }
 
+const char *api_mail(struct caller caller, const char *fields, ...)
+{
+    SCRATCH_FORMATTED(text, json_vformat, fields);
+    return json_text(assert_status(http_post(caller, "/v1/messages", "{%s}", text), 201), "id");
+}
+
 const char *api_submit(struct caller caller, const char *conversation, const char *payload, ...)
 {
     SCRATCH_FORMATTED(text, json_vformat, payload);
@@ -88,6 +94,26 @@ const char *api_item(struct caller caller, const char *id)
 const char *api_state(struct caller caller, const char *id)
 {
     return json_text(api_item(caller, id), "state");
+}
+
+const char *api_mailbox(struct caller caller, const char *address)
+{
+    return assert_status(http_get(caller, "/v1/mailboxes/%s", address), 200);
+}
+
+const char *api_put_team(struct caller caller, const char *address, const char *body, ...)
+{
+    SCRATCH_FORMATTED(text, json_vformat, body);
+    return assert_status(http_put(caller, scratch_text("/v1/teams/%s", address), "%s", text), 200);
+}
+
+void api_await_sweep(const struct stack *stack)
+{
+    static const char series[] = "restante_last_sweep_timestamp_seconds";
+    for (int ends = 0; ends < 2; ends++) {
+        const double last = api_metric(stack, series);
+        WAIT_UNTIL(api_metric(stack, series) != last);
+    }
 }
 
 double api_metric_in(const char *exposition, const char *series)

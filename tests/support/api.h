@@ -18,6 +18,9 @@ const char *api_send(struct caller caller, const char *to, const char *payload, 
 const char *api_submit(struct caller caller, const char *conversation, const char *payload, ...)
     SCRATCH_FORMAT(3);
 
+/* A send with any fields: api_mail(agent, "'to':'a','payload':1,'delaySeconds':5"). */
+const char *api_mail(struct caller caller, const char *fields, ...) SCRATCH_FORMAT(2);
+
 /* These give the whole reply: {"messages": [...]} and {"turns": [...]}. */
 const char *api_receive(struct caller caller, const char *address, const char *body, ...)
     SCRATCH_FORMAT(3);
@@ -36,6 +39,14 @@ void api_ack(struct caller caller, const char *delivery);
 /* A message or a turn, and its state. */
 const char *api_item(struct caller caller, const char *id);
 const char *api_state(struct caller caller, const char *id);
+
+/* As the API shows them. */
+const char *api_mailbox(struct caller caller, const char *address);
+const char *api_put_team(struct caller caller, const char *address, const char *body, ...)
+    SCRATCH_FORMAT(3);
+
+/* Returns once a sweep that began after the call has ended. */
+void api_await_sweep(const struct stack *stack);
 
 /* One series as it is printed, such as "supacloud_mailbox_queued{kind=\"task\"}". */
 double api_metric(const struct stack *stack, const char *series);

@@ -19,11 +19,12 @@ libsupport_a_SOURCES = \
 # What a test links unless it says otherwise: tests_unit_NAME_LDADD = libmore.a $(LDADD).
 LDADD = libsupport.a $(BASE_LINK) $(CURL_LIBS) $(SQLITE_LIBS) $(CMOCKA_LIBS)
 
-# nginx loads it too, so it is built without CFLAGS and any sanitizer in them.
-check_DATA += tests/support/clock_shift.so
-CLEANFILES += tests/support/clock_shift.so
-EXTRA_DIST += tests/support/clock_shift.c
-tests/support/clock_shift.so: tests/support/clock_shift.c
+# For LD_PRELOAD. nginx loads one too, so they are built without CFLAGS and any sanitizer in them.
+PRELOADS = tests/support/clock_shift.so tests/support/crash_at.so
+check_DATA += $(PRELOADS)
+CLEANFILES += $(PRELOADS)
+EXTRA_DIST += $(PRELOADS:.so=.c)
+$(PRELOADS): %.so: %.c
 	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(CC) -D_GNU_SOURCE $(AM_CFLAGS) -O2 -shared -fPIC -o $@ $<
 
 # For the tests written in JavaScript.

@@ -1,12 +1,14 @@
 # One program for each topic.
 C_TESTS += tests/system/access
 C_TESTS += tests/system/admin_guard
+C_TESTS += tests/system/channels
 C_TESTS += tests/system/cli_agent
 C_TESTS += tests/system/cli_connection
 C_TESTS += tests/system/cli_operator
 C_TESTS += tests/system/cli_usage
 C_TESTS += tests/system/cli_work
 C_TESTS += tests/system/clock_steps
+C_TESTS += tests/system/cookies
 C_TESTS += tests/system/crowd
 C_TESTS += tests/system/dead_letters
 C_TESTS += tests/system/demo
@@ -17,13 +19,21 @@ C_TESTS += tests/system/limits
 C_TESTS += tests/system/live_tail
 C_TESTS += tests/system/load
 C_TESTS += tests/system/messages
+C_TESTS += tests/system/metrics
 C_TESTS += tests/system/nginx
 C_TESTS += tests/system/offline
 C_TESTS += tests/system/parked
+C_TESTS += tests/system/pictures
+C_TESTS += tests/system/questions
+C_TESTS += tests/system/replies
 C_TESTS += tests/system/requests
+C_TESTS += tests/system/retention
 C_TESTS += tests/system/rights
 C_TESTS += tests/system/serve
+C_TESTS += tests/system/sessions
 C_TESTS += tests/system/stream_life
+C_TESTS += tests/system/sweepers
+C_TESTS += tests/system/teams
 C_TESTS += tests/system/turns
 C_TESTS += tests/system/view
 
