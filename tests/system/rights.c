@@ -71,6 +71,11 @@ static bool is_channel(const struct rights_entry *entry)
     return strstr(entry->path, "/channel");
 }
 
+static bool is_mcp(const struct rights_entry *entry)
+{
+    return strcmp(entry->path, "/mcp") == 0;
+}
+
 static bool is_get(const struct rights_entry *entry)
 {
     return strcmp(entry->method, "GET") == 0;
@@ -117,7 +122,7 @@ static bool could_be_forged(const struct cell *cell)
         return false;
     if (strstr(entry->path, "/login") || strstr(entry->path, "/redeem"))
         return cell->way == COOKIE_FROM_ELSEWHERE;
-    return cell->way != COOKIE || is_channel(entry);
+    return cell->way != COOKIE || is_channel(entry) || is_mcp(entry);
 }
 
 static int expected_status(const struct cell *cell)
@@ -140,7 +145,8 @@ static bool makes_sense(const struct cell *cell)
         return false;
     if (cell->entry->role == RIGHTS_PUBLIC)
         return cell->target == OWN;
-    return cell->target != ABROAD_BY_NAME || cell->entry->role != RIGHTS_ADMIN;
+    return cell->target != ABROAD_BY_NAME ||
+           (cell->entry->role != RIGHTS_ADMIN && !is_mcp(cell->entry));
 }
 
 static struct http_call *start(const struct world *world, const struct cell *cell,

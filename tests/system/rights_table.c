@@ -6,6 +6,9 @@
 #define ADMIN RIGHTS_ADMIN, RIGHTS_NOTHING
 #define READER(scope) RIGHTS_READER, RIGHTS_##scope
 #define AGENT(scope) RIGHTS_AGENT, RIGHTS_##scope
+#define TOOL(name, arguments)                                               \
+    "{'jsonrpc':'2.0','id':1,'method':'tools/call','params':{'name':'" name \
+    "','arguments':{" arguments "}}}"
 #define DEAD_LETTERS "/administration/coordinator/dead-letters"
 #define WORKSPACE "/administration/workspaces/<workspace>"
 
@@ -74,6 +77,10 @@ const struct rights_entry rights_table[] = {
     {"POST", "/v1/leases/<turn-receipt>/fail", "{'error':'x'}", AGENT(ID), 200},
 
     {"GET", "/v1/view/events?after=0", NULL, READER(WORKSPACE), 200},
+
+    /* A tool's refusal is a 200 too, so these hold by showing no secret. */
+    {"POST", "/mcp", TOOL("get_turn", "'id':'<turn>'"), READER(WORKSPACE), 200},
+    {"POST", "/mcp", TOOL("receive_messages", "'address':'<address>'"), READER(WORKSPACE), 200},
 
     {"GET", "/administration/coordinator/status", NULL, ADMIN, 200},
     {"GET", "/administration/coordinator/stream", NULL, ADMIN, 200},
