@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "support/files.h"
-#include "support/sql.h"
 
 void drill_await_readiness(const struct stack *stack, int status, const char *pattern, ...)
 {
@@ -60,6 +59,13 @@ void drill_check_healthy(const struct stack *stack)
         http_abandon(feed->sse.call);
 }
 
+sqlite3 *drill_lock(const struct stack *stack)
+{
+    sqlite3 *db = sql_open(stack);
+    assert_int_equal(sqlite3_exec(db, "BEGIN IMMEDIATE", NULL, NULL, NULL), SQLITE_OK);
+    return db;
+}
+
 static bool is_stopped(pid_t pid)
 {
     const char *status = files_read("/proc/%d/status", pid);
@@ -68,8 +74,7 @@ static bool is_stopped(pid_t pid)
 
 void drill_stop(const struct stack *stack, pid_t pid)
 {
-    sqlite3 *db = sql_open(stack);
-    assert_int_equal(sqlite3_exec(db, "BEGIN IMMEDIATE", NULL, NULL, NULL), SQLITE_OK);
+    sqlite3 *db = drill_lock(stack);
     assert_int_equal(kill(pid, SIGSTOP), 0);
     WAIT_UNTIL(is_stopped(pid));
     sqlite3_close(db);

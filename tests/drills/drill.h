@@ -3,6 +3,7 @@
 #define RESTANTE_DRILLS_DRILL_H
 
 #include "support/feed.h"
+#include "support/sql.h"
 
 #define DRILL_STATUS "/administration/coordinator/status"
 
@@ -19,6 +20,9 @@ void drill_await_metric(const struct stack *stack, const char *series, int value
 
 struct reply drill_send(const struct stack *stack);
 struct reply drill_sign_in(const struct stack *stack);
+
+/* Holds the write turn, as a forgotten sqlite3 shell does, until sqlite3_close(). */
+sqlite3 *drill_lock(const struct stack *stack);
 
 /* SIGSTOP, at a moment when the process does not hold the write turn. */
 void drill_stop(const struct stack *stack, pid_t pid);

@@ -69,14 +69,19 @@ static void with_every_read_failing_the_answer_is_no_until_the_disk_returns(UNIT
     assert_lacks(stack_log(stack), "restarting it");
 }
 
-/* Nothing is asked of it but /readyz, which a warm cache could answer for ever. */
+/* Nothing is written, so a warm cache could go on granting rights for ever. */
 static void an_idle_pool_notices_too(UNIT_STATE)
 {
     const struct disk disk = disk_new();
-    struct stack *stack = stack_start_with((struct stack_plan){.environment = disk.environment});
+    struct stack *stack = stack_start_with((struct stack_plan){
+        .environment = disk.environment,
+        .settings = STRINGS("metrics.interval-seconds=3600", "sweep.interval-seconds=3600")});
     stack_allow_log(stack, "store");
     drill_check_healthy(stack);
+    http_idle(600); /* for the counters that are written late */
+    assert_status(http_get(stack->agent, "/v1/whoami"), 200);
     disk_set(&disk, DISK_ALL_FAILS);
+    WAIT_UNTIL(http_get(stack->agent, "/v1/whoami").status == 503);
     drill_await_readiness(stack, 503, "{'store':false}");
     disk_set(&disk, DISK_SOUND);
     drill_check_healthy(stack);

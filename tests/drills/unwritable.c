@@ -99,8 +99,7 @@ static void check_recovery(struct scene *scene, struct feed *late)
 static void a_held_lock_stops_writes_and_nothing_else(UNIT_STATE)
 {
     struct scene scene = begin((struct stack_plan){0});
-    sqlite3 *shell = sql_open(scene.stack);
-    assert_int_equal(sqlite3_exec(shell, "BEGIN IMMEDIATE", NULL, NULL, NULL), SQLITE_OK);
+    sqlite3 *shell = drill_lock(scene.stack);
     struct feed late = check_effect(&scene);
     sqlite3_close(shell);
     check_recovery(&scene, &late);
@@ -111,8 +110,7 @@ static void a_write_that_waits_for_the_lock_stalls_no_read_and_no_heartbeat(UNIT
     const struct stack *stack = stack_start(
         STRINGS("pool.workers=1", "store.busy-seconds=60", "stream.heartbeat-seconds=0.05"));
     const char *message = api_send(stack->agent, "task:1", "1");
-    sqlite3 *shell = sql_open(stack);
-    assert_int_equal(sqlite3_exec(shell, "BEGIN IMMEDIATE", NULL, NULL, NULL), SQLITE_OK);
+    sqlite3 *shell = drill_lock(stack);
     struct http_call *waiting = start_keyed_send(stack);
 
     struct sse view = sse_open(stack->agent, "/v1/view/events", NULL);
@@ -124,6 +122,18 @@ static void a_write_that_waits_for_the_lock_stalls_no_read_and_no_heartbeat(UNIT
     assert_false(http_done(waiting));
     sqlite3_close(shell);
     assert_status(http_finish(waiting), 201);
+}
+
+/* Otherwise a host that a balancer had taken out for its /readyz would never be put back. */
+static void with_no_client_writing_the_lock_and_its_end_are_still_noticed(UNIT_STATE)
+{
+    struct stack *stack = stack_start(STRINGS("store.busy-seconds=0.5"));
+    stack_allow_log(stack, "store");
+    drill_await_readiness(stack, 200, "{'store':true}");
+    sqlite3 *shell = drill_lock(stack);
+    drill_await_readiness(stack, 503, "{'store':false}");
+    sqlite3_close(shell);
+    drill_await_readiness(stack, 200, "{'store':true}");
 }
 
 static void run_with_fault(enum disk_fault fault)
@@ -156,6 +166,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         STACK_TEST(a_held_lock_stops_writes_and_nothing_else),
         STACK_TEST(a_write_that_waits_for_the_lock_stalls_no_read_and_no_heartbeat),
+        STACK_TEST(with_no_client_writing_the_lock_and_its_end_are_still_noticed),
         STACK_TEST(writes_that_find_no_space_fail_closed),
         STACK_TEST(writes_that_get_an_io_error_fail_closed),
         STACK_TEST(a_commit_that_cannot_be_synced_is_not_acknowledged),
