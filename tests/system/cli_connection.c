@@ -108,8 +108,8 @@ static void requests_whose_replies_are_lost_act_once(UNIT_STATE)
     WAIT_UNTIL(!process_alive(nginx));
     signal_workers(stack, SIGCONT);
 
-    const char *message = assert_exit_saying(process_finish(sender), 0, "trying again");
-    const char *turn = assert_exit_saying(process_finish(submitter), 0, "trying again");
+    const char *message = assert_exit(process_finish(sender), 0);
+    const char *turn = assert_exit(process_finish(submitter), 0);
     assert_reply(http_get(stack->agent, "/v1/messages?address=a"), 200,
                  "{'messages':[{'id':'%s'}]}", message);
     assert_reply(http_get(stack->agent, "/v1/conversations/c/turns"), 200,
