@@ -6,12 +6,16 @@
 
 struct freeze freeze_read(struct txn *txn)
 {
-    struct freeze freeze = {0};
+    const struct memo_key key = {.kind = MEMO_FREEZE};
+    struct freeze *freeze = memo_get(&txn->memo, key);
+    if (freeze)
+        return *freeze;
+    freeze = memo_add(&txn->memo, key, sizeof *freeze);
     if (store_first(txn->store, &sql_freeze_read, NO_ARGS)) {
-        freeze.since = store_int(txn->store);
-        freeze.reason = store_bytes(txn->store, txn->arena);
+        freeze->since = store_int(txn->store);
+        freeze->reason = store_bytes(txn->store, txn->memo.arena);
     }
-    return freeze;
+    return *freeze;
 }
 
 struct freeze freeze_set(struct txn *txn, bool frozen, struct bytes reason)
@@ -23,6 +27,7 @@ struct freeze freeze_set(struct txn *txn, bool frozen, struct bytes reason)
         frozen ? (struct freeze){since ? since : txn->now, reason} : (struct freeze){0};
     store_run(txn->store, &sql_freeze_write,
               ARGS(ARG_NONZERO("since", freeze.since), ARG_BYTES("reason", freeze.reason)));
+    memo_forget(&txn->memo, MEMO_FREEZE);
     event_append(txn, (struct event){.workspace = WORKSPACE_DEFAULT,
                                      .type = frozen ? EVENT_ADMIN_FROZEN : EVENT_ADMIN_THAWED});
     return freeze;

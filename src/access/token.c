@@ -23,11 +23,12 @@ static bool load(struct txn *txn, const struct store_sql *sql, const struct stor
     if (!store_first(row, sql, args))
         return false;
     token->id = store_int(row);
-    token->name = store_bytes(row, txn->arena);
+    struct arena *arena = txn->memo.arena;
+    token->name = store_bytes(row, arena);
     token->role = (enum token_role)store_int(row);
     token->workspace = store_int(row);
-    token->addresses = name_list_split(txn->arena, store_text(row, txn->arena));
-    token->queues = name_list_split(txn->arena, store_text(row, txn->arena));
+    token->addresses = name_list_split(arena, store_text(row, arena));
+    token->queues = name_list_split(arena, store_text(row, arena));
     token->may_answer = store_int(row);
     token->parent = store_int(row);
     token->root = store_int(row);
@@ -44,7 +45,16 @@ bool token_get(struct txn *txn, int64_t id, struct token *token)
 
 bool token_find(struct txn *txn, struct bytes secret, struct token *token)
 {
-    return load(txn, &sql_token_find, ARGS(ARG_BYTES("hash", hash_of(txn->arena, secret))), token);
+    const struct memo_key key = {MEMO_TOKEN, .name = hash_of(txn->arena, secret)};
+    const struct token *known = memo_get(&txn->memo, key);
+    if (known) {
+        *token = *known;
+        return true;
+    }
+    if (!load(txn, &sql_token_find, ARGS(ARG_BYTES("hash", key.name)), token))
+        return false;
+    *(struct token *)memo_add(&txn->memo, key, sizeof *token) = *token;
+    return true;
 }
 
 bool token_is_alive(const struct token *token, int64_t now)
@@ -79,6 +89,7 @@ struct id_text token_issue(struct txn *txn, struct token *token, const struct to
 
 void token_revoke(struct txn *txn, int64_t id)
 {
+    memo_forget(&txn->memo, MEMO_TOKEN);
     store_run(txn->store, &sql_token_revoke, ARGS(ARG_INT("id", id), ARG_INT("now", txn->now)));
 }
 

@@ -10,19 +10,28 @@ enum {
     DEFAULT_RETENTION_DAYS = 30
 };
 
-struct workspace workspace_get(struct txn *txn, int64_t id)
+static struct workspace *load(struct txn *txn, int64_t id)
 {
+    const struct memo_key key = {MEMO_WORKSPACE, .number = id};
+    struct workspace *workspace = memo_get(&txn->memo, key);
+    if (workspace)
+        return workspace;
+    workspace = memo_add(&txn->memo, key, sizeof *workspace);
     struct store *row = txn->store;
-    struct workspace workspace = {0};
     if (store_first(row, &sql_workspace_get, ARGS(ARG_INT("id", id)))) {
-        workspace.id = id;
-        workspace.name = store_text(row, txn->arena);
-        workspace.retention_days = store_int(row);
-        workspace.active_conversations = store_int(row);
-        workspace.dead_turns = store_int(row);
-        workspace.purged_seq = store_int(row);
+        workspace->id = id;
+        workspace->name = store_text(row, txn->memo.arena);
+        workspace->retention_days = store_int(row);
+        workspace->active_conversations = store_int(row);
+        workspace->dead_turns = store_int(row);
+        workspace->purged_seq = store_int(row);
     }
     return workspace;
+}
+
+struct workspace workspace_get(struct txn *txn, int64_t id)
+{
+    return *load(txn, id);
 }
 
 int64_t workspace_find(struct txn *txn, const char *name)
@@ -45,6 +54,7 @@ int64_t workspace_put(struct txn *txn, const char *name, int64_t retention_days)
 {
     store_run(txn->store, &sql_workspace_put,
               ARGS(ARG_TEXT("name", name), ARG_NONZERO("days", retention_days)));
+    memo_forget(&txn->memo, MEMO_WORKSPACE);
     const int64_t id = workspace_find(txn, name);
     const int64_t days = retention_days ? retention_days : DEFAULT_RETENTION_DAYS;
     event_append(txn, (struct event){
@@ -69,6 +79,7 @@ int64_t workspace_expiry(const struct workspace *workspace, int64_t now, int64_t
 
 void workspace_count_conversations(struct txn *txn, int64_t id, int64_t change)
 {
+    load(txn, id)->active_conversations += change;
     store_run(txn->store, &sql_workspace_count_conversations,
               ARGS(ARG_INT("id", id), ARG_INT("change", change)));
     txn->changes.of[COUNTER_ACTIVE_CONVERSATIONS] += change;
@@ -76,11 +87,13 @@ void workspace_count_conversations(struct txn *txn, int64_t id, int64_t change)
 
 void workspace_count_dead_turns(struct txn *txn, int64_t id, int64_t change)
 {
+    load(txn, id)->dead_turns += change;
     store_run(txn->store, &sql_workspace_count_dead_turns,
               ARGS(ARG_INT("id", id), ARG_INT("change", change)));
 }
 
 void workspace_note_purge(struct txn *txn, int64_t id, int64_t seq)
 {
+    load(txn, id)->purged_seq = seq;
     store_run(txn->store, &sql_workspace_note_purge, ARGS(ARG_INT("id", id), ARG_INT("seq", seq)));
 }

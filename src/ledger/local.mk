@@ -2,6 +2,7 @@ noinst_LIBRARIES += libledger.a
 libledger_a_SOURCES = \
 	src/ledger/counter.c src/ledger/counter.h \
 	src/ledger/event.c src/ledger/event.h \
+	src/ledger/memo.c src/ledger/memo.h \
 	src/ledger/txn.c src/ledger/txn.h
 SQL_FILES += src/ledger/counter.sql src/ledger/event.sql
 

@@ -1,25 +1,47 @@
 #include "ledger/txn.h"
 
+enum {
+    JOB_BUCKETS = 32,
+    SHARED_BUCKETS = 1024,
+};
+
 void txn_init(struct txn *txn, struct store *store, const struct settings *settings, int64_t now,
               bool writing)
 {
     *txn = (struct txn){.store = store, .settings = settings, .now = now, .writing = writing};
 }
 
+void txn_share(struct txn *txn, struct arena *arena)
+{
+    txn->shared = true;
+    txn->memo = (struct memo){.arena = arena, .bucket_count = SHARED_BUCKETS};
+}
+
+static int64_t edits(const struct txn *txn)
+{
+    return transaction_rows_changed(txn->store) + txn->lane_edits;
+}
+
 void txn_begin_job(struct txn *txn, struct arena *arena)
 {
     txn->arena = arena;
     txn->actor = txn->problem = NULL;
-    txn->lanes = NULL;
     txn->unfinished = false;
     txn->ended = (struct store_ids){0};
+    txn->edits_before = edits(txn);
+    if (txn->shared)
+        return;
+    txn->memo = (struct memo){.arena = arena, .bucket_count = JOB_BUCKETS};
+    txn->changed_lanes = NULL;
     if (txn->writing)
         transaction_begin_part(txn->store);
 }
 
 void txn_end_job(struct txn *txn, bool keep)
 {
-    if (txn->writing)
+    if (txn->shared)
+        txn->spoiled |= !keep && edits(txn) != txn->edits_before;
+    else if (txn->writing)
         transaction_end_part(txn->store, keep);
     if (keep)
         counter_merge(&txn->kept, &txn->changes);
@@ -29,6 +51,8 @@ void txn_end_job(struct txn *txn, bool keep)
 
 enum transaction_state txn_end(struct txn *txn)
 {
+    if (txn->spoiled)
+        return transaction_abandon(txn->store);
     if (txn->writing)
         counter_write(txn->store, &txn->kept);
     return transaction_end(txn->store);

@@ -8,6 +8,7 @@
 #include "base/result.h"
 #include "base/settings.h"
 #include "ledger/counter.h"
+#include "ledger/memo.h"
 #include "store/transaction.h"
 
 struct txn {
@@ -22,11 +23,18 @@ struct txn {
     const char *problem;        /* the message of its refusal */
     struct counter_set changes; /* undone with it */
     struct counter_set tally;   /* stands even if it is refused, and does not need the write turn */
-    struct lane_map *lanes;     /* the lanes that it has loaded */
     struct store_ids ended;     /* items that it ended and that someone waits to hear about */
     bool unfinished;            /* it left work undone, to keep the transaction short */
 
+    int64_t edits_before;
+
+    /* The job's, or the transaction's if its jobs share. */
+    struct memo memo;
+    struct lane *changed_lanes;
+    int64_t lane_edits;
+
     /* The transaction's. */
+    bool shared, spoiled;
     struct counter_set kept;
     struct counter_set stored; /* the sequences as it found them, read when first needed */
     bool is_read[COUNTER_COUNT];
@@ -35,6 +43,12 @@ struct txn {
 /* The caller has begun the store's transaction. */
 void txn_init(struct txn *txn, struct store *store, const struct settings *settings, int64_t now,
               bool writing);
+
+/* The fast way to run a write transaction. Its jobs share one memo in `arena`, which must outlive
+ * their replies, and the caller flushes the lanes once, at the end. But no job can be undone alone:
+ * if one is refused after it has changed something, the transaction is `spoiled`. It then must not
+ * commit, and its jobs are to run again in one that is not shared. */
+void txn_share(struct txn *txn, struct arena *arena);
 
 void txn_begin_job(struct txn *txn, struct arena *arena);
 void txn_end_job(struct txn *txn, bool keep);

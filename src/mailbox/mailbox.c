@@ -16,6 +16,12 @@ enum {
 
 bool mailbox_find(struct txn *txn, int64_t workspace, const char *address, struct mailbox *mailbox)
 {
+    const struct memo_key key = {MEMO_MAILBOX, workspace, bytes_of(address)};
+    const struct mailbox *known = memo_get(&txn->memo, key);
+    if (known) {
+        *mailbox = *known;
+        return true;
+    }
     struct store *row = txn->store;
     if (!store_first(row, &sql_mailbox_find, ARGS(ADDRESS_ARGS(workspace, address))))
         return false;
@@ -25,6 +31,7 @@ bool mailbox_find(struct txn *txn, int64_t workspace, const char *address, struc
     mailbox->max_queued = mailbox->configured ? own_ceiling : txn->settings->mailbox_max_queued;
     mailbox->dropped = store_int(row);
     mailbox->lane = lane_get(txn, lane);
+    *(struct mailbox *)memo_add(&txn->memo, key, sizeof *mailbox) = *mailbox;
     return true;
 }
 
@@ -52,6 +59,7 @@ bool mailbox_has_room(struct txn *txn, const struct mailbox *mailbox)
 void mailbox_count_drop(struct txn *txn, int64_t workspace, const char *address)
 {
     store_run(txn->store, &sql_mailbox_count_drop, ARGS(ADDRESS_ARGS(workspace, address)));
+    memo_forget(&txn->memo, MEMO_MAILBOX);
     txn->changes.of[COUNTER_DROPPED]++;
 }
 
@@ -61,6 +69,7 @@ void mailbox_set_ceiling(struct txn *txn, int64_t workspace, const char *address
     mailbox_open(txn, workspace, address);
     store_run(txn->store, &sql_mailbox_set_ceiling,
               ARGS(ADDRESS_ARGS(workspace, address), ARG_INT("max_queued", max_queued)));
+    memo_forget(&txn->memo, MEMO_MAILBOX);
     const char *detail = max_queued < 0 ? "default ceiling"
                                         : arena_printf(txn->arena, "ceiling %" PRId64, max_queued);
     event_append(txn, (struct event){.workspace = workspace,
@@ -97,6 +106,7 @@ bool mailbox_delete_if_plain(struct txn *txn, const struct lane *lane)
     if (!store_run(txn->store, &sql_mailbox_delete_if_plain,
                    ARGS(ADDRESS_ARGS(lane->workspace, lane->name))))
         return false;
+    memo_forget(&txn->memo, MEMO_MAILBOX);
     lane_delete(txn, lane);
     return true;
 }

@@ -6,50 +6,34 @@
 #include "ledger/event.h"
 #include "queue/lane.sql.h"
 
-enum {
-    BUCKETS = 32
-};
-
-struct lane_map {
-    struct lane *buckets[BUCKETS];
-    struct lane *changed;
-};
-
-static struct lane **bucket_of(struct txn *txn, int64_t id)
-{
-    if (!txn->lanes)
-        txn->lanes = arena_new(txn->arena, sizeof *txn->lanes);
-    return &txn->lanes->buckets[(uint64_t)id % BUCKETS];
-}
-
 static struct lane *remember(struct txn *txn, int64_t id)
 {
-    struct lane **bucket = bucket_of(txn, id);
-    struct lane *lane = arena_new(txn->arena, sizeof *lane);
-    *lane = (struct lane){.id = id, .name = "", .next_in_bucket = *bucket};
-    return *bucket = lane;
+    struct lane *lane =
+        memo_add(&txn->memo, (struct memo_key){MEMO_LANE, .number = id}, sizeof *lane);
+    lane->id = id;
+    lane->name = "";
+    return lane;
 }
 
 struct lane *lane_get(struct txn *txn, int64_t id)
 {
-    for (struct lane *known = *bucket_of(txn, id); known; known = known->next_in_bucket) {
-        if (known->id == id)
-            return known;
-    }
-    struct lane *lane = remember(txn, id);
+    struct lane *lane = memo_get(&txn->memo, (struct memo_key){MEMO_LANE, .number = id});
+    if (lane)
+        return lane;
+    lane = remember(txn, id);
     struct store *row = txn->store;
     if (!store_first(row, &sql_lane_get, ARGS(ARG_INT("id", id)))) {
         store_damaged(row, "a lane is missing");
         return lane;
     }
     lane->workspace = store_int(row);
-    lane->name = store_text(row, txn->arena);
+    lane->name = store_text(row, txn->memo.arena);
     lane->serial = store_int(row);
     lane->queued = store_int(row);
     lane->leased = store_int(row);
     lane->attended_at = store_int(row);
     lane->idle_since = store_int(row);
-    lane->queue = store_text(row, txn->arena);
+    lane->queue = store_text(row, txn->memo.arena);
     lane->rank = store_int(row);
     lane->due_at = store_int(row);
     lane->held_by = store_int(row);
@@ -61,7 +45,7 @@ struct lane *lane_create(struct txn *txn, int64_t workspace, const char *name, b
 {
     struct lane *lane = remember(txn, txn_next(txn, COUNTER_LAST_LANE));
     lane->workspace = workspace;
-    lane->name = name;
+    lane->name = arena_copy(txn->memo.arena, bytes_of(name)).data;
     lane->serial = serial;
     store_run(txn->store, &sql_lane_insert,
               ARGS(ARG_INT("id", lane->id), ARG_INT("workspace", workspace), ARG_TEXT("name", name),
@@ -71,11 +55,12 @@ struct lane *lane_create(struct txn *txn, int64_t workspace, const char *name, b
 
 void lane_mark(struct txn *txn, struct lane *lane)
 {
+    txn->lane_edits++;
     if (lane->changed)
         return;
     lane->changed = true;
-    lane->next_changed = txn->lanes->changed;
-    txn->lanes->changed = lane;
+    lane->next_changed = txn->changed_lanes;
+    txn->changed_lanes = lane;
 }
 
 static void save(struct txn *txn, struct lane *lane)
@@ -100,11 +85,9 @@ static void save(struct txn *txn, struct lane *lane)
 
 void lane_flush(struct txn *txn)
 {
-    if (!txn->lanes)
-        return;
-    for (struct lane *lane = txn->lanes->changed; lane; lane = lane->next_changed)
+    for (struct lane *lane = txn->changed_lanes; lane; lane = lane->next_changed)
         save(txn, lane);
-    txn->lanes->changed = NULL;
+    txn->changed_lanes = NULL;
 }
 
 /* Takes the queue and the due time from the lane's first item. */
@@ -116,7 +99,7 @@ static void follow_head(struct txn *txn, struct lane *lane)
         return;
     }
     const char *before = lane->queue;
-    lane->queue = store_text(row, txn->arena);
+    lane->queue = store_text(row, txn->memo.arena);
     lane->due_at = store_int(row);
     if (lane->due_at)
         lane->due_at = clock_earlier(lane->due_at, store_int(row));
@@ -184,6 +167,7 @@ struct store_ids lane_leased_items(struct txn *txn, const struct lane *lane, int
 
 struct store_ids lane_list_active(struct txn *txn, int64_t workspace, int64_t after, int64_t limit)
 {
+    lane_flush(txn);
     return store_ids(
         txn->store, txn->arena, &sql_lane_list_active,
         ARGS(ARG_INT("workspace", workspace), ARG_INT("after", after), ARG_INT("limit", limit)));
@@ -201,6 +185,7 @@ void lane_set_aside(struct txn *txn, struct lane *lane, int64_t quiet_since)
 struct store_ids lane_list_unused(struct txn *txn, int64_t workspace, int64_t before, int64_t after,
                                   int64_t limit)
 {
+    lane_flush(txn);
     return store_ids(txn->store, txn->arena, &sql_lane_list_unused,
                      ARGS(ARG_INT("workspace", workspace), ARG_INT("before", before),
                           ARG_INT("after", after), ARG_INT("limit", limit)));

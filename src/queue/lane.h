@@ -1,6 +1,6 @@
 /* A lane is the ordered line behind a mailbox or a conversation.
  *
- * A job has one copy of each lane that it uses, which lives as long as the job. Changes are made
+ * A job has one copy of each lane that it uses, in its memo. Changes are made
  * to that copy, and lane_flush() writes them. */
 #ifndef RESTANTE_QUEUE_LANE_H
 #define RESTANTE_QUEUE_LANE_H
@@ -23,7 +23,7 @@ struct lane {
     int64_t held_by, held_until;
 
     bool changed;
-    struct lane *next_changed, *next_in_bucket;
+    struct lane *next_changed;
 };
 
 /* Never NULL: a lane that is missing fails the transaction. */
@@ -34,7 +34,7 @@ struct lane *lane_create(struct txn *txn, int64_t workspace, const char *name, b
 /* Call after changing a lane's members. */
 void lane_mark(struct txn *txn, struct lane *lane);
 
-/* Call before a job ends, and before a query that reads several lanes. */
+/* Call before the memo goes, and before a query that reads several lanes. */
 void lane_flush(struct txn *txn);
 
 /* Works out when a serial lane's first item can next run. */

@@ -148,7 +148,7 @@ void move_item(struct txn *txn, struct item *item, enum move move, int64_t due_a
     if (item->lane->serial && move == MOVE_LEASE) {
         item->lane->held_by = item->id;
         item->lane->held_until = due_at;
-        item->lane->queue = item->queue;
+        item->lane->queue = arena_copy(txn->memo.arena, bytes_of(item->queue)).data;
     }
     if (item->lane->serial)
         lane_reschedule(txn, item->lane);

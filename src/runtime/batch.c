@@ -2,10 +2,12 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "queue/lane.h"
 #include "runtime/runtime.h"
 
 enum {
-    LONGEST_TURN_MS = 50 /* then the rest waits for the next, so that other processes get theirs */
+    LONGEST_TURN_MS = 50, /* then the rest waits, so that other processes get their turns */
+    UNSHARED_TURNS = 16,  /* refusals come in runs, as when a mailbox is full */
 };
 
 static struct job *first_of(const struct list *jobs)
@@ -44,12 +46,27 @@ static void give_up_on_late_jobs(struct runtime *runtime, int64_t now)
     report(&late, "the store is locked, and nothing was changed; try again shortly");
 }
 
-static void run_transaction(struct runtime *runtime)
+static void put_back(struct batch *batch, struct list *ran)
+{
+    while (!list_empty(ran)) {
+        struct job *job = CONTAINER_OF(ran->prev, struct job, link);
+        job->call.progress = job->progress_before;
+        list_remove(&job->link);
+        list_append(batch->jobs.next, &job->link);
+    }
+    batch->unshared_turns = UNSHARED_TURNS;
+}
+
+static void run_transaction(struct runtime *runtime, struct arena *shared)
 {
     struct batch *batch = &runtime->batch;
     struct txn txn;
     txn_init(&txn, runtime->store, runtime->settings, clock_wall(), true);
     txn.kept = batch->tally;
+    if (batch->unshared_turns > 0)
+        batch->unshared_turns--;
+    else
+        txn_share(&txn, shared);
 
     /* After a store error SQLite may have rolled back, so the whole batch shares its fate. */
     struct list ran;
@@ -60,10 +77,17 @@ static void run_transaction(struct runtime *runtime)
         list_append(&ran, &job->link);
         job_run(job, &txn);
         probed |= job == &runtime->vitals.probe;
-        if (clock_steady() - started >= LONGEST_TURN_MS)
+        if (txn.spoiled || clock_steady() - started >= LONGEST_TURN_MS)
             break;
     }
-    if (txn_end(&txn) != TRANSACTION_SOUND) {
+    if (txn.shared)
+        lane_flush(&txn);
+    const enum transaction_state state = txn_end(&txn);
+    if (state == TRANSACTION_NEEDS_TURN) {
+        put_back(batch, &ran);
+        return;
+    }
+    if (state == TRANSACTION_FAILED) {
         vitals_note_write_failure(runtime, transaction_problem(runtime->store));
         report(&ran, "the store cannot be written, and the outcome is unknown; try again shortly, "
                      "with the same idempotency key");
@@ -95,7 +119,9 @@ void batch_run(struct runtime *runtime)
         batch->contending_since = now;
     if (transaction_try_write(runtime->store, now - batch->contending_since)) {
         batch->contending_since = 0;
-        run_transaction(runtime);
+        struct arena shared = {0};
+        run_transaction(runtime, &shared);
+        arena_free(&shared);
     } else {
         give_up_on_late_jobs(runtime, now);
     }

@@ -9,6 +9,7 @@ struct batch {
     struct list jobs;
     struct counter_set tally; /* counted outside a write, and stored with the next one */
     int64_t contending_since; /* on the steady clock; 0 unless another process has the turn */
+    int unshared_turns;       /* still to come, after a shared transaction was spoiled */
 };
 
 void batch_add(struct runtime *runtime, struct job *job);

@@ -11,6 +11,7 @@ enum {
     TICK_MS = 250,
     TURN_RETRY_MS = 1,
     CLOCK_STEP_MS = 100,
+    KEPT_FREE_BYTES = 32 << 20,
 };
 
 /* It has the lowest priority, so every request that has arrived is in the batch by now. */
@@ -87,6 +88,11 @@ static void on_bus_change(struct link *bus)
 struct runtime *runtime_new(const struct settings *settings, struct store *store,
                             atomic_bool *writes_failing)
 {
+    /* SQLite frees its whole page cache whenever another process has written. Keep that memory
+     * for the next transaction; a quiet tick gives it back. */
+    mallopt(M_TRIM_THRESHOLD, KEPT_FREE_BYTES);
+    mallopt(M_MXFAST, 0);
+
     struct runtime *runtime = memory_new(sizeof *runtime);
     struct ev_loop *loop = memory_checked(ev_loop_new(EVFLAG_SIGNALFD | EVFLAG_NOENV));
     runtime->loop = loop;

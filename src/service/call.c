@@ -94,10 +94,10 @@ static enum result admit_and_run(struct call *call, const struct service *servic
 
 static void end_job(struct txn *txn, bool keep)
 {
-    if (keep) {
+    if (keep)
         outcome_settle(txn);
+    if (keep && !txn->shared)
         lane_flush(txn);
-    }
     txn_end_job(txn, keep);
 }
 

@@ -157,6 +157,18 @@ enum transaction_state transaction_end(struct store *store)
     return store->state;
 }
 
+enum transaction_state transaction_abandon(struct store *store)
+{
+    if (store->state == TRANSACTION_SOUND)
+        store->state = TRANSACTION_NEEDS_TURN;
+    return transaction_end(store);
+}
+
+int64_t transaction_rows_changed(const struct store *store)
+{
+    return sqlite3_total_changes64(store->db);
+}
+
 const char *transaction_problem(const struct store *store)
 {
     return store->problem;

@@ -6,7 +6,7 @@
 
 enum transaction_state {
     TRANSACTION_SOUND,
-    TRANSACTION_NEEDS_TURN, /* a read transaction was asked to write; run it again in the turn */
+    TRANSACTION_NEEDS_TURN, /* nothing was done; run it again in the write turn */
     TRANSACTION_FAILED,
 };
 
@@ -22,11 +22,17 @@ void transaction_leave_line(struct store *store);
 void transaction_begin_part(struct store *store);
 void transaction_end_part(struct store *store, bool keep);
 
+/* Rises with each row that is inserted, changed or deleted. */
+int64_t transaction_rows_changed(const struct store *store);
+
 enum transaction_state transaction_state(const struct store *store);
 
 /* Commits and syncs if it is sound, and otherwise rolls back. Returns the final state. A commit
  * that failed may still be found committed after a crash. */
 enum transaction_state transaction_end(struct store *store);
+
+/* Rolls back. The state is TRANSACTION_NEEDS_TURN, unless it had failed. */
+enum transaction_state transaction_abandon(struct store *store);
 
 /* Why the last transaction failed. */
 const char *transaction_problem(const struct store *store);
