@@ -1,0 +1,23 @@
+/* Prints the route table as JSON: {"METHOD path": {"field": whether it is required}}. */
+#include <stdio.h>
+
+#include "api/routes.h"
+
+int main(void)
+{
+    struct arena arena = {0};
+    json_object *table = json_out_object();
+    for (const struct route *route = routes; route->method; route++) {
+        const char *name = arena_printf(&arena, "%s %s", route->method, route->path);
+        json_object *fields = json_out_add(table, name, json_out_object());
+        for (const struct field *field = route->endpoint->fields;
+             field->name && !(route->traits & ROUTE_OWN_BODY); field++)
+            json_out_bool(fields, field->name, field->required);
+    }
+    struct buffer text = {0};
+    json_out_finish(table, &text);
+    puts(text.data);
+    buffer_free(&text);
+    arena_free(&arena);
+    return 0;
+}
