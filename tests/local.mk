@@ -37,6 +37,7 @@ include tests/model/local.mk
 include tests/system/local.mk
 include tests/drills/local.mk
 include tests/history/local.mk
+include tests/openapi/local.mk
 include tests/install/local.mk
 include tests/bench/local.mk
 include tests/fuzz/local.mk

@@ -8,12 +8,14 @@
 #include "base/buffer.h"
 #include "base/list.h"
 #include "base/memory.h"
+#include "support/reply_log.h"
 
 struct http_call {
     struct list link;
     CURL *curl;
     struct curl_slist *request_headers;
     struct buffer headers, body;
+    const char *method, *path;
     bool head_done, done;
     CURLcode outcome;
 };
@@ -59,6 +61,8 @@ struct http_call *http_start(struct caller caller, struct http_request request)
 {
     struct http_call *call = memory_new(sizeof *call);
     CURL *curl = call->curl = memory_checked(curl_easy_init());
+    call->method = request.method ? request.method : request.body.data ? "POST" : "GET";
+    call->path = request.path;
     call->request_headers = list_headers(caller, request.headers);
     curl_easy_setopt(curl, CURLOPT_URL, caller.url);
     curl_easy_setopt(curl, CURLOPT_REQUEST_TARGET, request.path);
@@ -136,6 +140,7 @@ struct reply http_await_head(struct http_call *call)
 struct reply http_finish(struct http_call *call)
 {
     const struct reply reply = await_reply(call, true);
+    reply_log_add(call->method, call->path, reply);
     http_abandon(call);
     return reply;
 }
@@ -165,8 +170,7 @@ void http_close_all(void)
 {
     if (!multi)
         return;
-    LIST_EACH(link, &calls)
-    {
+    LIST_EACH (link, &calls) {
         http_abandon(CONTAINER_OF(link, struct http_call, link));
     }
     curl_multi_cleanup(multi);

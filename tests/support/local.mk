@@ -9,6 +9,7 @@ libsupport_a_SOURCES = \
 	tests/support/json.c tests/support/json.h \
 	tests/support/json_cases.c tests/support/json_cases.h \
 	tests/support/process.c tests/support/process.h \
+	tests/support/reply_log.c tests/support/reply_log.h \
 	tests/support/scratch.c tests/support/scratch.h \
 	tests/support/sql.c tests/support/sql.h \
 	tests/support/sse.c tests/support/sse.h \

@@ -46,7 +46,8 @@ void reply_log_add(const char *method, const char *path, struct reply reply)
     static atomic_int counts[KINDS];
 
     pthread_once(&once, open_file);
-    if (file < 0 || reply.status == 0 || strcmp(method, "HEAD") == 0 || strlen(reply.body) > LARGEST_BODY ||
+    if (file < 0 || reply.status == 0 || strcmp(method, "HEAD") == 0 ||
+        strlen(reply.body) > LARGEST_BODY ||
         atomic_fetch_add(&counts[kind_of(method, path, reply.status)], 1) >= MOST_OF_A_KIND)
         return;
     const char *type = http_header(reply, "Content-Type");
