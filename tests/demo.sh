@@ -102,8 +102,8 @@ call planner GET "/v1/turns/$turn"
 # example TOKEN-FILE PATH [BODY]
 example() {
     # shellcheck disable=SC2016 # the user's shell reads the token
-    printf 'curl --cacert %q -H "Authorization: Bearer $(cat %q)" %s%s\n' \
-        "$dir/tls.crt" "$dir/$1" "$url$2" "${3:+ -d '$3'}"
+    printf 'curl -sSw %s --cacert %q -H "Authorization: Bearer $(cat %q)" %s%s\n' \
+        "'\\n'" "$dir/tls.crt" "$dir/$1" "$url$2" "${3:+ -d '$3'}"
 }
 
 heading 'Try it yourself, in another terminal'
@@ -113,5 +113,5 @@ example admin.token /administration/coordinator/status
 printf '\nThe console is at %s/console/. Sign in with the token in %s.\n' "$url" "$dir/admin.token"
 echo "Serving $url until Ctrl-C."
 
-tail --pid="$server" -n 0 -f "$log" >&2 &
+tail --pid="$server" -n 0 -f "$log" | grep --line-buffered -v '] info: ' >&2 &
 wait "$server"

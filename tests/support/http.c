@@ -27,6 +27,8 @@ static CURLM *own_multi(void)
 {
     if (!multi) {
         multi = memory_checked(curl_multi_init());
+        /* By default it keeps only a few, and a busy test spends its time on handshakes. */
+        curl_multi_setopt(multi, CURLMOPT_MAXCONNECTS, 64L);
         list_init(&calls);
     }
     return multi;

@@ -223,10 +223,14 @@ static void with_500_receives_parked_on_2_workers_others_are_still_answered(UNIT
     const struct stack *stack = stack_start(STRINGS("pool.workers=2", "store.busy-seconds=60"));
     assert_int_equal(process_children(stack_pid(stack, STACK_POOL)).count, 2);
     struct http_call *parked[PARKED];
-    for (int i = 0; i < PARKED; i++)
-        parked[i] = http_start_post(stack->agent, scratch_text("/v1/mailboxes/task:%d/receive", i),
-                                    "{'waitSeconds':300}");
-    WAIT_UNTIL(count_live(stack->agent) == PARKED);
+    for (size_t count = 0; count < PARKED;) {
+        parked[count] =
+            http_start_post(stack->agent, scratch_text("/v1/mailboxes/task:%zu/receive", count),
+                            "{'waitSeconds':300}");
+        /* With all the handshakes under way at once, a busy machine would time some out. */
+        if (++count % 50 == 0)
+            WAIT_UNTIL(count_live(stack->agent) == count);
+    }
 
     assert_status(http_get(stack->nobody, "/healthz"), 200);
     assert_status(http_get(stack->admin, "/administration/coordinator/status"), 200);
