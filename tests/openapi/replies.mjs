@@ -16,19 +16,28 @@ const ajv = new Ajv({ strict: false, validateFormats: false });
 const validators = new Map();
 
 function faultIn(schema, body) {
-  if (!validators.has(schema)) validators.set(schema, ajv.compile({ ...schema, components: document.components }));
+  if (!validators.has(schema))
+    validators.set(schema, ajv.compile({ ...schema, components: document.components }));
   const validate = validators.get(schema);
   return validate(JSON.parse(body)) ? undefined : ajv.errorsText(validate.errors);
 }
 
-const matchers = operations.map((operation) => ({ operation, pattern: new RegExp(`^${operation.route.replace(/{\w+}/g, '[^/]+')}$`) }));
-const operationOf = ({ method, path }) => matchers.find(({ pattern }) => pattern.test(`${method} ${path.split('?')[0]}`))?.operation;
+const matchers = operations.map((operation) => ({
+  operation,
+  pattern: new RegExp(`^${operation.route.replace(/{\w+}/g, '[^/]+')}$`),
+}));
+const operationOf = ({ method, path }) =>
+  matchers.find(({ pattern }) => pattern.test(`${method} ${path.split('?')[0]}`))?.operation;
 
 function check(reply) {
   const responses = operationOf(reply)?.responses;
   // A path that is no route as it was sent may be one once nginx has normalised it.
   if (!responses && reply.status < 400) return undefined;
-  const response = resolve(responses ? (responses[reply.status] ?? responses[`${String(reply.status)[0]}XX`]) : document.components.responses.Refusal);
+  const response = resolve(
+    responses
+      ? (responses[reply.status] ?? responses[`${String(reply.status)[0]}XX`])
+      : document.components.responses.Refusal,
+  );
   if (!response) return 'this status is not described';
   if (!response.content) return reply.body === '' ? undefined : 'it should have no body';
   const schema = response.content[reply.type.split(';')[0]]?.schema;
@@ -48,7 +57,13 @@ test('every recorded reply is as the OpenAPI document describes', (t) => {
 test('a success was recorded for every route that is neither a stream nor MCP', () => {
   const seen = new Set(replies.filter(({ status }) => status < 300).map(operationOf));
   const unseen = operations.filter(
-    (operation) => !seen.has(operation) && operation.operationId !== 'mcp' && !operation.responses[200]?.content?.['text/event-stream'],
+    (operation) =>
+      !seen.has(operation) &&
+      operation.operationId !== 'mcp' &&
+      !operation.responses[200]?.content?.['text/event-stream'],
   );
-  assert.deepEqual(unseen.map(({ route }) => route), []);
+  assert.deepEqual(
+    unseen.map(({ route }) => route),
+    [],
+  );
 });

@@ -10,13 +10,22 @@ const table = JSON.parse(execFileSync(`${process.env.RESTANTE_BUILD}/tests/opena
 function fieldsOf({ parameters = [], requestBody }) {
   const body = resolve(requestBody?.content['application/json'].schema) ?? {};
   return Object.fromEntries([
-    ...parameters.map(resolve).filter((parameter) => parameter.in !== 'header').map(({ name, required = false }) => [name, required]),
-    ...Object.keys(body.properties ?? {}).map((name) => [name, body.required?.includes(name) ?? false]),
+    ...parameters
+      .map(resolve)
+      .filter((parameter) => parameter.in !== 'header')
+      .map(({ name, required = false }) => [name, required]),
+    ...Object.keys(body.properties ?? {}).map((name) => [
+      name,
+      body.required?.includes(name) ?? false,
+    ]),
   ]);
 }
 
 test('the OpenAPI document has exactly the routes and the fields that the server has', () => {
-  assert.deepEqual(Object.fromEntries(operations.map((operation) => [operation.route, fieldsOf(operation)])), table);
+  assert.deepEqual(
+    Object.fromEntries(operations.map((operation) => [operation.route, fieldsOf(operation)])),
+    table,
+  );
 });
 
 test('the manual names every route and every field', () => {
