@@ -63,5 +63,5 @@ void task_start(struct request *request, const struct service *service, task_res
     task->waiter.competes = request->endpoint->claim_of != NULL;
     request->state = task;
     request->on_end = on_end;
-    job_start(&task->waiter.job);
+    (request->endpoint->claim_of ? job_start_eagerly : job_start)(&task->waiter.job);
 }

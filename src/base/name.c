@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/bounds.h"
 
@@ -37,25 +36,24 @@ bool name_is_label(struct bytes label)
     return label.size > 0 && label.size <= BOUNDS_NAME_BYTES && bytes_are_utf8(label);
 }
 
-static enum name_kind kind_by(const char *address,
-                              int (*compare)(const char *, const char *, size_t))
+enum name_kind name_kind_of(const char *address)
 {
     for (enum name_kind kind = 0; kind < NAME_OTHER; kind++) {
-        const size_t length = strlen(kinds[kind]);
-        if (compare(address, kinds[kind], length) == 0 && address[length] == ':')
+        size_t i = 0;
+        while (kinds[kind][i] && kinds[kind][i] == address[i])
+            i++;
+        if (!kinds[kind][i] && address[i] == ':')
             return kind;
     }
     return NAME_OTHER;
 }
 
-enum name_kind name_kind_of(const char *address)
-{
-    return kind_by(address, strncmp);
-}
-
 enum name_kind name_kind_meant(const char *address)
 {
-    return kind_by(address, strncasecmp);
+    char lowered[sizeof "session:"] = {0};
+    for (size_t i = 0; i < sizeof lowered - 1 && address[i]; i++)
+        lowered[i] = (char)tolower((unsigned char)address[i]);
+    return name_kind_of(lowered);
 }
 
 const char *name_kind_text(enum name_kind kind)

@@ -78,6 +78,16 @@ void job_start(struct job *job)
         job->on_done(job);
 }
 
+void job_start_eagerly(struct job *job)
+{
+    if (list_empty(&job->runtime->batch.jobs) || !vitals_writable(job->runtime)) {
+        job_start(job);
+        return;
+    }
+    prepare(job);
+    batch_add(job->runtime, job);
+}
+
 void job_fail_write(struct job *job, const char *why)
 {
     fail(job, why);

@@ -30,6 +30,10 @@ void job_init(struct job *job, struct runtime *runtime, const struct service *se
 /* Runs it, in the write turn if it has to. `on_done` may be called before this returns. */
 void job_start(struct job *job);
 
+/* For an operation that is likely to write. If a batch is forming anyway, it joins that without
+ * trying to read first. */
+void job_start_eagerly(struct job *job);
+
 /* Runs an operation that never writes, at once, without calling `on_done`. */
 enum result job_read(struct job *job);
 
