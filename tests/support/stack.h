@@ -10,6 +10,12 @@
 
 #define STACK_TEST(test) cmocka_unit_test_teardown(test, stack_end_test)
 
+/* Settings that leave no poll, recheck or sweep to make up for a wake-up that is missing. */
+#define STACK_NO_FALLBACKS                                                      \
+    "view.durable-poll-seconds=86400", "view.capability-recheck-seconds=86400", \
+        "sweep.interval-seconds=86400", "mailbox.presence-seconds=86400",       \
+        "bus.timeout-seconds=600"
+
 struct stack {
     const char *dir; /* as given to --dir */
     const char *url;

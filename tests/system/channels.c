@@ -5,12 +5,9 @@
 #include "support/api.h"
 #include "support/sse.h"
 
-/* With no poll and no sweep to fall back on, what arrives was woken by its own cause. */
 static struct stack *prompt_stack(void)
 {
-    return stack_shared(STRINGS("view.durable-poll-seconds=86400", "sweep.interval-seconds=86400",
-                                "mailbox.presence-seconds=3600", "mailbox.lease-seconds=3600",
-                                "bus.timeout-seconds=60"));
+    return stack_shared(STRINGS(STACK_NO_FALLBACKS, "mailbox.lease-seconds=3600"));
 }
 
 static struct sse attach(struct caller agent, const char *address, const char *query)

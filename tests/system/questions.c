@@ -1,10 +1,9 @@
 /* Questions and their gates. */
 #include "support/api.h"
 
-/* No poll and no sweep: a wait must be ended by its own cause. */
 static struct stack *gate_stack(void)
 {
-    return stack_shared(STRINGS("view.durable-poll-seconds=86400", "sweep.interval-seconds=86400"));
+    return stack_shared(STRINGS(STACK_NO_FALLBACKS));
 }
 
 /* From run:1, which is mailed the outcome. */

@@ -176,10 +176,9 @@ static void an_ended_session_takes_no_mail_token_or_team(UNIT_STATE)
     assert_json(api_mailbox(maker, "session:ada"), "{'queued':0}");
 }
 
-/* The recheck is an hour away, so it is the ending that closes them. */
 static void ending_a_session_closes_its_channels_and_waits_whoever_holds_them(UNIT_STATE)
 {
-    const struct caller maker = stack_start(STRINGS("view.capability-recheck-seconds=3600"))->agent;
+    const struct caller maker = stack_start(STRINGS(STACK_NO_FALLBACKS))->agent;
     const struct caller ada = open_session(maker, "ada");
     struct http_call *parked =
         http_start_post(maker, "/v1/mailboxes/session:ada/receive", "{'waitSeconds':300}");

@@ -8,8 +8,7 @@
 /* A member stays live once it has received, and only a request can cause a drain. */
 static struct stack *team_stack(void)
 {
-    return stack_shared(STRINGS("mailbox.presence-seconds=3600", "sweep.interval-seconds=86400",
-                                "view.durable-poll-seconds=86400", "mailbox.max-queued=3"));
+    return stack_shared(STRINGS(STACK_NO_FALLBACKS, "mailbox.max-queued=3"));
 }
 
 /* The payloads of what it receives. */
