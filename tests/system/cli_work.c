@@ -7,8 +7,8 @@
 #include "support/cli.h"
 #include "support/files.h"
 
-/* Says who it is, and then runs until the test lets it go. */
-#define HELD "echo $$ >$0/pid; until [ -e $0/go ]; do sleep 0.02; done; "
+/* Says who it is, and then runs until the test lets it go, or has ended. */
+#define HELD "echo $$ >$0/pid; until [ -e $0/go -o ! -d $0 ]; do sleep 0.02; done; "
 
 static const char *folder;
 
@@ -23,8 +23,9 @@ static struct caller prepare(const struct stack *stack)
     return api_workspace(stack);
 }
 
+/* Without --retry, a runner that a failed test leaves behind would wait for its server for ever. */
 #define START_WORK(agent, script, ...) \
-    CLI_START(agent, "work", __VA_ARGS__, "--", "sh", "-c", (script), folder)
+    CLI_START(agent, "work", "--retry", "60", __VA_ARGS__, "--", "sh", "-c", (script), folder)
 #define WORK(agent, script, ...) \
     assert_exit(process_finish(START_WORK(agent, script, __VA_ARGS__)), 0)
 
@@ -309,12 +310,12 @@ static void every_turn_completes_in_order_through_restarts_of_nginx_and_the_pool
     }
 
     /* A turn waits for its stage, so that each fault finds work under way and work still to do. */
-    const struct process work =
-        START_WORK(agent,
-                   "n=$(cat); log=$0/$RESTANTE_CONVERSATION_ID; printf \"($n\" >>$log; "
-                   "until [ -e $0/stage$((n / 3)) ]; do sleep 0.02; done; sleep 0.05; printf ')' "
-                   ">>$log; echo $n",
-                   "--jobs", "4", "--lease", "8");
+    const struct process work = START_WORK(
+        agent,
+        "n=$(cat); log=$0/$RESTANTE_CONVERSATION_ID; printf \"($n\" >>$log; "
+        "until [ -e $0/stage$((n / 3)) -o ! -d $0 ]; do sleep 0.02; done; sleep 0.05; printf ')' "
+        ">>$log; echo $n",
+        "--jobs", "4", "--lease", "8");
     for (int stage = 0; stage < 4; stage++) {
         files_write(file(scratch_text("stage%d", stage)), "");
         WAIT_UNTIL(processed(stack) > stage * 3 * CONVERSATIONS);
