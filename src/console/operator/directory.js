@@ -1,3 +1,4 @@
+import { isName } from '../lib/api.js';
 import { h, redraw } from '../lib/dom.js';
 import { number } from '../lib/format.js';
 import { empty, notice } from '../lib/widgets.js';
@@ -11,8 +12,6 @@ import { Table } from './table.js';
 
 /** Entries that a page reads into the browser to filter and sort. */
 export const MOST_ENTRIES = 20_000;
-
-const NAME = /^[A-Za-z0-9][\w.:@-]*$/;
 
 /**
  * @template T
@@ -65,7 +64,7 @@ export function directory(context, source, layout, controls) {
   });
 
   const load = async () => {
-    const prefix = tooLong && byPrefix && NAME.test(filter) ? filter : '';
+    const prefix = tooLong && byPrefix && isName(filter) ? filter : '';
     const { items, more } = await context.api.list(
       route,
       field,

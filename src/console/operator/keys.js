@@ -41,8 +41,10 @@ export function listenForKeys(signal) {
   const onKey = (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey || all('dialog[open]').length > 0) return;
     if (document.activeElement?.matches('input, textarea, select')) {
-      if (event.key === 'Escape') all('main')[0].focus({ preventScroll: true });
-      return;
+      if (event.key !== 'Escape') return;
+      // The browser would also empty a search box.
+      event.preventDefault();
+      return all('main')[0].focus({ preventScroll: true });
     }
     const section = going && SECTIONS.find(({ key }) => key === event.key);
     going = event.key === 'g';

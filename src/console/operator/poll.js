@@ -1,7 +1,7 @@
 import { sleep } from '../lib/timing.js';
 
-/** A slow read is repeated less often: a page keeps the server busy a tenth of the time at most. */
-const REST_FACTOR = 9;
+/** A slow read is repeated less often: a page keeps the server busy a fifth of the time at most. */
+const REST_FACTOR = 4;
 const LONGEST_REST_MS = 30_000;
 
 /**

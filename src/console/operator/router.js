@@ -19,7 +19,7 @@ function workspacePicker({ api, workspace }, section) {
     location.hash = href(section.name, { workspace: chosen });
   });
   workspaceOptions(api, picker);
-  return picker;
+  return h('label', { class: 'picker' }, h('small', {}, 'Workspace'), picker);
 }
 
 /**
@@ -62,7 +62,7 @@ function liveBody(context, page) {
 
   /** @param {unknown} error */
   const complain = (error) => {
-    if (hasStatus(error, 400, 403, 404)) body.hidden = !page.eager;
+    if (page.title && hasStatus(error, 404)) body.hidden = true;
     const text = explain(error);
     redraw(status, [text, body.hidden], () =>
       body.hidden

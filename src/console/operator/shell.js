@@ -24,6 +24,7 @@ function navigation(vitals, signal) {
   const links = SECTIONS.map(({ name, title }) =>
     h('a', { 'data-section': name }, title, name === 'dead-letters' && dead),
   );
+  const element = h('nav', { 'aria-label': 'Sections' }, links);
   vitals.watch(signal, () => {
     const total = vitals.latest('restante_dead_letters');
     setText(dead, total > 0 ? shortNumber(total) : '');
@@ -37,10 +38,14 @@ function navigation(vitals, signal) {
     for (const [i, section] of SECTIONS.entries()) {
       links[i].href = href(section.name, section.perWorkspace ? { workspace } : {});
       links[i].ariaCurrent = section === current ? 'page' : null;
-      if (section === current) links[i].scrollIntoView({ block: 'nearest', inline: 'center' });
     }
+    // On a phone the links scroll sideways.
+    requestAnimationFrame(() => {
+      const link = links.find(({ ariaCurrent }) => ariaCurrent);
+      if (link) element.scrollLeft = link.offsetLeft - (element.clientWidth - link.offsetWidth) / 2;
+    });
   };
-  return { element: h('nav', { 'aria-label': 'Sections' }, links), point };
+  return { element, point };
 }
 
 /**

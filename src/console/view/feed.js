@@ -3,9 +3,10 @@
 
 import { explain, hasStatus, path } from '../lib/api.js';
 import { backoff, sleep } from '../lib/timing.js';
+import { isOwn } from './scope.js';
 
-/** @import {Api} from '../lib/api.js' */
 /** @import {AuditEvent, Message, Turn} from '../lib/types.js' */
+/** @import {Viewer} from './session.js' */
 
 /** Items in the timeline at first, and how many each "Show earlier" adds. */
 const STEP = 100;
@@ -29,11 +30,14 @@ export class Feed {
   /** @type {Message[]} the open ones, oldest first */
   questions = [];
   hasEarlier = false;
+  /** The viewer has more addresses in use than the API will list together. */
+  tooWide = false;
   loaded = false;
   /** Why the last read failed, or empty. */
   failure = '';
 
   #api;
+  #identity;
   #signal;
   #onChange;
   #most = STEP;
@@ -43,11 +47,11 @@ export class Feed {
   #busy = false;
 
   /**
-   * @param {Api} api
-   * @param {AbortSignal} signal
+   * @param {Viewer} viewer
    * @param {() => void} onChange
    */
-  constructor(api, signal, onChange) {
+  constructor({ api, identity, signal }, onChange) {
+    this.#identity = identity;
     this.#api = api;
     this.#signal = signal;
     this.#onChange = onChange;
@@ -104,17 +108,25 @@ export class Feed {
 
   /** @param {string[]} changed */
   async #readAll(changed) {
-    // The API lists turns by conversation only, so those shown are the ones that events have named.
+    const [listed] = await Promise.all([this.#readList(), this.#readQuestions()]);
+    // What the API cannot list, turns above all, is known only because events have named it.
     const named = new Set([...changed.reverse(), ...this.items.map(({ id }) => id)]);
-    const turnIds = [...named].filter((id) => id.startsWith('turn-')).slice(0, STEP);
-    const [messages, turns] = await Promise.all([
-      this.#api.list('/v1/messages', 'messages', { order: 'newest' }, this.#most),
-      this.#readEach(turnIds),
-      this.#readQuestions(),
-    ]);
-    this.hasEarlier = messages.more;
-    this.#keep([...messages.items, ...turns]);
+    const unlisted = [...named].filter((id) => !listed || id.startsWith('turn-'));
+    const others = await this.#readEach(unlisted.slice(0, STEP));
+    this.tooWide = !listed;
+    this.hasEarlier = listed?.more ?? false;
+    this.#keep([...(listed?.items ?? []), ...others]);
     this.loaded = true;
+  }
+
+  /** @returns {Promise<{items: Message[], more: boolean} | undefined>} */
+  async #readList() {
+    try {
+      return await this.#api.list('/v1/messages', 'messages', { order: 'newest' }, this.#most);
+    } catch (error) {
+      if (hasStatus(error, 400)) return undefined;
+      throw error;
+    }
   }
 
   /** @param {string[]} ids */
@@ -139,15 +151,16 @@ export class Feed {
 
   async #readQuestions() {
     const { items } = await this.#api.list('/v1/questions', 'messages', {}, MOST_QUESTIONS);
-    // A team's copies share a gate, so one event can close questions that it does not name.
-    const open = new Set(items.map(({ id }) => id));
-    for (const { id } of this.questions) if (!open.has(id)) this.#stale.add(id);
     this.questions = items;
   }
 
   /** @param {(Message | Turn)[]} items */
   #keep(items) {
-    this.hasEarlier ||= items.length > this.#most;
-    this.items = items.sort(newestFirst).slice(0, this.#most);
+    // As in the API's list, a message to a team stands for the copies that others got.
+    const wanted = items.filter(
+      (item) => !('to' in item && item.originalId) || isOwn(this.#identity, item.to),
+    );
+    this.hasEarlier ||= wanted.length > this.#most;
+    this.items = wanted.sort(newestFirst).slice(0, this.#most);
   }
 }

@@ -68,7 +68,7 @@ export function sessionPage(viewer, leave) {
     );
     document.title = `${open > 0 ? `(${open}) ` : ''}Session View · Restante`;
   };
-  const feed = new Feed(api, signal, draw);
+  const feed = new Feed(viewer, draw);
   draw();
   // The first read waits for the stream to start, so that no change can fall between the two.
   follow(api, {

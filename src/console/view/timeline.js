@@ -7,6 +7,8 @@ import { isOwn } from './scope.js';
 /** @import {Identity, Message, Turn} from '../lib/types.js' */
 /** @import {Feed} from './feed.js' */
 
+const TOO_WIDE = 'This invite covers too many addresses to list their earlier mail.';
+
 /**
  * @param {Identity} identity
  * @param {Message} message
@@ -91,14 +93,15 @@ export function timeline(identity) {
 
   /** @param {Feed} feed */
   const draw = (feed) => {
-    const { items, loaded, hasEarlier } = feed;
+    const { items, loaded, hasEarlier, tooWide } = feed;
     redrawList(list, items, {
       key: ({ id }) => id,
       version: versionOf,
       render: (item) => entry(identity, item),
     });
-    redraw(foot, [loaded, hasEarlier, items.length === 0], () => {
+    redraw(foot, [loaded, hasEarlier, tooWide, items.length === 0], () => {
       if (!loaded) return h('p', { class: 'loading' }, 'Loading…');
+      if (tooWide) return empty('Only new activity is shown', TOO_WIDE);
       if (items.length === 0) return empty('Nothing yet', 'Messages appear here as they are sent.');
       return hasEarlier && button('Show earlier', () => feed.showEarlier());
     });

@@ -1,3 +1,4 @@
+import { isName } from '../../lib/api.js';
 import { h, redraw, setText } from '../../lib/dom.js';
 import { count, firstLine, number } from '../../lib/format.js';
 import { coalesce } from '../../lib/timing.js';
@@ -25,7 +26,7 @@ const PAGE = 500;
 const TYPING_MS = 200;
 
 const SOURCES = [
-  ['all', 'Turns and messages'],
+  ['all', 'Any source'],
   ['turn', 'Turns'],
   ['message', 'Messages'],
 ];
@@ -163,7 +164,8 @@ export function deadLettersPage(context) {
 
   const load = async () => {
     const filters = bar.read();
-    const found = await readEntries(context.api, filters);
+    const possible = !filters.conversationId || isName(filters.conversationId);
+    const found = possible ? await readEntries(context.api, filters) : [];
     if (JSON.stringify(filters) !== JSON.stringify(bar.read())) return;
     groups.show(groupByError(found));
     entries.show(found);

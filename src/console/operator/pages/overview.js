@@ -17,7 +17,7 @@ import { Table } from '../table.js';
 /** @type {Plot[]} */
 const PLOTS = [
   {
-    title: 'Messages per second',
+    title: 'Messages / s',
     rate: true,
     series: { sent: 'supacloud_mailbox_sent_total', handled: 'supacloud_mailbox_handled_total' },
   },
@@ -26,7 +26,7 @@ const PLOTS = [
     series: { queued: 'supacloud_mailbox_queued', delivering: 'restante_mailbox_delivering' },
   },
   {
-    title: 'Turns per second',
+    title: 'Turns / s',
     rate: true,
     series: {
       submitted: 'restante_turns_submitted_total',

@@ -1,4 +1,4 @@
-import { path } from '../../lib/api.js';
+import { isName, path } from '../../lib/api.js';
 import { ask } from '../../lib/dialog.js';
 import { h } from '../../lib/dom.js';
 import { count } from '../../lib/format.js';
@@ -55,7 +55,7 @@ function askToCreate(context) {
     verb: 'Create',
     async action() {
       const name = input.value.trim();
-      if (!/^[A-Za-z0-9][\w.:@-]*$/.test(name))
+      if (!isName(name))
         throw new Error('A name starts with a letter or digit, and holds only those and . _ : @ -');
       // The same call changes a workspace that exists, and would reset its retention.
       const { items } = await context.api.list(ROUTE, 'workspaces');
