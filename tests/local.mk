@@ -19,7 +19,7 @@ AM_CPPFLAGS += -I$(srcdir)/tests $(CMOCKA_CFLAGS)
 TEST_EXTENSIONS = .sh .mjs
 LOG_COMPILER = timeout --foreground --verbose 600
 SH_LOG_COMPILER = $(LOG_COMPILER)
-MJS_LOG_COMPILER = $(LOG_COMPILER) node
+MJS_LOG_COMPILER = $(LOG_COMPILER) $(srcdir)/tests/support/node.sh
 AM_TESTS_ENVIRONMENT = export RESTANTE_BUILD='$(abs_builddir)' RESTANTE_SOURCE='$(abs_srcdir)' \
 	ASAN_OPTIONS=abort_on_error=1 UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1;
 
@@ -38,6 +38,7 @@ include tests/system/local.mk
 include tests/drills/local.mk
 include tests/history/local.mk
 include tests/openapi/local.mk
+include tests/browser/local.mk
 include tests/install/local.mk
 include tests/bench/local.mk
 include tests/fuzz/local.mk

@@ -14,7 +14,7 @@ import { fileURLToPath } from 'node:url';
 const BUILD = process.env.RESTANTE_BUILD ?? fileURLToPath(new URL('../../build', import.meta.url));
 
 /** Generous, because it is only ever waited out by a test that is failing. */
-export const PATIENCE_MS = 30_000;
+export const PATIENCE_MS = 60_000;
 
 /** Retries `check` until it stops throwing, and returns what it then returns. */
 export async function eventually(check) {

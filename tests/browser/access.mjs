@@ -1,0 +1,106 @@
+import assert from 'node:assert/strict';
+import { eventually } from '../support/stack.mjs';
+import { confirm, press, rows, sees, suite } from './browser.mjs';
+import { ask, send } from './mail.mjs';
+
+const ONCALL = { addresses: ['human:oncall'], answer: true };
+
+suite('who gets in', { 'view.capability-recheck-seconds': 0.2 }, (test) => {
+  test('only an admin token signs in, and no script can read it back', async (given) => {
+    const { stack, visitor, agent } = given;
+    const page = await visitor.open('/');
+    const attempt = async (token) => {
+      await page.getByLabel('Admin token').fill(token);
+      await page.keyboard.press('Enter');
+    };
+    await attempt('nonsense');
+    await sees(page, 'That token is unknown, revoked or expired.');
+    await attempt(agent.token);
+    await sees(page, 'That token has the role agent.');
+    assert.deepEqual(await visitor.context.cookies(), []);
+
+    await attempt(` Bearer ${stack.admin.token} `);
+    await sees(page, 'All is well');
+    await page.reload();
+    await sees(page, 'All is well');
+    const readable = await page.evaluate(() =>
+      JSON.stringify([document.cookie, localStorage, sessionStorage, location.href]),
+    );
+    assert.ok(!readable.includes(stack.admin.token));
+
+    await press(page, 'Sign out');
+    await sees(page, 'Sign in to the console');
+    assert.deepEqual(await visitor.context.cookies(), []);
+  });
+
+  test('a revoked operator is told, and shown nothing more', async ({ stack, visitor }) => {
+    const operator = await stack.token({ name: 'night shift', role: 'eddi-admin' });
+    const page = await visitor.console('tokens', operator.token);
+    await press(rows(page, 'Tokens').filter({ hasText: 'night shift' }), 'Revoke…');
+    await sees(page, 'You are signed in with this token.');
+    await confirm(page, 'Revoke');
+    await sees(page, 'your token was revoked');
+    assert.equal(await page.getByRole('table').count(), 0);
+  });
+
+  test('an invite survives a preview, opens once, and stays open', async ({ visitor, agent }) => {
+    await send(agent, 'human:oncall', 'the build is green');
+    const { url, code } = await agent.post('/v1/invites', ONCALL);
+    const requested = [];
+    visitor.context.on('request', (request) => requested.push(request.url()));
+    const preview = await visitor.open(url);
+    await sees(preview, 'You are invited');
+    await preview.close();
+
+    const page = await visitor.open(`${url}).`);
+    await press(page, 'Open the view');
+    await sees(page, 'the build is green');
+    assert.ok(![page.url(), ...requested].some((each) => each.includes(code)));
+    await page.reload();
+    await sees(page, 'the build is green');
+    await sees(await visitor.open(url), 'the build is green');
+
+    await press(page, 'Leave');
+    await confirm(page, 'Leave');
+    const late = await visitor.open(url);
+    await press(late, 'Open the view');
+    await sees(late, 'This invite no longer works');
+  });
+
+  test('a view says when its access has ended', async ({ stack, visitor, agent }) => {
+    await send(agent, 'human:oncall', 'for your eyes');
+    const page = await visitor.view(agent, ONCALL);
+    await sees(page, 'for your eyes');
+    await stack.admin.delete(`/administration/tokens/${agent.id}`);
+    await sees(page, 'Your access has ended');
+    assert.equal(await page.getByText('for your eyes').count(), 0);
+    await page.reload();
+    await sees(page, 'You have no access here');
+  });
+
+  test('the console and two views share a browser, each with its own rights', async (given) => {
+    const { visitor, agent } = given;
+    const question = await ask(agent, 'task:1', 'human:oncall', 'Ship it?');
+    await send(agent, 'human:audit', 'the ledger');
+    const oncall = await visitor.view(agent, ONCALL);
+    const operator = await visitor.console(`mailboxes?workspace=${agent.workspace}`);
+    const audit = await visitor.view(agent, { addresses: ['human:audit'] });
+
+    await Promise.all([oncall, operator, audit].map((page) => page.reload()));
+    await sees(operator, 'human:audit');
+    await sees(audit, 'the ledger');
+    await sees(oncall, 'Ship it?');
+    assert.equal(await audit.getByText('Ship it?').count(), 0);
+    assert.equal(await oncall.getByText('the ledger').count(), 0);
+
+    await press(audit, 'Leave');
+    await confirm(audit, 'Leave');
+    await press(operator.getByRole('complementary'), 'Sign out');
+    await sees(operator, 'Sign in to the console');
+    await oncall.getByLabel('Your answer').fill('Yes');
+    await press(oncall, 'Send answer');
+    await eventually(async () =>
+      assert.equal((await agent.get(`/v1/messages/${question.id}/answer`)).payload, 'Yes'),
+    );
+  });
+});

@@ -1,0 +1,132 @@
+// Headless Chromium in front of a real stack.
+
+import assert from 'node:assert/strict';
+import { X509Certificate, createHash } from 'node:crypto';
+import { existsSync, readFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { after, before, describe, it } from 'node:test';
+import { chromium } from 'playwright-core';
+import { PATIENCE_MS, eventually, startStack } from '../support/stack.mjs';
+
+const SKIPPED = 77;
+
+/** Text that would run a script, load an image and add elements, were it ever taken for markup. */
+export const MARKUP = '<img src=x onerror="window.ran=1"><script>window.ran=1</script><b>bold</b>';
+
+const executablePath = process.env.PATH.split(delimiter)
+  .map((folder) => join(folder, 'chromium'))
+  .find((file) => existsSync(file));
+if (!executablePath) {
+  console.log("This test needs chromium on PATH. './dev test' installs it.");
+  process.exit(SKIPPED);
+}
+
+/** Starts a browser that trusts the stack's certificate and no other self-signed one. */
+export function launch(stack) {
+  const { publicKey } = new X509Certificate(readFileSync(stack.caFile));
+  const key = publicKey.export({ type: 'spki', format: 'der' });
+  const pin = createHash('sha256').update(key).digest('base64');
+  const args = [`--ignore-certificate-errors-spki-list=${pin}`, '--disable-gpu', '--disable-quic'];
+  return chromium.launch({ executablePath, args });
+}
+
+/** One person's browser profile. */
+export class Visitor {
+  /** Uncaught errors, breaches of the content security policy, and requests to other origins. */
+  faults = [];
+
+  static async arrive(browser, stack, options = {}) {
+    const visitor = new Visitor();
+    const context = await browser.newContext({ baseURL: stack.url, locale: 'en-GB', ...options });
+    context.setDefaultTimeout(PATIENCE_MS);
+    context.on('weberror', (fault) => visitor.faults.push(fault.error().stack));
+    context.on('console', (line) => {
+      if (/Content.Security.Policy|Trusted/i.test(line.text())) visitor.faults.push(line.text());
+    });
+    context.on('request', (request) => {
+      if (!request.url().startsWith(`${stack.url}/`)) visitor.faults.push(request.url());
+    });
+    return Object.assign(visitor, { stack, context });
+  }
+
+  async open(url) {
+    const page = await this.context.newPage();
+    await page.goto(url);
+    return page;
+  }
+
+  /** Signs in through the form, at a place such as `mailboxes?workspace=a`. */
+  async console(place = '', token = this.stack.admin.token) {
+    const page = await this.open(`/console/#/${place}`);
+    await page.getByLabel('Admin token').fill(token);
+    await press(page, 'Sign in');
+    await page.getByRole('navigation').waitFor();
+    return page;
+  }
+
+  /** Has `agent` make an invite, and accepts it. */
+  async view(agent, invite) {
+    const page = await this.open((await agent.post('/v1/invites', invite)).url);
+    await press(page, 'Open the view');
+    await connection(page, 'Connected');
+    await page.getByText('Loading…').waitFor({ state: 'detached' });
+    return page;
+  }
+}
+
+/**
+ * Declares tests that share a stack and a browser. `declare` is given `test(name, run)`, and each
+ * `run` gets the stack, an agent in a new workspace, and a visitor with an empty profile.
+ */
+export function suite(title, settings, declare) {
+  describe(title, () => {
+    let stack, browser;
+    before(async () => {
+      stack = await startStack(settings);
+      browser = await launch(stack);
+    });
+    after(async () => {
+      await browser?.close();
+      await stack?.stop();
+    });
+    declare((name, run, options) =>
+      it(name, async () => {
+        const visitor = await Visitor.arrive(browser, stack, options);
+        try {
+          await run({ stack, visitor, agent: await stack.workspace() });
+        } finally {
+          await visitor.context.close();
+          assert.deepEqual(visitor.faults, []);
+        }
+      }),
+    );
+  });
+}
+
+export const press = (scope, name) => scope.getByRole('button', { name, exact: true }).click();
+
+export const sees = (scope, text) =>
+  scope.getByText(text).filter({ visible: true }).first().waitFor();
+
+export const rows = (page, name) =>
+  page.getByRole('table', { name, exact: true }).locator('tbody tr');
+
+export const connection = (page, state) =>
+  page.getByRole('status', { name: 'Connection' }).getByText(state, { exact: true }).waitFor();
+
+export const hasCount = (locator, count) =>
+  eventually(async () => assert.equal(await locator.count(), count));
+
+/** Presses a button of the open dialog, and waits for the dialog to go. */
+export async function confirm(page, name) {
+  await press(page.getByRole('dialog'), name);
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
+}
+
+/** Checks that `scope` shows MARKUP as its characters, and that the page took none of it for more. */
+export async function assertInert(scope) {
+  await sees(scope, MARKUP);
+  const page = scope.page();
+  assert.equal(await page.locator('body').locator('b, script, img[src="x"]').count(), 0);
+  assert.equal(await page.evaluate(() => window.ran), undefined);
+}

@@ -1,0 +1,106 @@
+import assert from 'node:assert/strict';
+import { MARKUP, assertInert, confirm, hasCount, press, rows, sees, suite } from './browser.mjs';
+import { claim, deadLetters, deadTurn, receive, send, settle } from './mail.mjs';
+
+const open = (visitor, agent) => visitor.console(`dead-letters?workspace=${agent.workspace}`);
+
+const lanesLeft = async (agent) => (await deadLetters(agent)).map((entry) => entry.conversationId);
+
+suite('dead letters', {}, (test) => {
+  test('a replay warns first, and then the turn runs again', async ({ visitor, agent }) => {
+    const turn = await deadTurn(agent, 'chat-1', 'model timed out');
+    const page = await open(visitor, agent);
+    await press(rows(page, 'Dead letters'), 'Replay');
+    await sees(page.getByRole('dialog'), 'side effects run again');
+    await confirm(page, 'Cancel');
+    assert.deepEqual(await claim(agent), []);
+
+    await press(rows(page, 'Dead letters'), 'Replay');
+    await confirm(page, 'Replay');
+    await hasCount(rows(page, 'Dead letters'), 0);
+    assert.equal((await claim(agent))[0].id, turn.id);
+  });
+
+  test('a payload is fetched only on request, and all is shown as text', async (given) => {
+    const { visitor, agent } = given;
+    await deadTurn(agent, 'chat-1', `failed: ${MARKUP}`, `my secret ${MARKUP}`);
+    const replies = [];
+    visitor.context.on('response', (reply) => {
+      if (reply.url().includes('/administration/')) replies.push(reply.text().catch(() => ''));
+    });
+    const page = await open(visitor, agent);
+    await assertInert(rows(page, 'Errors'));
+    await assertInert(rows(page, 'Dead letters'));
+    await page.getByRole('button', { name: /^dl-/ }).click();
+    const dialog = page.getByRole('dialog');
+    await assertInert(dialog.getByLabel('Error'));
+    const received = (await Promise.all(replies)).join();
+    assert.ok(received.includes('failed: ') && !received.includes('my secret'));
+
+    await press(dialog, 'Show payload');
+    await assertInert(dialog.getByText('my secret'));
+    await press(dialog, 'Hide payload');
+    await hasCount(page.getByText('my secret'), 0);
+  });
+
+  test('errors are grouped, and "all" means those that match', async ({ visitor, agent }) => {
+    await deadTurn(agent, 'chat-1', 'HTTP 504 from the model & proxy after 3012ms');
+    await deadTurn(agent, 'chat-2', 'no such tool');
+    await deadTurn(agent, 'chat-3', 'HTTP 504 from the model & proxy after 2990ms\n  at call()');
+    const page = await open(visitor, agent);
+    await hasCount(rows(page, 'Errors'), 2);
+    await press(page, 'HTTP 504 from the model & proxy after …');
+    await hasCount(rows(page, 'Dead letters'), 2);
+    await page.reload();
+    await press(page, 'Replay all…');
+    await sees(page, 'Replay 2 dead letters?');
+    await confirm(page, 'Replay');
+    await sees(page, 'Replayed 2 dead letters.');
+    assert.deepEqual(await lanesLeft(agent), ['chat-2']);
+  });
+
+  test('discarding all spares what died after the question was put', async (given) => {
+    const { stack, visitor, agent } = given;
+    const neighbour = await stack.workspace();
+    await deadTurn(neighbour, 'theirs', 'broken');
+    await deadTurn(agent, 'seen', 'broken');
+    const page = await open(visitor, agent);
+    await press(page, 'Discard all…');
+    await sees(page, 'This cannot be undone.');
+    await deadTurn(agent, 'unseen', 'broken');
+    await confirm(page, 'Discard');
+    assert.deepEqual(await lanesLeft(agent), ['unseen']);
+    assert.deepEqual(await lanesLeft(neighbour), ['theirs']);
+  });
+
+  test('a dead message is found by filter, traced and discarded', async ({ visitor, agent }) => {
+    await deadTurn(agent, 'chat-1', 'broken');
+    const message = await send(agent, 'task:7', 'poison');
+    await settle(agent, (await receive(agent, 'task:7'))[0], 'fail', { error: 'x', retry: false });
+    const page = await open(visitor, agent);
+    await hasCount(rows(page, 'Dead letters'), 2);
+    await page.getByLabel('Conversation or address').fill('no such name!');
+    await sees(page, 'Nothing matches');
+    await page.getByLabel('Conversation or address').fill('');
+    await page.getByLabel('Source').selectOption('Messages');
+    await hasCount(rows(page, 'Dead letters'), 1);
+
+    await page.getByRole('button', { name: /^dl-/ }).click();
+    await page.getByRole('link', { name: message.id }).click();
+    await sees(rows(page, 'History'), 'message.dead');
+    await press(page, 'Discard');
+    await confirm(page, 'Discard');
+    assert.deepEqual(await lanesLeft(agent), ['chat-1']);
+  });
+
+  test('an entry that someone else dealt with is reported', async ({ stack, visitor, agent }) => {
+    await deadTurn(agent, 'chat-1', 'broken');
+    const page = await open(visitor, agent);
+    await press(rows(page, 'Dead letters'), 'Replay');
+    const [{ id }] = await deadLetters(agent);
+    await stack.admin.delete(`/administration/coordinator/dead-letters/${id}`);
+    await press(page.getByRole('dialog'), 'Replay');
+    await sees(page.getByRole('dialog').getByRole('alert'), /\w/);
+    assert.deepEqual(await claim(agent), []);
+  });
+});

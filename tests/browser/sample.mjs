@@ -1,0 +1,90 @@
+// A plausible afternoon's work, for screenshots.
+
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ask, claim, deadTurn, range, receive, send, sendAll, settle, submit } from './mail.mjs';
+
+const WORKERS = ['task:triage', 'task:research', 'task:summarise', 'run:nightly-eval'];
+
+const FAILURES = [
+  [7, (n) => `model gateway returned 529 after ${30_000 + 37 * n}ms\n  at complete (llm.py:88)`],
+  [3, (n) => `tool search_orders: unknown customer cus_${4100 + 13 * n}`],
+  [1, () => 'context window exceeded'],
+];
+
+async function trouble(agent) {
+  for (const [times, error] of FAILURES) {
+    for (const n of range(times)) {
+      const payload = { role: 'user', text: 'Where is my order?', order: 88_213 + n };
+      await deadTurn(agent, `support-${2040 + 9 * n + times}`, error(n), payload, 'support');
+    }
+  }
+  await send(agent, 'task:42', 'start');
+  await settle(agent, (await receive(agent, 'task:42'))[0], 'ack');
+  await sendAll(
+    agent,
+    range(64).map((page) => ({ to: 'task:42', from: 'run:crawl', payload: { page } })),
+  );
+  await agent.put('/v1/teams/team:reviewers', { members: ['session:style', 'session:security'] });
+  await agent.put('/v1/teams/team:research', { members: WORKERS.slice(0, 3), fanout: 'all' });
+  await send(agent, 'team:reviewers', 'Review the retry patch', { from: 'task:triage' });
+  for (const n of range(5)) await submit(agent, `export-${n}`, { month: n }, { queue: 'exports' });
+  await agent.stack.admin.put('/administration/workspaces/default/queues/exports', {
+    paused: true,
+  });
+}
+
+async function deployment(agent) {
+  const from = 'session:deploy';
+  const plan = await send(
+    agent,
+    'task:migrate',
+    { version: '2.14.0', steps: ['schema', 'backfill'] },
+    { from },
+  );
+  await settle(agent, (await receive(agent, 'task:migrate'))[0], 'ack', {
+    result: 'Schema is at 41.',
+  });
+  const first = await ask(agent, from, 'human:oncall', 'Staging is green. Start the canary at 5%?');
+  await agent.post(`/v1/messages/${first.id}/answer`, { payload: 'Yes.', from: 'human:oncall' });
+  await send(agent, 'task:notify', 'Post the release notes', { from });
+  const error = 'chat webhook returned 404';
+  await settle(agent, (await receive(agent, 'task:notify'))[0], 'fail', { error, retry: false });
+  await send(agent, 'human:oncall', 'The canary is serving 5% of traffic.', { from });
+  const worry =
+    'Checkout p99 rose from 310 ms to 540 ms on the canary. Roll back, or go on to 25%?';
+  await ask(agent, from, 'human:oncall', worry);
+  return plan;
+}
+
+/** Fills the stack, and returns a message worth looking at. */
+export async function populate(stack) {
+  await stack.workspace('staging');
+  await stack.admin.put('/administration/workspaces/staging', { messageRetentionDays: 7 });
+  const viewer = {
+    role: 'viewer',
+    workspace: 'default',
+    addresses: ['task:*'],
+    ttlSeconds: 604_800,
+  };
+  await stack.token({ name: 'status board', ...viewer });
+  await trouble(stack.agent);
+  return deployment(stack.agent);
+}
+
+/** Keeps messages and turns flowing, in slow waves, until `signal` aborts. */
+export async function traffic(agent, signal) {
+  for (let tick = 0; !signal.aborted; tick++) {
+    const wave = (period, mean) =>
+      Math.round(mean * (1 + 0.6 * Math.sin(tick / period) * Math.random()));
+    const to = WORKERS[tick % WORKERS.length];
+    await sendAll(
+      agent,
+      range(wave(19, 9)).map((n) => ({ to, from: 'run:planner', payload: n })),
+    );
+    for (const n of range(wave(31, 3))) await submit(agent, `chat-${(3 * tick + n) % 40}`, 'hello');
+    const mail = await receive(agent, WORKERS[(tick + 2) % WORKERS.length], { max: 12 });
+    const turns = await claim(agent, 'default', { max: 4 });
+    await sleep(250);
+    await Promise.all([...mail, ...turns].map((item) => settle(agent, item, 'ack')));
+  }
+}
