@@ -75,7 +75,8 @@ static const struct mcp_tool tools[] = {
                {"payload", "The answer: any JSON value."},
                {"from", "Who answers. By default, the address that was asked."}), NULL},
     {"join_team", &endpoint_join_team, "{\"fanout\":\"all\"}",
-     "Joins a team, and makes it if it is new. Copies of its mail then reach your own mailbox.",
+     "Joins a team, and makes it if it is new. Copies of its mail then reach your own mailbox. The "
+     "team must be among the addresses that whoami shows.",
      ARGUMENTS(TEAM, {"fanout", "For a new team. all, the default, copies to every member; live "
                                 "only to those who are receiving at that moment."}), NULL},
     {"leave_team", &endpoint_leave_team, NULL,
