@@ -41,7 +41,7 @@ links_between_pages_lead_somewhere() {
             test -e "$file"
             [[ $link != *#* ]] || grep -qxF "${link#*#}" <(anchors "$file")
             count=$((count + 1))
-        done < <(grep -oP '\]\(\K[^):]+(?=\))' "$page")
+        done < <(grep -oP '\]\(\K[^):]+(?=\))' "$page" || true)
     done
     ((count > 0))
 }

@@ -56,7 +56,8 @@ every_series_that_an_alert_or_the_runbook_reads_exists() {
 # The unit tests make up their series. These are real, with the labels that a scrape adds.
 real_faults_raise_their_alerts() {
     fails has_series 'ALERTS{alertname=~"Restante(MailboxFull|FreezeLeftOn|Store.*|BusDown)"}'
-    for _ in {1..64}; do send task:full; done
+    restante mailbox set task:full --max-queued 1
+    send task:full
     fails send task:full
     restante freeze on test
     await has_series 'ALERTS{alertname="RestanteMailboxFull", alertstate="firing"}'

@@ -7,8 +7,10 @@
 export RESTANTE_URL=https://localhost RESTANTE_TOKEN_FILE=~/admin.token
 export RESTANTE_CA_FILE=/etc/restante/tls.crt CURL_CA_BUNDLE=/etc/restante/tls.crt
 
-# The machine has no network, and has every package that the manual names.
-echo 'APT::Get { Assume-Yes "true"; Upgrade "false"; };' >/etc/apt/apt.conf.d/99-unattended
+# The machine has no network, and has every package that the manual names. Indexing the others, and
+# the man pages, would be most of the time that an install takes.
+rm -rf /var/lib/apt/lists/* /var/lib/man-db/auto-update
+echo 'APT::Get::Assume-Yes "true";' >/etc/apt/apt.conf.d/99-unattended
 
 # follow PAGE HEADING: runs the shell blocks under that heading of the manual.
 follow() {
