@@ -30,20 +30,21 @@ anchors() {
     sed -n 's/^#\+ //p' "$1" | tr '[:upper:] ' '[:lower:]-' | tr -cd 'a-z0-9_\n-'
 }
 
+# leads_somewhere PAGE LINK
+leads_somewhere() {
+    local file=$1
+    [[ $2 == \#* ]] || file=$(dirname "$1")/${2%%#*}
+    [[ -e $file ]] && { [[ $2 != *#* ]] || grep -qxF "${2#*#}" <(anchors "$file"); }
+}
+
 links_between_pages_lead_somewhere() {
-    local page link file count=0
-    for page in ../README.md *.md; do
-        [[ -e $page ]] || continue
-        while read -r link; do
-            echo "$page: $link"
-            file=$page
-            [[ $link == \#* ]] || file=$(dirname "$page")/${link%%#*}
-            test -e "$file"
-            [[ $link != *#* ]] || grep -qxF "${link#*#}" <(anchors "$file")
-            count=$((count + 1))
-        done < <(grep -oP '\]\(\K[^):]+(?=\))' "$page" || true)
-    done
-    ((count > 0))
+    local page link
+    shopt -s nullglob
+    grep -oP '\]\(\K[^):]+(?=\))' ../*.md ./*.md >"$scratch/links"
+    while IFS=: read -r page link; do
+        leads_somewhere "$page" "$link" || echo "$page links to $link"
+    done <"$scratch/links" >"$scratch/broken"
+    fails grep . "$scratch/broken"
 }
 
 # The runbook writes operands in capitals, and so they can be told from the command's own words.
