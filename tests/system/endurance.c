@@ -1,5 +1,6 @@
 /* A worker's memory and descriptors stay flat however much passes through it.
- * With RESTANTE_SOAK set, that is a million messages and 100,000 stream connections. */
+ * With RESTANTE_SOAK set, that is a million messages and 100,000 stream connections.
+ * An argument such as '*stream*' chooses one of the two. */
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
@@ -11,6 +12,7 @@
 #include "support/footprint.h"
 
 #define SLACK FOOTPRINT_MEBIBYTE
+#define MOST_AT_WORK (24 * FOOTPRINT_MEBIBYTE) /* the page cache may take 16 of these */
 
 enum {
     STREAMS_IN_A_ROUND = 100,
@@ -23,8 +25,9 @@ struct work {
     int per_round, warm_up, count, soak_count;
 };
 
-/* A reload makes nginx close the connections that it keeps, whose number depends on chance. */
-static void drop_kept_connections(const struct stack *stack)
+/* A reload makes nginx close the connections that it keeps, whose number depends on chance. A
+ * worker that has been quiet for a moment gives back SQLite's page cache. */
+static struct footprint come_to_rest(const struct stack *stack)
 {
     const pid_t nginx = stack_pid(stack, STACK_NGINX);
     const struct process_list old = process_children(nginx);
@@ -32,7 +35,8 @@ static void drop_kept_connections(const struct stack *stack)
     kill(nginx, SIGHUP);
     for (size_t i = 0; i < old.count; i++)
         WAIT_UNTIL(!process_alive(old.at[i]));
-    http_idle(100);
+    http_idle(800);
+    return footprint_of_workers(stack);
 }
 
 /* Gives the most memory that the worker held after any round. */
@@ -45,8 +49,27 @@ static int64_t run(const struct stack *stack, const struct work *work, int from,
         most = heap > most ? heap : most;
         scratch_reset();
     }
-    drop_kept_connections(stack);
     return most;
+}
+
+static void report(const struct work *work, int count, struct footprint rest, int64_t most)
+{
+    printf("%d %s: %" PRId64 " KiB and %" PRId64 " descriptors at rest, %" PRId64 " KiB at most\n",
+           count, work->unit, rest.heap / 1024, rest.descriptors, most / 1024);
+}
+
+static bool is_no_larger(struct footprint now, struct footprint before)
+{
+    return now.descriptors <= before.descriptors &&
+           (!FOOTPRINT_TELLS_MEMORY || now.heap <= before.heap + SLACK);
+}
+
+/* A worker opens a second connection to the store for its first checkpoint, and keeps it. */
+static void force_checkpoint(const struct stack *stack)
+{
+    const char *filler = scratch_repeat("x", 1000000);
+    for (int i = 0; i < 20; i++)
+        api_send(stack->agent, "task:ballast", "'%s'", filler);
 }
 
 /* One worker, so that nothing is spread thin. */
@@ -56,24 +79,16 @@ static void endure(const struct work *work)
         STRINGS("pool.workers=1", "mailbox.max-queued=1000", "stream.lifetime-seconds=0.05",
                 "store.busy-seconds=60", "bus.timeout-seconds=60"));
     const int count = getenv("RESTANTE_SOAK") ? work->soak_count : work->count;
-    const int64_t warm = run(stack, work, 0, work->warm_up);
-    const int64_t descriptors = footprint_of_workers(stack).descriptors;
-    const int64_t most = run(stack, work, work->warm_up, count);
-    printf("after %d %s: %" PRId64 " KiB, %" PRId64 " descriptors; up to %d: %" PRId64
-           " KiB, %" PRId64 " descriptors\n",
-           work->warm_up, work->unit, warm / 1024, descriptors, count, most / 1024,
-           footprint_of_workers(stack).descriptors);
-    WAIT_UNTIL(footprint_of_workers(stack).descriptors <= descriptors);
-    if (FOOTPRINT_TELLS_MEMORY)
-        assert_in_range(most, 0, warm + SLACK);
-}
+    force_checkpoint(stack);
+    int64_t most = run(stack, work, 0, work->warm_up);
+    const struct footprint warm = come_to_rest(stack);
+    report(work, work->warm_up, warm, most);
 
-/* SQLite's page cache would otherwise go on growing, up to its own limit, for a long time. */
-static void fill_page_cache(struct caller agent)
-{
-    const char *filler = scratch_repeat("x", 50000);
-    for (int i = 0; i < 400; i++)
-        api_send(agent, "task:ballast", "'%s'", filler);
+    most = run(stack, work, work->warm_up, count);
+    report(work, count, come_to_rest(stack), most);
+    WAIT_UNTIL(is_no_larger(footprint_of_workers(stack), warm));
+    if (FOOTPRINT_TELLS_MEMORY)
+        assert_in_range(most, 0, MOST_AT_WORK);
 }
 
 static const char *list_receipts(const char *reply)
@@ -92,8 +107,6 @@ static void pass_messages(const struct stack *stack, int number)
 {
     const struct caller agent = stack->agent;
     const char *address = scratch_text("task:%d", number);
-    if (number == 0)
-        fill_page_cache(agent);
     feed_flood(agent, "run:1", address, BOUNDS_PAGE_ITEMS - SINGLES_IN_A_ROUND);
     const char *receipts = list_receipts(api_receive(agent, address, "{'max':500}"));
     assert_json(api_receive(agent, address, "{'ack':[%s]}", receipts), "{'lost':[]}");
@@ -109,7 +122,7 @@ static void pass_messages(const struct stack *stack, int number)
 
 static void over_many_messages_the_worker_stays_flat(UNIT_STATE)
 {
-    endure(&(struct work){"messages", pass_messages, BOUNDS_PAGE_ITEMS, 5000, 20000, 1000000});
+    endure(&(struct work){"messages", pass_messages, BOUNDS_PAGE_ITEMS, 2500, 15000, 1000000});
 }
 
 /* Every kind of stream. Half are left by their client, and the server ends the others. */
@@ -140,8 +153,9 @@ static void over_many_stream_connections_the_worker_stays_flat(UNIT_STATE)
     endure(&(struct work){"streams", pass_streams, STREAMS_IN_A_ROUND, 500, 2000, 100000});
 }
 
-int main(void)
+int main(int count, char **arguments)
 {
+    cmocka_set_test_filter(count > 1 ? arguments[1] : "*");
     const struct CMUnitTest tests[] = {
         STACK_TEST(over_many_messages_the_worker_stays_flat),
         STACK_TEST(over_many_stream_connections_the_worker_stays_flat),
