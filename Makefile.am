@@ -2,7 +2,9 @@
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -I$(builddir)/src $(BASE_CFLAGS) $(SQLITE_CFLAGS) \
 	$(FCGI_CFLAGS) $(SYSTEMD_CFLAGS) $(CURL_CFLAGS)
-AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 \
+# With strict aliasing, GCC 12 at -O2 misses stores to an intrusive list and reorders its members.
+AM_CFLAGS = -std=c11 -pthread -fno-strict-aliasing \
+	-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 \
 	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wvla -Wno-overlength-strings
 AM_LDFLAGS = -Wl,--as-needed
 ARFLAGS = cr

@@ -17,6 +17,8 @@ C_TESTS += tests/proof/migrations
 tests_proof_migrations_LDADD = $(PROOF_LINK)
 C_TESTS += tests/proof/power_loss
 tests_proof_power_loss_LDADD = $(PROOF_LINK)
+C_TESTS += tests/proof/sharing
+tests_proof_sharing_LDADD = $(RUNTIME_LINK) $(PROOF_LINK)
 C_TESTS += tests/proof/sweepers
 tests_proof_sweepers_LDADD = $(PROOF_LINK)
 
