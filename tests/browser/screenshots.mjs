@@ -8,7 +8,7 @@ import { startStack } from '../support/stack.mjs';
 import { Visitor, hasCount, launch, press } from './browser.mjs';
 import { populate, traffic } from './sample.mjs';
 
-const [folder, seconds = 115] = process.argv.slice(2);
+const [folder, seconds = 110] = process.argv.slice(2);
 if (!folder) throw new Error('Name a folder for the screenshots.');
 
 const DESKTOP = { viewport: { width: 1280, height: 720 }, deviceScaleFactor: 1.5 };

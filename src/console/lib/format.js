@@ -25,18 +25,21 @@ export const shortNumber = (value) => compact.format(value);
 export const count = (value, one, many = `${one}s`) =>
   `${number(value)} ${value === 1 ? one : many}`;
 
-/** @param {number} ms */
-export function duration(ms) {
+/**
+ * @param {number} ms
+ * @param {(count: number) => number} [round]
+ */
+export function duration(ms, round = Math.floor) {
   const seconds = Math.max(0, ms / 1000);
   const [unit, length] = UNITS.find(([, size, limit]) => seconds < size * limit) ?? UNITS[0];
-  return `${Math.floor(seconds / length)} ${unit}`;
+  return `${round(seconds / length)} ${unit}`;
 }
 
 /** @param {number} at */
 export function relative(at) {
   const ahead = at - Date.now();
   if (Math.abs(ahead) < 5000) return ahead > 1000 ? 'in a moment' : 'just now';
-  return ahead > 0 ? `in ${duration(ahead)}` : `${duration(-ahead)} ago`;
+  return ahead > 0 ? `in ${duration(ahead, Math.round)}` : `${duration(-ahead)} ago`;
 }
 
 /** @param {number} at */

@@ -21,7 +21,7 @@ const historyTable = () =>
       { title: 'Time', kind: 'bare', cell: ({ at }) => eventTime(at) },
       { title: 'Event', kind: 'bare', cell: ({ type }) => stateBadge(type) },
       { title: 'Details', kind: 'wide', cell: eventDetails },
-      { title: 'When', kind: 'number', cell: ({ at }) => time(at) },
+      { title: 'When', kind: 'bare', cell: ({ at }) => time(at) },
     ],
   });
 
