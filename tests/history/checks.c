@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "support/scratch.h"
 
@@ -111,23 +112,31 @@ size_t checks_mail_order(const struct history *history)
     return found;
 }
 
-/* Deliveries are recorded as they arrive. One that was held up arrives with its lease over. */
+static int by_lease(const void *a, const void *b)
+{
+    const struct history_delivery *first = a, *second = b;
+    return (first->lease_end > second->lease_end) - (first->lease_end < second->lease_end);
+}
+
+/* It goes by when a lease was granted, since a delivery can be held up on its way. */
 size_t checks_overlap(const struct history *history)
 {
-    size_t found = 0;
-    struct history_delivery longest[HISTORY_LANES] = {0};
+    struct history_delivery *runs = scratch_new((history->deliveries.count + 1) * sizeof *runs);
+    size_t count = 0, found = 0;
     for (size_t i = 0; i < history->deliveries.count; i++) {
-        const struct history_delivery *run = &history->deliveries.at[i];
-        if (!history_is_conversation(run->lane) || run->seen_at >= run->lease_end)
-            continue;
-        struct history_delivery *other = &longest[run->lane];
-        if (run->seen_at < other->let_go_at)
+        if (history_is_conversation(history->deliveries.at[i].lane))
+            runs[count++] = history->deliveries.at[i];
+    }
+    qsort(runs, count, sizeof *runs, by_lease);
+    struct history_delivery before[HISTORY_LANES] = {0};
+    for (const struct history_delivery *run = runs; run < runs + count; run++) {
+        const int64_t early = before[run->lane].let_go_at - (run->lease_end - HISTORY_LEASE);
+        if (early > 0)
             report(&found,
-                   "%s: item %" PRId64 " arrived %" PRId64 " ms before item %" PRId64 " was let go",
-                   history_lane_name(run->lane), run->item, other->let_go_at - run->seen_at,
-                   other->item);
-        if (run->let_go_at > other->let_go_at)
-            *other = *run;
+                   "%s: item %" PRId64 " was leased %" PRId64 " ms before item %" PRId64
+                   " was let go",
+                   history_lane_name(run->lane), run->item, early, before[run->lane].item);
+        before[run->lane] = *run;
     }
     return found;
 }

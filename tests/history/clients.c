@@ -13,7 +13,8 @@ enum {
     MOST_CLIENTS = 600, /* the rest are holders of a delivery */
     /* Milliseconds. */
     LONGEST_THOUGHT = 40,
-    LONGEST_WORK = 10,
+    USUAL_WORK = 10,
+    SLOW_WORK = 300,
     LONGEST_NAP = 800,
     RETRY_DELAY = 40,
 };
@@ -74,7 +75,7 @@ static bool is_unknown(struct reply reply)
     return reply.status == 0 || reply.status == 503;
 }
 
-/* Every turn has a key, so that a conversation has one right order. So have two messages in three.
+/* Every turn has a key, so that a conversation has one right order. So have most messages.
  * A send with a key is repeated until it is acknowledged, and one without goes out once. */
 static struct http_call *begin_send(struct clients *all, struct client *client)
 {
@@ -84,7 +85,7 @@ static struct http_call *begin_send(struct clients *all, struct client *client)
         return NULL;
     if (!client->pending) {
         client->pending = true;
-        client->keyed = history_is_conversation(lane) || !one_in(3);
+        client->keyed = history_is_conversation(lane) || !one_in(8);
         client->record = history->sends.count;
         ARENA_PUSH(&history->arena, &history->sends)->lane = lane;
     }
@@ -172,7 +173,6 @@ static void take_delivery(struct clients *all, const char *item, const char *lan
     delivery->item = history_item_at(item, "id");
     snprintf(delivery->receipt.text, sizeof delivery->receipt.text, "%s",
              json_text(item, "receipt"));
-    delivery->seen_at = clock_wall();
     delivery->let_go_at = delivery->lease_end = json_int(item, "leaseExpiresAt");
 
     struct client *client = enlist(all, &holder, delivery->lane);
@@ -180,7 +180,7 @@ static void take_delivery(struct clients *all, const char *item, const char *lan
         return;
     client->record = history->deliveries.count - 1;
     client->verb = choose_verb(all);
-    rest(client, LONGEST_WORK);
+    rest(client, one_in(20) ? SLOW_WORK : USUAL_WORK);
 }
 
 static void take_deliveries(struct clients *all, struct reply reply, const char *list,

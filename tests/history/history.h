@@ -6,7 +6,10 @@
 #define RESTANTE_HISTORY_HISTORY_H
 
 #include "base/arena.h"
+#include "base/clock.h"
 #include "base/id.h"
+
+#define HISTORY_LEASE CLOCK_SECOND
 
 /* Everything that is sent to. Each kind is a range. */
 enum {
@@ -38,8 +41,7 @@ struct history_delivery {
     size_t send;
     int64_t item;
     struct id_text receipt;
-    int64_t lease_end; /* all leases are equally long, so this also gives their order */
-    int64_t seen_at;
+    int64_t lease_end; /* HISTORY_LEASE after the server granted it */
     int64_t let_go_at; /* when its verb first went out, or else `lease_end` */
     bool acked;        /* an ack of this receipt got 200 */
 };

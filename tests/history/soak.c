@@ -1,4 +1,6 @@
-/* soak [FAULTS]: works a stack while faults strike it, then judges what the clients saw. */
+/* soak [FAULTS]: works a stack while faults strike it, then judges what the clients saw.
+ * SIGTERM ends the faults early, and what there is so far is judged. */
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -12,7 +14,7 @@
 enum {
     USUAL_FAULTS = 20,
     /* Each fault waits for this many acknowledged sends, so that it strikes a stack at work. */
-    SENDS_BETWEEN_FAULTS = 20,
+    SENDS_BETWEEN_FAULTS = 15,
     LONGEST_CALM = 200, /* milliseconds */
     FAULTS_BETWEEN_REPORTS = 100,
 };
@@ -20,6 +22,12 @@ enum {
 static size_t faults_wanted = USUAL_FAULTS;
 static struct history history;
 static bool recorded;
+static volatile sig_atomic_t cut_short;
+
+static void on_term(int number)
+{
+    cut_short = number;
+}
 
 static struct stack *start_stack(void)
 {
@@ -30,9 +38,10 @@ static struct stack *start_stack(void)
         /* Senders meet these during an outage. */
         "mailbox.max-queued=20", "coordinator.max-queued=10",
         /* Short enough to run out during a fault. */
-        "mailbox.lease-seconds=1", "coordinator.lease-seconds=1", "mailbox.presence-seconds=0.2",
-        "store.busy-seconds=0.8", "bus.timeout-seconds=0.5", "pool.drain-seconds=1",
-        "sweep.interval-seconds=0.1", "view.durable-poll-seconds=0.1",
+        "mailbox.lease-seconds=1",
+        scratch_text("coordinator.lease-seconds=%g", clock_seconds(HISTORY_LEASE)),
+        "mailbox.presence-seconds=0.2", "store.busy-seconds=0.8", "bus.timeout-seconds=0.5",
+        "pool.drain-seconds=1", "sweep.interval-seconds=0.1", "view.durable-poll-seconds=0.1",
         "stream.heartbeat-seconds=0.3", "stream.lifetime-seconds=5"));
     /* A stopped process may hold the write turn. */
     stack_allow_log(stack, "store");
@@ -42,7 +51,7 @@ static struct stack *start_stack(void)
 static void work_a_moment(struct clients *clients, struct faults *faults)
 {
     scratch_reset();
-    http_pump(2);
+    http_pump(5);
     clients_step(clients);
     faults_heal(faults);
 }
@@ -120,7 +129,7 @@ static void the_stack_recovers_from_every_fault_with_a_sound_store(UNIT_STATE)
     const int64_t began = clock_steady();
     struct clients *clients = clients_start(stack, &history);
     struct faults faults = {.stack = stack};
-    while (faults.total < faults_wanted) {
+    while (faults.total < faults_wanted && !cut_short) {
         work_until_next_fault(clients, &faults);
         if (faults.total % FAULTS_BETWEEN_REPORTS == 0)
             fprintf(stderr, "%zu of %zu faults\n", faults.total, faults_wanted);
@@ -168,6 +177,7 @@ int main(int count, char **arguments)
     }
     faults_wanted = (size_t)wanted;
     id_init();
+    signal(SIGTERM, on_term);
     const struct CMUnitTest tests[] = {
         STACK_TEST(the_stack_recovers_from_every_fault_with_a_sound_store),
         STACK_TEST(no_acknowledged_send_is_lost),
