@@ -1,4 +1,5 @@
 /* The series of /metrics and of the sweeper's file: their form, and what each counts. */
+#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -114,6 +115,25 @@ static void the_manual_has_a_row_for_every_series_and_for_no_other(UNIT_STATE)
         row += strlen("\n| `");
         assert_contains(exposition, scratch_text("# TYPE %.*s ", (int)strcspn(row, "`"), row));
     }
+}
+
+/* nginx is told to take the client's address from a header, since every test runs on loopback. */
+static void from_another_host_only_an_admin_may_scrape(UNIT_STATE)
+{
+    const struct stack *stack = stack_start(NULL);
+    const char *path = scratch_text("%s/run/nginx.conf", stack->dir),
+               *usual = files_read("%s", path);
+    const int head = (int)(strstr(usual, "    server {") - usual);
+    files_write(path,
+                scratch_text("%.*sset_real_ip_from 127.0.0.1;\n%s", head, usual, usual + head));
+    kill(stack_pid(stack, STACK_NGINX), SIGHUP);
+    const struct http_request remote = {
+        .path = "/metrics", .headers = STRINGS("X-Real-IP: 192.0.2.1"), .new_connection = true};
+    /* Until the old workers have gone, one of them may answer. */
+    WAIT_UNTIL(http_send(stack->nobody, remote).status == 401);
+    WAIT_UNTIL(http_send(stack->agent, remote).status == 403);
+    WAIT_UNTIL(process_children(stack_pid(stack, STACK_NGINX)).count == 2);
+    assert_contains(assert_status(http_send(stack->admin, remote), 200), "restante_store_up 1");
 }
 
 static void each_mailbox_counter_counts_what_it_says(UNIT_STATE)
@@ -344,6 +364,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         STACK_TEST(every_series_is_there_from_the_start_in_both_places),
         STACK_TEST(the_manual_has_a_row_for_every_series_and_for_no_other),
+        STACK_TEST(from_another_host_only_an_admin_may_scrape),
         STACK_TEST(each_mailbox_counter_counts_what_it_says),
         STACK_TEST(each_coordinator_series_counts_what_it_says),
         STACK_TEST(the_gauges_of_age_size_and_freeze_follow_the_store),
