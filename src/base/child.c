@@ -83,8 +83,10 @@ static void ask_to_stop(const struct child *child)
 {
     if (child->pid == 0)
         return;
-    kill(child->pid, SIGTERM);
+    /* Not the other way round: a SIGCONT that came late would cancel the stop with which
+     * LeakSanitizer checks a process that is ending, and hang it. */
     kill(-child->pid, SIGCONT);
+    kill(child->pid, SIGTERM);
 }
 
 static void await_end(struct child *child, const sigset_t *signals, int64_t deadline)

@@ -135,8 +135,8 @@ static bool stop(struct stack *stack)
 {
     if (stack->pid == 0)
         return true;
-    kill(stack->pid, SIGTERM);
     kill(stack->pid, SIGCONT);
+    kill(stack->pid, SIGTERM);
     int status = 0;
     for (const int64_t limit = clock_steady() + PATIENCE;
          waitpid(stack->pid, &status, WNOHANG) == 0; http_idle(2)) {

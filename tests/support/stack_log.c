@@ -12,7 +12,8 @@ enum {
 
 static const char *const never_allowed[] = {"Sanitizer", ": runtime error: "};
 
-/* Tests kill with signals 9 and 15. The ones here are a crash. */
+/* Tests kill with signals 9 and 15. The ones here are a crash. A process that has to be killed
+ * at the end has hung, and has also escaped the check for leaks. */
 static const char *const unexpected[] = {
     "] error: ",
     "] bug: ",
@@ -24,6 +25,7 @@ static const char *const unexpected[] = {
     "killed by signal 8;",
     "killed by signal 11;",
     "exited with status 1;",
+    "did not stop in time",
 };
 
 static bool holds_any(const char *line, const char *const *parts, size_t count)
