@@ -60,7 +60,12 @@ const conversationColumns = (workspace) => [
     cell: ({ id }) => conversationLink(workspace, id),
     order: ({ id }) => id,
   },
-  { title: 'State', kind: 'bare', cell: activity, order: ({ running, queued }) => (running ? 2 : Math.min(queued, 1)) },
+  {
+    title: 'State',
+    kind: 'bare',
+    cell: activity,
+    order: ({ running, queued }) => (running ? 2 : Math.min(queued, 1)),
+  },
   { title: 'Queue', cell: ({ queue }) => queue, order: ({ queue }) => queue },
   {
     title: 'Queued',

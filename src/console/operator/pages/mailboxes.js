@@ -38,7 +38,12 @@ const columns = (workspace) => [
     cell: ({ address }) => mailboxLink(workspace, address),
     order: ({ address }) => address,
   },
-  { title: 'Receiver', kind: 'bare', cell: (mailbox) => mailbox.kind === 'team' ? h('span', { class: 'faint' }, 'its members') : presence(mailbox) },
+  {
+    title: 'Receiver',
+    kind: 'bare',
+    cell: (mailbox) =>
+      mailbox.kind === 'team' ? h('span', { class: 'faint' }, 'its members') : presence(mailbox),
+  },
   { title: 'Queued', kind: 'number', cell: fullness, order: ({ queued }) => queued },
   {
     title: 'Delivering',

@@ -58,7 +58,10 @@ const columns = (context) => [
   },
   { title: 'Id', kind: 'bare', cell: ({ id }) => h('span', { class: 'name muted' }, id) },
   { title: 'Role', kind: 'bare', cell: ({ role }) => role, order: ({ role }) => role },
-  { title: 'Workspace', cell: ({ role, workspace }) => (role === 'eddi-admin' ? 'all' : workspace) },
+  {
+    title: 'Workspace',
+    cell: ({ role, workspace }) => (role === 'eddi-admin' ? 'all' : workspace),
+  },
   {
     title: 'Scope',
     kind: 'wide',
