@@ -15,7 +15,7 @@ struct http_call {
     CURL *curl;
     struct curl_slist *request_headers;
     struct buffer headers, body;
-    const char *method, *path;
+    char *method, *path; /* copies, since a call can outlive the scratch memory */
     bool head_done, done;
     CURLcode outcome;
 };
@@ -63,8 +63,9 @@ struct http_call *http_start(struct caller caller, struct http_request request)
 {
     struct http_call *call = memory_new(sizeof *call);
     CURL *curl = call->curl = memory_checked(curl_easy_init());
-    call->method = request.method ? request.method : request.body.data ? "POST" : "GET";
-    call->path = request.path;
+    const char *implied = request.body.data ? "POST" : "GET";
+    call->method = memory_checked(strdup(request.method ? request.method : implied));
+    call->path = memory_checked(strdup(request.path));
     call->request_headers = list_headers(caller, request.headers);
     curl_easy_setopt(curl, CURLOPT_URL, caller.url);
     curl_easy_setopt(curl, CURLOPT_REQUEST_TARGET, request.path);
@@ -165,6 +166,8 @@ void http_abandon(struct http_call *call)
     curl_slist_free_all(call->request_headers);
     buffer_free(&call->headers);
     buffer_free(&call->body);
+    free(call->method);
+    free(call->path);
     free(call);
 }
 
