@@ -83,10 +83,10 @@ static json_object *conversations(const void *reply)
     json_object *array, *out = encode_page("conversations", page->next, &array);
     for (size_t i = 0; i < page->count; i++) {
         json_object *entry = json_out_add(array, NULL, json_out_object());
-        json_out_text(entry, "id", page->at[i]->name);
-        json_out_text(entry, "queue", page->at[i]->queue);
-        json_out_int(entry, "queued", page->at[i]->queued);
-        json_out_int(entry, "running", page->at[i]->leased);
+        json_out_text(entry, "id", page->at[i].name);
+        json_out_text(entry, "queue", page->at[i].queue);
+        json_out_int(entry, "queued", page->at[i].queued);
+        json_out_int(entry, "running", page->at[i].leased);
     }
     return out;
 }

@@ -40,105 +40,108 @@ struct exchange *exchange_of(struct list *link)
     return CONTAINER_OF(link, struct exchange, link);
 }
 
-static void end_request(struct exchange *x, bool complete)
+static void end_request(struct exchange *exchange, bool complete)
 {
-    struct exchange_watcher *watcher = x->watcher;
-    x->watcher = NULL;
+    struct exchange_watcher *watcher = exchange->watcher;
+    exchange->watcher = NULL;
     if (watcher)
         watcher->on_end(watcher, complete);
-    ev_io_stop(x->listener->loop, &x->writable);
-    ev_timer_stop(x->listener->loop, &x->patience);
-    buffer_free(&x->body);
-    buffer_free(&x->outbox);
-    x->busy = x->finishing = false;
+    ev_io_stop(exchange->listener->loop, &exchange->writable);
+    ev_timer_stop(exchange->listener->loop, &exchange->patience);
+    buffer_free(&exchange->body);
+    buffer_free(&exchange->outbox);
+    exchange->busy = exchange->finishing = false;
 }
 
-void exchange_abort(struct exchange *x)
+void exchange_abort(struct exchange *exchange)
 {
-    end_request(x, false);
-    ev_io_stop(x->listener->loop, &x->readable);
-    FCGX_Free(&x->fcgi, x->fcgi.ipcFd >= 0);
-    list_remove(&x->link);
-    free(x);
+    end_request(exchange, false);
+    ev_io_stop(exchange->listener->loop, &exchange->readable);
+    FCGX_Free(&exchange->fcgi, exchange->fcgi.ipcFd >= 0);
+    list_remove(&exchange->link);
+    free(exchange);
 }
 
-void exchange_retire(struct exchange *x)
+void exchange_retire(struct exchange *exchange)
 {
     /* After this nginx cannot start a request here, but one that has arrived can still be read. */
-    if (!x->busy && !x->fresh)
-        shutdown(x->readable.fd, SHUT_RD);
+    if (!exchange->busy && !exchange->fresh)
+        shutdown(exchange->readable.fd, SHUT_RD);
 }
 
 /* True if the outbox is now empty. What libfcgi has buffered stays there unless `flush`. */
-static bool spend_credit(struct exchange *x, bool flush)
+static bool spend_credit(struct exchange *exchange, bool flush)
 {
-    const size_t left = x->outbox.size - x->outbox_sent;
-    if (x->broken || x->credit <= WRITE_OVERHEAD)
+    const size_t left = exchange->outbox.size - exchange->outbox_sent;
+    if (exchange->broken || exchange->credit <= WRITE_OVERHEAD)
         return false;
-    const size_t count = left < x->credit - WRITE_OVERHEAD ? left : x->credit - WRITE_OVERHEAD;
+    const size_t count =
+        left < exchange->credit - WRITE_OVERHEAD ? left : exchange->credit - WRITE_OVERHEAD;
     if (count > 0) {
-        FCGX_PutStr(x->outbox.data + x->outbox_sent, (int)count, x->fcgi.out);
+        FCGX_PutStr(exchange->outbox.data + exchange->outbox_sent, (int)count, exchange->fcgi.out);
         if (flush || count < left)
-            FCGX_FFlush(x->fcgi.out);
-        x->broken = FCGX_GetError(x->fcgi.out) != 0; /* FCGX_FFlush() does not report them all */
-        if (x->broken)
+            FCGX_FFlush(exchange->fcgi.out);
+        exchange->broken =
+            FCGX_GetError(exchange->fcgi.out) != 0; /* FCGX_FFlush() does not report them all */
+        if (exchange->broken)
             return false;
-        x->credit -= count + WRITE_OVERHEAD;
-        x->outbox_sent += count;
-        x->written += count;
+        exchange->credit -= count + WRITE_OVERHEAD;
+        exchange->outbox_sent += count;
+        exchange->written += count;
     }
     if (count < left)
         return false;
-    buffer_free(&x->outbox);
-    x->outbox_sent = 0;
+    buffer_free(&exchange->outbox);
+    exchange->outbox_sent = 0;
     return true;
 }
 
-static void await_writable(struct exchange *x)
+static void await_writable(struct exchange *exchange)
 {
-    ev_io_start(x->listener->loop, &x->writable);
-    if (x->broken)
-        ev_feed_event(x->listener->loop, &x->writable, EV_WRITE);
-    if (x->finishing)
-        ev_timer_again(x->listener->loop, &x->patience);
+    ev_io_start(exchange->listener->loop, &exchange->writable);
+    if (exchange->broken)
+        ev_feed_event(exchange->listener->loop, &exchange->writable, EV_WRITE);
+    if (exchange->finishing)
+        ev_timer_again(exchange->listener->loop, &exchange->patience);
 }
 
-void exchange_flush(struct exchange *x)
+void exchange_flush(struct exchange *exchange)
 {
-    if (!ev_is_active(&x->writable) && !exchange_is_clear(x) && !spend_credit(x, true))
-        await_writable(x);
+    if (!ev_is_active(&exchange->writable) && !exchange_is_clear(exchange) &&
+        !spend_credit(exchange, true))
+        await_writable(exchange);
 }
 
-void exchange_finish(struct exchange *x)
+void exchange_finish(struct exchange *exchange)
 {
-    x->finishing = true;
-    if (!spend_credit(x, false)) {
-        await_writable(x);
+    exchange->finishing = true;
+    if (!spend_credit(exchange, false)) {
+        await_writable(exchange);
         return;
     }
     /* libfcgi closes the socket if this last write fails, or if nginx did not ask to keep it. */
-    const bool kept = x->fcgi.keepConnection;
-    FCGX_Finish_r(&x->fcgi);
-    const bool closed = x->fcgi.ipcFd < 0;
-    end_request(x, !closed || !kept);
-    if (closed || x->listener->draining)
-        exchange_abort(x);
+    const bool kept = exchange->fcgi.keepConnection;
+    FCGX_Finish_r(&exchange->fcgi);
+    const bool closed = exchange->fcgi.ipcFd < 0;
+    end_request(exchange, !closed || !kept);
+    if (closed || exchange->listener->draining)
+        exchange_abort(exchange);
 }
 
 static void on_writable(struct ev_loop *loop, ev_io *watcher, int events)
 {
     (void)events;
-    struct exchange *x = CONTAINER_OF(watcher, struct exchange, writable);
-    x->credit = WRITE_CREDIT;
-    if (x->broken) {
-        exchange_abort(x);
-    } else if (x->finishing) {
-        exchange_finish(x);
-    } else if (!spend_credit(x, true)) {
-        await_writable(x);
+    struct exchange *exchange = CONTAINER_OF(watcher, struct exchange, writable);
+    exchange->credit = WRITE_CREDIT;
+    if (exchange->broken) {
+        exchange_abort(exchange);
+    } else if (exchange->finishing) {
+        exchange_finish(exchange);
+    } else if (!spend_credit(exchange, true)) {
+        await_writable(exchange);
     } else {
         ev_io_stop(loop, watcher);
-        x->watcher->on_drained(x->watcher);
+        exchange->watcher->on_drained(exchange->watcher);
     }
 }
 
@@ -150,16 +153,16 @@ static void on_patience_over(struct ev_loop *loop, ev_timer *watcher, int events
 }
 
 /* To its very end, or the next request on the connection would be lost. */
-static bool read_body(struct exchange *x)
+static bool read_body(struct exchange *exchange)
 {
     char part[16 << 10];
-    x->body_too_large = false;
-    for (int count; (count = FCGX_GetStr(part, sizeof part, x->fcgi.in)) > 0;) {
-        x->body_too_large |= x->body.size + (size_t)count > BOUNDS_REQUEST_BYTES;
-        if (!x->body_too_large)
-            buffer_add(&x->body, (struct bytes){part, (size_t)count});
+    exchange->body_too_large = false;
+    for (int count; (count = FCGX_GetStr(part, sizeof part, exchange->fcgi.in)) > 0;) {
+        exchange->body_too_large |= exchange->body.size + (size_t)count > BOUNDS_REQUEST_BYTES;
+        if (!exchange->body_too_large)
+            buffer_add(&exchange->body, (struct bytes){part, (size_t)count});
     }
-    return FCGX_GetError(x->fcgi.in) == 0;
+    return FCGX_GetError(exchange->fcgi.in) == 0;
 }
 
 /* nginx sends nothing during a request, so input then means that the client has left. */
@@ -167,16 +170,16 @@ static void on_readable(struct ev_loop *loop, ev_io *watcher, int events)
 {
     (void)loop;
     (void)events;
-    struct exchange *x = CONTAINER_OF(watcher, struct exchange, readable);
-    if (x->busy || FCGX_Accept_r(&x->fcgi) != 0 || !read_body(x)) {
-        exchange_abort(x);
+    struct exchange *exchange = CONTAINER_OF(watcher, struct exchange, readable);
+    if (exchange->busy || FCGX_Accept_r(&exchange->fcgi) != 0 || !read_body(exchange)) {
+        exchange_abort(exchange);
         return;
     }
-    x->busy = true;
-    x->fresh = false;
-    x->outbox_sent = x->written = 0;
-    x->credit = WRITE_CREDIT;
-    x->listener->on_request(x->listener, x);
+    exchange->busy = true;
+    exchange->fresh = false;
+    exchange->outbox_sent = exchange->written = 0;
+    exchange->credit = WRITE_CREDIT;
+    exchange->listener->on_request(exchange->listener, exchange);
 }
 
 void exchange_open(struct listener *listener, int fd)
@@ -185,55 +188,55 @@ void exchange_open(struct listener *listener, int fd)
     setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &stall, sizeof stall);
     setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &stall, sizeof stall);
 
-    struct exchange *x = memory_new(sizeof *x);
-    x->listener = listener;
-    x->fresh = true;
-    list_init(&x->link);
-    list_append(&listener->exchanges, &x->link);
+    struct exchange *exchange = memory_new(sizeof *exchange);
+    exchange->listener = listener;
+    exchange->fresh = true;
+    list_init(&exchange->link);
+    list_append(&listener->exchanges, &exchange->link);
     /* With no listening socket of its own, FCGX_Accept_r() reads one request from ours, or fails.
      * Detached, it closes without lingering for two seconds. */
-    FCGX_InitRequest(&x->fcgi, -1, 0);
-    x->fcgi.ipcFd = fd;
-    x->fcgi.keepConnection = 1;
-    FCGX_Detach(&x->fcgi);
-    ev_io_init(&x->readable, on_readable, fd, EV_READ);
-    ev_io_init(&x->writable, on_writable, fd, EV_WRITE);
-    ev_timer_init(&x->patience, on_patience_over, 0, ENDING_SECONDS);
-    ev_io_start(listener->loop, &x->readable);
+    FCGX_InitRequest(&exchange->fcgi, -1, 0);
+    exchange->fcgi.ipcFd = fd;
+    exchange->fcgi.keepConnection = 1;
+    FCGX_Detach(&exchange->fcgi);
+    ev_io_init(&exchange->readable, on_readable, fd, EV_READ);
+    ev_io_init(&exchange->writable, on_writable, fd, EV_WRITE);
+    ev_timer_init(&exchange->patience, on_patience_over, 0, ENDING_SECONDS);
+    ev_io_start(listener->loop, &exchange->readable);
 }
 
-void exchange_watch(struct exchange *x, struct exchange_watcher *watcher)
+void exchange_watch(struct exchange *exchange, struct exchange_watcher *watcher)
 {
-    x->watcher = watcher;
+    exchange->watcher = watcher;
 }
 
-const char *exchange_param(const struct exchange *x, const char *name)
+const char *exchange_param(const struct exchange *exchange, const char *name)
 {
-    const char *value = FCGX_GetParam(name, x->fcgi.envp);
+    const char *value = FCGX_GetParam(name, exchange->fcgi.envp);
     return value && *value ? value : NULL;
 }
 
-struct bytes exchange_body(const struct exchange *x)
+struct bytes exchange_body(const struct exchange *exchange)
 {
-    return x->body_too_large ? (struct bytes){0} : buffer_bytes(&x->body);
+    return exchange->body_too_large ? (struct bytes){0} : buffer_bytes(&exchange->body);
 }
 
-int exchange_worker(const struct exchange *x)
+int exchange_worker(const struct exchange *exchange)
 {
-    return x->listener->worker;
+    return exchange->listener->worker;
 }
 
-struct buffer *exchange_outbox(struct exchange *x)
+struct buffer *exchange_outbox(struct exchange *exchange)
 {
-    return &x->outbox;
+    return &exchange->outbox;
 }
 
-uint64_t exchange_queued(const struct exchange *x)
+uint64_t exchange_queued(const struct exchange *exchange)
 {
-    return x->written + (x->outbox.size - x->outbox_sent);
+    return exchange->written + (exchange->outbox.size - exchange->outbox_sent);
 }
 
-uint64_t exchange_written(const struct exchange *x)
+uint64_t exchange_written(const struct exchange *exchange)
 {
-    return x->written;
+    return exchange->written;
 }

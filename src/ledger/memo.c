@@ -33,7 +33,7 @@ void *memo_add(struct memo *memo, struct memo_key key, size_t size)
 {
     if (!memo->buckets)
         memo->buckets = arena_new(memo->arena, memo->bucket_count * sizeof(struct memo_entry *));
-    if (key.name.data)
+    if (key.name.size > 0)
         key.name = arena_copy(memo->arena, key.name);
     struct memo_entry **bucket = bucket_of(memo, key);
     struct memo_entry *entry = arena_new(memo->arena, sizeof *entry + size);

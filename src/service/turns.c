@@ -89,7 +89,7 @@ static enum result list_conversations(struct call *call,
     for (size_t i = 0; i < lanes.count && i < limit; i++) {
         const struct lane *lane = lane_get(txn, lanes.at[i]);
         if (lane->queue && call_has_queue(call, lane->queue))
-            *ARENA_PUSH(txn->arena, page) = lane;
+            *ARENA_PUSH(txn->arena, page) = *lane;
         if (lanes.count > limit)
             page->next = lane->name;
     }

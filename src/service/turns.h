@@ -28,7 +28,7 @@ struct turns_conversation_query {
 };
 
 struct turns_conversation_page {
-    const struct lane **at;
+    struct lane *at;
     size_t count;
     const char *next;
 };

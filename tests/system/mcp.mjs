@@ -27,9 +27,9 @@ after(async () => {
 /** Node's own fetch cannot be given a certificate to trust once the process has started. */
 async function trustingFetch(url, { method = 'POST', headers, body }) {
   const sent = Object.fromEntries(new Headers(headers));
-  const call = request(url, { method, headers: sent, agent: stack.connections });
-  call.end(body);
-  const [reply] = await once(call, 'response');
+  const outgoing = request(url, { method, headers: sent, agent: stack.connections });
+  outgoing.end(body);
+  const [reply] = await once(outgoing, 'response');
   return new Response((await text(reply)) || null, {
     status: reply.statusCode,
     headers: reply.headers,
