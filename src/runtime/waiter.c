@@ -73,7 +73,12 @@ static int64_t time_to_next_run(const struct waiter *waiter, int64_t deadline)
     }
     if (deadline)
         delay = sooner(delay, deadline - now);
-    return wait->due_at ? sooner(delay, wait->due_at - clock_wall()) : delay;
+    if (!wait->due_at)
+        return delay;
+    /* While the store cannot be written, what is overdue stays so. */
+    const int64_t due_in = wait->due_at - clock_wall();
+    const bool stuck = due_in <= 0 && waiter->job.call.read_only;
+    return sooner(delay, stuck ? settings->view_durable_poll : due_in);
 }
 
 void waiter_park(struct waiter *waiter, int64_t deadline)

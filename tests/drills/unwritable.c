@@ -2,6 +2,7 @@
 
 #include "drills/disk.h"
 #include "drills/drill.h"
+#include "support/footprint.h"
 #include "support/sql.h"
 
 #define BUSY_LIMIT 500
@@ -161,6 +162,25 @@ static void a_commit_that_cannot_be_synced_is_not_acknowledged(UNIT_STATE)
     run_with_fault(DISK_SYNCS_FAIL);
 }
 
+static void a_wait_on_a_turn_that_is_overdue_sleeps_until_it_can_be_settled(UNIT_STATE)
+{
+    const struct disk disk = disk_new();
+    struct stack *stack = stack_start_with((struct stack_plan){.environment = disk.environment});
+    stack_allow_log(stack, "store");
+    const struct reply turn =
+        http_post(stack->agent, "/v1/conversations/chat/turns", "{'payload':1,'ttlSeconds':1.5}");
+    disk_set(&disk, DISK_FULL);
+    const char *path = scratch_text("/v1/turns/%s?waitSeconds=300", json_text(turn.body, "id"));
+    struct http_call *waiting = http_start(stack->agent, (struct http_request){.path = path});
+    http_idle(1500);
+
+    const int64_t before = footprint_of_workers(stack).cpu;
+    http_idle(CLOCK_SECOND);
+    assert_in_range(footprint_of_workers(stack).cpu - before, 0, CLOCK_SECOND / 4);
+    disk_set(&disk, DISK_SOUND);
+    assert_reply(http_finish(waiting), 200, "{'state':'expired'}");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -170,6 +190,7 @@ int main(void)
         STACK_TEST(writes_that_find_no_space_fail_closed),
         STACK_TEST(writes_that_get_an_io_error_fail_closed),
         STACK_TEST(a_commit_that_cannot_be_synced_is_not_acknowledged),
+        STACK_TEST(a_wait_on_a_turn_that_is_overdue_sleeps_until_it_can_be_settled),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <time.h>
 
 #include "support/files.h"
 
@@ -28,6 +29,15 @@ static int64_t count_descriptors(pid_t pid)
     return count;
 }
 
+static int64_t cpu_time(pid_t pid)
+{
+    clockid_t clock;
+    struct timespec used;
+    if (clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &used) != 0)
+        unit_fail(UNIT_HERE, "process %d is gone", pid);
+    return used.tv_sec * 1000 + used.tv_nsec / 1000000;
+}
+
 static struct process_list list_workers(const struct stack *stack)
 {
     const struct process_list workers = process_children(stack_pid(stack, STACK_POOL));
@@ -42,6 +52,7 @@ struct footprint footprint_of_workers(const struct stack *stack)
     for (size_t i = 0; i < workers.count; i++) {
         sum.heap += status_bytes(workers.at[i], "RssAnon:");
         sum.descriptors += count_descriptors(workers.at[i]);
+        sum.cpu += cpu_time(workers.at[i]);
     }
     return sum;
 }

@@ -16,6 +16,7 @@
 struct footprint {
     int64_t heap; /* resident anonymous bytes */
     int64_t descriptors;
+    int64_t cpu; /* milliseconds */
 };
 
 struct footprint footprint_of_workers(const struct stack *stack);
