@@ -62,9 +62,10 @@ bool request_admit(struct request *request)
 
 bool request_park(struct request *request, struct job *job)
 {
-    if (!request->parked)
-        request->parked = parking_enter(&request->runtime->parking, job->call.caller.root);
-    if (request->parked)
+    if (!request->parked.owner)
+        request->parked = parking_enter(&request->runtime->parking, job->call.caller.root,
+                                        exchange_body(request->exchange).size);
+    if (request->parked.owner)
         return true;
     job->result = RESULT_TOO_MANY_WAITING;
     job->call.problem = "too many requests are waiting or streaming, in all or for this token; "

@@ -25,7 +25,7 @@ struct request {
     void (*on_end)(struct request *request, bool complete);
 
     struct exchange_watcher watcher;
-    struct parking_owner *parked;
+    struct parking_ticket parked;
 };
 
 /* It frees itself when the exchange ends. */

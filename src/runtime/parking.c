@@ -37,25 +37,27 @@ static struct parking_owner *owner_of(struct parking *parking, int64_t root)
     return owner;
 }
 
-struct parking_owner *parking_enter(struct parking *parking, int64_t root)
+struct parking_ticket parking_enter(struct parking *parking, int64_t root, size_t body_size)
 {
     if (parking->taken >= parking->capacity)
-        return NULL;
+        return (struct parking_ticket){0};
     struct parking_owner *owner = owner_of(parking, root);
     if (owner->taken > 0 && owner->taken >= parking->capacity * 3 / 4)
-        return NULL;
-    owner->taken++;
-    parking->taken++;
-    return owner;
+        return (struct parking_ticket){0};
+    const int64_t places = 1 + (int64_t)(body_size / PARKING_BYTES_IN_A_PLACE);
+    owner->taken += places;
+    parking->taken += places;
+    return (struct parking_ticket){owner, places};
 }
 
-void parking_leave(struct parking *parking, struct parking_owner *owner)
+void parking_leave(struct parking *parking, struct parking_ticket ticket)
 {
-    if (!owner)
+    if (!ticket.owner)
         return;
-    parking->taken--;
-    if (--owner->taken > 0)
+    parking->taken -= ticket.places;
+    ticket.owner->taken -= ticket.places;
+    if (ticket.owner->taken > 0)
         return;
-    list_remove(&owner->link);
-    free(owner);
+    list_remove(&ticket.owner->link);
+    free(ticket.owner);
 }

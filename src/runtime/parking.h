@@ -3,12 +3,14 @@
 #ifndef RESTANTE_RUNTIME_PARKING_H
 #define RESTANTE_RUNTIME_PARKING_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #include "base/list.h"
 
 enum {
-    PARKING_BUCKETS = 64
+    PARKING_BUCKETS = 64,
+    PARKING_BYTES_IN_A_PLACE = 16 << 10, /* about what a request costs without its body */
 };
 
 struct parking {
@@ -16,13 +18,18 @@ struct parking {
     struct list owners[PARKING_BUCKETS];
 };
 
+struct parking_ticket {
+    struct parking_owner *owner; /* NULL if it has no place */
+    int64_t places;
+};
+
 /* It holds `wanted`, or fewer if the process may not open that many files. */
 void parking_init(struct parking *parking, int64_t wanted);
 
-/* NULL if there is no room. `root` is the token's. */
-struct parking_owner *parking_enter(struct parking *parking, int64_t root);
+/* `root` is the token's. A request keeps its body, so a large one takes several places; it gets in
+ * while even one is free. */
+struct parking_ticket parking_enter(struct parking *parking, int64_t root, size_t body_size);
 
-/* Takes what parking_enter() gave, or NULL. */
-void parking_leave(struct parking *parking, struct parking_owner *owner);
+void parking_leave(struct parking *parking, struct parking_ticket ticket);
 
 #endif

@@ -125,6 +125,23 @@ static void every_kind_of_wait_takes_a_place_and_gives_it_back(UNIT_STATE)
     }
 }
 
+static void a_large_body_takes_a_place_for_each_16_kib(UNIT_STATE)
+{
+    const struct stack *stack = start(1);
+    const struct caller agent = stack->agent;
+    struct http_call *large = http_start_post(
+        agent, "/v1/mailboxes/a/receive", "{'waitSeconds':300}%*s", (SHARE - 2) * (16 << 10), "");
+    WAIT_UNTIL(json_matches(http_get(agent, "/v1/mailboxes/a").body, "{\"live\":true}"));
+    sse_open(agent, VIEW, NULL);
+    assert_no_place(try_view(agent));
+
+    api_send(agent, "a", "1");
+    assert_reply(http_finish(large), 200, "{'messages':[{'payload':1}]}");
+    for (int i = 1; i < SHARE; i++)
+        sse_open(agent, VIEW, NULL);
+    assert_no_place(try_view(agent));
+}
+
 /* A refusal leaves nginx a kept connection to the full worker, so these come several at a time. */
 static int open_views(struct caller caller)
 {
@@ -155,6 +172,7 @@ int main(void)
         STACK_TEST(past_the_limit_new_ones_are_refused_and_the_old_go_on),
         STACK_TEST(a_token_and_those_it_made_get_three_quarters_between_them),
         STACK_TEST(every_kind_of_wait_takes_a_place_and_gives_it_back),
+        STACK_TEST(a_large_body_takes_a_place_for_each_16_kib),
         STACK_TEST(each_worker_has_places_of_its_own),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
