@@ -47,8 +47,8 @@ static const struct mcp_tool tools[] = {
                {"max", "How many to take. Default 1."},
                {"leaseSeconds", "How long you may work before it is delivered again. Default 1800."},
                {"ack", "Receipts to acknowledge first, which saves a call."},
-               {"takeover", "True if you have restarted and lost your receipts: the messages that "
-                            "you held are delivered again now."}),
+               {"takeover", "True if you have restarted and lost your receipts, or your last receive "
+                            "was interrupted: the messages that you held are delivered again now."}),
      "No message yet. Call receive_messages again with a waitSeconds to keep waiting."},
     {"ack_message", &endpoint_ack, NULL,
      "Says that you have dealt with a message, so that it is not delivered again. Safe to repeat.",
@@ -70,7 +70,8 @@ static const struct mcp_tool tools[] = {
      "Gets the answer to a question that you asked, or says that there is none yet.",
      ARGUMENTS({"id", "The id that ask returned."}, WAIT("for the answer")), still_unanswered},
     {"answer", &endpoint_answer, NULL,
-     "Answers a question that you received, and acknowledges it. The first answer stands.",
+     "Answers a question that you received, and acknowledges it. The first answer stands: if yours "
+     "comes too late, call ack_message with the question's receipt.",
      ARGUMENTS({"id", "The question's `id`, not its receipt."},
                {"payload", "The answer: any JSON value."},
                {"from", "Who answers. By default, the address that was asked."}), NULL},

@@ -15,10 +15,13 @@ static enum result need_question(struct call *call, const struct item *message)
                       item_id_text(message).text, item_kind_names[message->kind]);
 }
 
-static enum result refuse_closed(struct call *call, const char *id, const struct gate *gate)
+#define ACK_ADVICE "if you hold its receipt, ack it, or it may be delivered again"
+
+static enum result refuse_closed(struct call *call, const char *id, const struct gate *gate,
+                                 const char *advice)
 {
-    return txn_refuse(call->txn, RESULT_GATE_CLOSED, "question %s %s without an answer; ask again",
-                      id, gate->cancelled ? "was cancelled" : "expired");
+    return txn_refuse(call->txn, RESULT_GATE_CLOSED, "question %s %s without an answer; %s", id,
+                      gate->cancelled ? "was cancelled" : "expired", advice);
 }
 
 /* A member may name a team's question by the original's id. This turns it into its own copy. */
@@ -62,10 +65,10 @@ static enum result answer(struct call *call, const struct questions_answer_reque
 
     *gate = gate_of(txn, &question);
     if (gate->state == GATE_CLOSED)
-        return refuse_closed(call, request->id, gate);
+        return refuse_closed(call, request->id, gate, ACK_ADVICE);
     if (gate->state == GATE_ANSWERED && !bytes_equal(gate->answer, request->payload))
         return txn_refuse(txn, RESULT_ALREADY_ANSWERED,
-                          "%s has answered question %s already, and the first answer stands",
+                          "%s has answered question %s already, and that stands; " ACK_ADVICE,
                           gate->answered_by, request->id);
     mark_handled(txn, &question);
     if (gate->state == GATE_OPEN) {
@@ -87,7 +90,7 @@ static enum result get_answer(struct call *call, const struct items_request *req
     CALL_TRY(need_question(call, &question));
     *gate = gate_of(call->txn, &question);
     if (gate->state == GATE_CLOSED)
-        return refuse_closed(call, request->id, gate);
+        return refuse_closed(call, request->id, gate, "ask again");
     if (gate->state == GATE_OPEN)
         call->wait = (struct call_wait){CALL_ON_ITEM, NULL, gate->question, gate->expires_at};
     return RESULT_OK;

@@ -197,7 +197,8 @@ static void a_teams_copies_share_one_gate(UNIT_STATE)
     assert_reply(http_finish(asker), 200, "{'payload':1,'from':'a'}");
     assert_reply(http_finish(colleague), 200, "{'payload':1,'from':'a'}");
     assert_refused(answer(b, json_text(for_b, "id"), "{'payload':2}"), 409, "already_answered");
-    assert_refused(answer(b, id, "{'payload':2}"), 409, "already_answered");
+    assert_contains(assert_refused(answer(b, id, "{'payload':2}"), 409, "already_answered"),
+                    "ack it");
     api_ack(b, for_b);
     assert_string_equal(replies(agent, "inReplyTo"), id);
 }
