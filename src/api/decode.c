@@ -59,10 +59,8 @@ static bool set_name(struct decoding *d, const struct field *field, struct bytes
     *member = text.data;
     if (type != FIELD_ADDRESS && type != FIELD_ADDRESSES)
         return true;
-    const enum name_kind meant = name_kind_meant(text.data);
-    return meant == name_kind_of(text.data) ||
-           decode_fail(d, "%s: the prefix of '%s' must be in lower case; write %s%s", field->name,
-                       text.data, name_kind_text(meant), strchr(text.data, ':'));
+    const char *problem = name_case_problem(d->arena, text.data);
+    return !problem || decode_fail(d, "%s: %s", field->name, problem);
 }
 
 static bool set_bytes(struct decoding *d, const struct field *field, struct bytes text,

@@ -81,7 +81,7 @@ static json_object *session(const void *reply)
 
 const struct endpoint endpoint_create_session = {
     &sessions_create,
-    FIELDS(FIELD("name", NAME, sessions_create_request, name, OPTIONAL),
+    FIELDS(FIELD("name", ADDRESS, sessions_create_request, name, OPTIONAL),
            PATTERNS_FIELD("queues", sessions_create_request, queues, OPTIONAL)),
     session, .status = 201};
 

@@ -56,6 +56,15 @@ enum name_kind name_kind_meant(const char *address)
     return name_kind_of(lowered);
 }
 
+const char *name_case_problem(struct arena *arena, const char *address)
+{
+    const enum name_kind meant = name_kind_meant(address);
+    if (meant == name_kind_of(address))
+        return NULL;
+    return arena_printf(arena, "the prefix of '%s' must be in lower case; write %s%s", address,
+                        kinds[meant], strchr(address, ':'));
+}
+
 const char *name_kind_text(enum name_kind kind)
 {
     return kinds[kind];

@@ -36,6 +36,9 @@ enum name_kind name_kind_of(const char *address);
 /* The kind that the address would have if its prefix were in lower case. */
 enum name_kind name_kind_meant(const char *address);
 
+/* NULL, or what to tell someone who wrote the prefix of this address or pattern in upper case. */
+const char *name_case_problem(struct arena *arena, const char *address);
+
 const char *name_kind_text(enum name_kind kind);
 
 /* Whether one of `patterns` matches all that `wanted`, a name or a pattern, does. */

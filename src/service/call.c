@@ -168,6 +168,16 @@ enum result call_need_thaw(struct call *call)
                       freeze.reason.data);
 }
 
+enum result call_check_case(struct call *call, const struct name_list *addresses)
+{
+    for (size_t i = 0; i < addresses->count; i++) {
+        const char *problem = name_case_problem(call->txn->arena, addresses->at[i]);
+        if (problem)
+            return txn_refuse(call->txn, RESULT_INVALID_REQUEST, "addresses: %s", problem);
+    }
+    return RESULT_OK;
+}
+
 enum result call_page_start(struct call *call, const struct call_page *page, enum id_kind kind,
                             int64_t *id)
 {

@@ -119,6 +119,9 @@ enum result call_need_thaw(struct call *call);
 enum result call_find_token(struct call *call, struct bytes secret, struct token *token);
 enum result call_find_workspace(struct call *call, const char *name, int64_t *id);
 
+/* Refuses the pattern Task:*, which no address can match. */
+enum result call_check_case(struct call *call, const struct name_list *addresses);
+
 /* Reads `after` as an id of that kind. Without one, `*id` is 0. */
 enum result call_page_start(struct call *call, const struct call_page *page, enum id_kind kind,
                             int64_t *id);

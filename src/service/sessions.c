@@ -149,6 +149,7 @@ static enum result invite(struct call *call, const struct sessions_invite_reques
                           struct sessions_invitation *invitation)
 {
     struct txn *txn = call->txn;
+    CALL_TRY(call_check_case(call, &request->addresses));
     CALL_TRY(need_all(call, &request->addresses, call_need_address));
     CALL_TRY(need_all(call, &request->queues, call_need_queue));
     struct token code = {

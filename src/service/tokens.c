@@ -54,6 +54,7 @@ static enum result create(struct call *call, const struct tokens_create_request 
         return txn_refuse(txn, RESULT_INVALID_REQUEST,
                           "addresses, queues: an eddi-admin token reaches everything and cannot be "
                           "narrowed; leave them out, or use the role viewer");
+    CALL_TRY(call_check_case(call, &request->addresses));
     struct token token = {
         .name = request->name,
         .role = role,

@@ -141,6 +141,10 @@ static const struct mistake mistakes[] = {
     {"POST", "/administration/tokens", "{'role':'agent'}", "name"},
     {"POST", "/administration/tokens", "{'name':'n','role':'agent','addresses':['a*b']}",
      "addresses"},
+    {"POST", "/administration/tokens", "{'name':'n','role':'agent','addresses':['a','Task:*']}",
+     "write task:*"},
+    {"POST", "/v1/invites", "{'addresses':['RUN:1']}", "write run:1"},
+    {"POST", "/v1/sessions", "{'name':'Session:bob'}", "write session:bob"},
     {"PUT", "/administration/workspaces/default/mailboxes/a", "{'maxQueued':-1}", "maxQueued"},
     {"PUT", "/administration/workspaces/-x", "{}", "name"},
 };
