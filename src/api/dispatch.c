@@ -53,6 +53,9 @@ bool dispatch_decode(const struct route *route, const struct dispatch_parts *par
         return decode_fail(decoding, "%s in its body; use the query", bodiless.problem);
     if (!(by_query ? decode_pairs(decoding, query) : decode_document(decoding, parts->body)))
         return false;
+    if (parts->key_header && (route->traits & ROUTE_MANY_KEYS))
+        return decode_fail(decoding, "the Idempotency-Key header is for a single send; give each "
+                                     "message its own idempotencyKey");
     if (parts->key_header && (route->traits & ROUTE_KEY_HEADER) &&
         !decode_header(decoding, "idempotencyKey", parts->key_header))
         return false;

@@ -4,7 +4,7 @@
 
 const struct route routes[] = {
     {"POST", "/v1/messages", &endpoint_send, rest_plain, ROUTE_KEY_HEADER},
-    {"POST", "/v1/messages/batch", &endpoint_send_batch, rest_plain, 0},
+    {"POST", "/v1/messages/batch", &endpoint_send_batch, rest_plain, ROUTE_MANY_KEYS},
     {"GET", "/v1/messages", &endpoint_list_messages, rest_plain, 0},
     {"GET", "/v1/messages/{id}", &endpoint_get_message, rest_plain, 0},
     {"DELETE", "/v1/messages/{id}", &endpoint_cancel_message, rest_plain, 0},

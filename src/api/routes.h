@@ -12,6 +12,7 @@ enum route_trait {
     ROUTE_NO_COOKIE = 1 << 3,  /* it takes only a bearer token */
     ROUTE_SIGNS_IN = 1 << 4,   /* it sets the cookie and reads none */
     ROUTE_OWN_BODY = 1 << 5,   /* its handler does the decoding */
+    ROUTE_MANY_KEYS = 1 << 6,  /* Idempotency-Key is refused, lest its sender trust it */
 };
 
 struct route {

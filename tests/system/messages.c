@@ -155,6 +155,13 @@ static void a_key_repeats_its_send_and_refuses_another(UNIT_STATE)
         .headers = STRINGS("Idempotency-Key: K"),
     };
     assert_reply(http_send(agent, by_header), 200, "{'id':'%s','duplicate':true}", id);
+    const struct http_request batch = {
+        .path = "/v1/messages/batch",
+        .body = bytes_of(json_format("{'messages':[%s]}", by_header.body.data)),
+        .headers = by_header.headers,
+    };
+    assert_contains(assert_refused(http_send(agent, batch), 400, "invalid_request"),
+                    "its own idempotencyKey");
 
     api_ack(agent, api_receive_one(agent, "task:1"));
     assert_reply(send_keyed(agent, "K", "a"), 200, "{'id':'%s','state':'handled'}", id);
