@@ -104,9 +104,13 @@ static void start_timers(struct stream *stream, const struct runtime *runtime)
     ev_timer_init(&stream->recheck, on_recheck, 0,
                   clock_seconds(settings->view_capability_recheck));
     ev_timer_again(runtime->loop, &stream->recheck);
+    /* Only nginx can ask the sign-on service again, and it does so for a new request. */
+    const int64_t longest =
+        stream->request->credentials.sso_user
+            ? clock_earlier(settings->stream_lifetime, settings->view_capability_recheck)
+            : settings->stream_lifetime;
     /* Up to a tenth shorter, so that streams which opened together do not return together. */
-    const int64_t life =
-        settings->stream_lifetime - id_random() / 2 % (settings->stream_lifetime / 10 + 1);
+    const int64_t life = longest - id_random() / 2 % (longest / 10 + 1);
     ev_timer_init(&stream->lifetime, on_lifetime, runtime->stopping ? 0 : clock_seconds(life), 0);
     ev_timer_start(runtime->loop, &stream->lifetime);
 }

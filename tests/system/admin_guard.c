@@ -5,6 +5,7 @@
 #include "support/api.h"
 #include "support/files.h"
 #include "support/sql.h"
+#include "support/sse.h"
 
 #define TOKENS "/administration/tokens"
 #define NEW_ADMIN "{\"name\":\"intruder\",\"role\":\"eddi-admin\"}"
@@ -115,7 +116,7 @@ static struct reply as_user(const struct stack *stack, const char *user, const c
 
 static void a_single_sign_on_service_can_decide_instead(UNIT_STATE)
 {
-    struct stack *stack = stack_start(NULL);
+    struct stack *stack = stack_start(STRINGS("view.capability-recheck-seconds=0.2"));
     /* The stand-in is a second server in the same nginx. */
     replace_guard(stack, "set $restante_sso_url http://sso/auth;\n"
                          "include snippets/restante/admin-sso.conf;\n"
@@ -148,6 +149,12 @@ static void a_single_sign_on_service_can_decide_instead(UNIT_STATE)
     assert_string_equal(sql_run(stack, "SELECT actor FROM audit_events ORDER BY seq"),
                         "ada@example.org (single sign-on)");
     assert_status(http_get(stack->agent, "/v1/whoami"), 200);
+
+    /* Its client's return is the recheck. */
+    struct sse tail =
+        sse_open(stack->nobody, "/administration/coordinator/stream", STRINGS("Cookie: user=ada"));
+    WAIT_UNTIL(http_done(tail.call));
+    assert_json(sse_await(&tail, "reconnect").data, "{'reason':'lifetime'}");
 }
 
 int main(void)
