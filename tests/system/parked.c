@@ -1,4 +1,7 @@
 /* pool.max-parked: how many streams and waiting requests one worker holds, and for whom. */
+#include <signal.h>
+#include <string.h>
+
 #include "base/memory.h"
 #include "support/feed.h"
 
@@ -142,28 +145,45 @@ static void a_large_body_takes_a_place_for_each_16_kib(UNIT_STATE)
     assert_no_place(try_view(agent));
 }
 
-/* A refusal leaves nginx a kept connection to the full worker, so these come several at a time. */
-static int open_views(struct caller caller)
+struct views {
+    struct http_call *calls[6 * PLACES];
+    size_t count;
+};
+
+static int count_open(const struct views *views)
 {
-    struct http_call *calls[2 * PLACES];
-    for (size_t i = 0; i < COUNT_OF(calls); i++)
-        calls[i] = http_start(caller, (struct http_request){.path = VIEW});
-    int opened = 0;
-    for (size_t i = 0; i < COUNT_OF(calls); i++) {
-        if (http_await_head(calls[i]).status == 200)
-            opened++;
-        else
-            assert_no_place(http_finish(calls[i]));
+    int open = 0;
+    for (size_t i = 0; i < views->count; i++) {
+        const struct bytes body = http_body_so_far(views->calls[i]);
+        open += body.data && strstr(body.data, "system.ready");
     }
-    return opened;
+    return open;
 }
 
+/* nginx prefers its kept connections, so only stopping one worker is sure to reach the other. Each
+ * round starts more views than nginx can have connections to the stopped one. */
 static void each_worker_has_places_of_its_own(UNIT_STATE)
 {
     const struct stack *stack = start(2);
-    int opened = 0;
-    WAIT_UNTIL((opened += open_views(stack->agent)) >= 2 * SHARE);
-    assert_int_equal(opened + open_views(stack->agent), 2 * SHARE);
+    struct process_list workers;
+    WAIT_UNTIL((workers = process_children(stack_pid(stack, STACK_POOL))).count == 2);
+    struct views views = {0};
+    for (int round = 1; round <= 2; round++) {
+        assert_int_equal(kill(workers.at[round - 1], SIGSTOP), 0);
+        for (int i = 0; i < 2 * PLACES * round; i++)
+            views.calls[views.count++] =
+                http_start(stack->agent, (struct http_request){.path = VIEW});
+        WAIT_UNTIL(count_open(&views) >= round * SHARE);
+        assert_int_equal(kill(workers.at[round - 1], SIGCONT), 0);
+    }
+    int refused = 0;
+    for (size_t i = 0; i < views.count; i++) {
+        if (http_await_head(views.calls[i]).status != 200) {
+            assert_no_place(http_finish(views.calls[i]));
+            refused++;
+        }
+    }
+    assert_int_equal(refused, views.count - 2 * SHARE);
 }
 
 int main(void)
