@@ -78,13 +78,17 @@ static void endure(const struct work *work)
     const struct stack *stack = stack_start(
         STRINGS("pool.workers=1", "mailbox.max-queued=1000", "stream.lifetime-seconds=0.05",
                 "store.busy-seconds=60", "bus.timeout-seconds=60"));
-    const int count = getenv("RESTANTE_SOAK") ? work->soak_count : work->count;
+    const bool soak = getenv("RESTANTE_SOAK");
+    const int count = soak ? work->soak_count : work->count;
+    /* malloc's caches of small blocks take about 250,000 messages to fill, and each block in them
+     * keeps a page resident. */
+    const int warm_up = soak ? count / 4 : work->warm_up;
     force_checkpoint(stack);
-    int64_t most = run(stack, work, 0, work->warm_up);
+    int64_t most = run(stack, work, 0, warm_up);
     const struct footprint warm = come_to_rest(stack);
-    report(work, work->warm_up, warm, most);
+    report(work, warm_up, warm, most);
 
-    most = run(stack, work, work->warm_up, count);
+    most = run(stack, work, warm_up, count);
     report(work, count, come_to_rest(stack), most);
     WAIT_UNTIL(is_no_larger(footprint_of_workers(stack), warm));
     if (FOOTPRINT_TELLS_MEMORY)
