@@ -3,6 +3,10 @@
 #include "base/clock.h"
 #include "base/memory.h"
 
+enum {
+    BURSTS_IN_A_PERIOD = 16
+};
+
 void stream_send(struct stream *stream, int64_t id, const char *event, json_object *data)
 {
     struct buffer text = {0};
@@ -96,14 +100,22 @@ void stream_on_notice(struct tail_subscriber *subscriber, enum tail_notice notic
         stream_flush(stream);
 }
 
+/* The first period is cut a little short, so that the streams' timers fall into a few bursts.
+ * Waking the worker and nginx for one stream costs several times what is then done for it. */
+static void start_repeating(struct ev_loop *loop, ev_timer *timer, int64_t period)
+{
+    const int64_t early = clock_steady() % (period / BURSTS_IN_A_PERIOD + 1);
+    ev_timer_set(timer, clock_seconds(period - early), clock_seconds(period));
+    ev_timer_start(loop, timer);
+}
+
 static void start_timers(struct stream *stream, const struct runtime *runtime)
 {
     const struct settings *settings = runtime->settings;
-    ev_timer_init(&stream->heartbeat, on_heartbeat, 0, clock_seconds(settings->stream_heartbeat));
-    ev_timer_again(runtime->loop, &stream->heartbeat);
-    ev_timer_init(&stream->recheck, on_recheck, 0,
-                  clock_seconds(settings->view_capability_recheck));
-    ev_timer_again(runtime->loop, &stream->recheck);
+    ev_init(&stream->heartbeat, on_heartbeat);
+    start_repeating(runtime->loop, &stream->heartbeat, settings->stream_heartbeat);
+    ev_init(&stream->recheck, on_recheck);
+    start_repeating(runtime->loop, &stream->recheck, settings->view_capability_recheck);
     /* Only nginx can ask the sign-on service again, and it does so for a new request. */
     const int64_t longest =
         stream->request->credentials.sso_user

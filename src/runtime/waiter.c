@@ -31,7 +31,8 @@ static void on_timer(struct ev_loop *loop, ev_timer *watcher, int events)
     (void)events;
     struct waiter *waiter = CONTAINER_OF(watcher, struct waiter, timer);
     list_remove(&waiter->link);
-    job_start(&waiter->job);
+    /* A receiver that is woken has mail to lease or presence to renew. */
+    (waiter->job.call.wait.topic == CALL_ON_MAILBOX ? job_start_eagerly : job_start)(&waiter->job);
 }
 
 void waiter_init(struct waiter *waiter)
