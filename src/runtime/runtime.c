@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/log.h"
@@ -9,7 +10,7 @@
 
 enum {
     TICK_MS = 250,
-    TURN_RETRY_MS = 1,
+    TURN_RETRY_MICROS = 200,
     CLOCK_STEP_MS = 100,
     KEPT_FREE_BYTES = 32 << 20,
 };
@@ -40,8 +41,11 @@ static void on_before_sleep(struct ev_loop *loop, ev_prepare *watcher, int event
     ev_timer_stop(loop, &runtime->hurry);
     if (!runtime->tail.poked && !contending && list_empty(&runtime->batch.jobs))
         return;
-    const bool must_wait = contending && !runtime->tail.poked;
-    ev_timer_set(&runtime->hurry, must_wait ? clock_seconds(TURN_RETRY_MS) : 0, 0);
+    /* Not in epoll, which cannot wait for less than a millisecond and would wake for each request.
+     * Those that arrive meanwhile are read together. */
+    if (contending && !runtime->tail.poked)
+        usleep(TURN_RETRY_MICROS);
+    ev_timer_set(&runtime->hurry, 0, 0);
     ev_timer_start(loop, &runtime->hurry);
 }
 
