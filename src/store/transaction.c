@@ -13,7 +13,8 @@ enum {
     TURNSTILE_PATIENCE_MS = 50,
     /* A read meets a lock only while another process recovers the WAL or closes the store. */
     READ_PATIENCE_MS = 500,
-    CHECKPOINT_PAGES = 2000,
+    /* A longer log copies each busy mailbox's pages less often, and stalls writers for longer. */
+    CHECKPOINT_PAGES = 3500,
 };
 
 static const struct store_sql begin_read = {"BEGIN", "BEGIN"};
