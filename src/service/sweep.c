@@ -16,6 +16,7 @@
 
 enum {
     ROWS_IN_A_STEP = 100,
+    PURGES_IN_A_STEP = 25, /* each changes pages of its own, and senders wait for them all */
     EVENTS_IN_A_STEP = 500,
 };
 
@@ -70,7 +71,7 @@ static bool purge_items(const struct step *step)
 {
     struct txn *txn = step->txn;
     const struct store_ids ids =
-        item_list_settled(txn, step->workspace, step->before, ROWS_IN_A_STEP);
+        item_list_settled(txn, step->workspace, step->before, PURGES_IN_A_STEP);
     struct item item;
     for (size_t i = 0; i < ids.count && item_get(txn, ids.at[i], &item); i++) {
         dead_letter_forget(txn, &item);
@@ -79,7 +80,7 @@ static bool purge_items(const struct step *step)
         item_delete(txn, &item);
         txn->changes.of[COUNTER_PURGED]++;
     }
-    return ids.count == ROWS_IN_A_STEP;
+    return ids.count == PURGES_IN_A_STEP;
 }
 
 static bool purge_events(const struct step *step)
