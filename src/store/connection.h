@@ -27,6 +27,7 @@ struct store {
     bool at_turnstile;
     sqlite3 *checkpointer; /* NULL until the first checkpoint */
     bool checkpoint_due;
+    bool has_log; /* a commit has gone to it; a copy that the CLI opens may not be in WAL mode */
 };
 
 /* A connection that never checkpoints by itself and syncs each commit. It waits for locks. */

@@ -2,6 +2,7 @@ noinst_LIBRARIES += libstore.a
 libstore_a_SOURCES = \
 	src/store/backup.c src/store/backup.h \
 	src/store/connection.c src/store/connection.h \
+	src/store/gather.c src/store/gather.h \
 	src/store/migration.c src/store/migration.h \
 	src/store/statement.c src/store/store.h \
 	src/store/transaction.c src/store/transaction.h

@@ -7,6 +7,7 @@
 
 #include "base/log.h"
 #include "store/connection.h"
+#include "store/gather.h"
 
 enum {
     /* A stopped process may be holding the turnstile, so it counts for this long only. */
@@ -78,6 +79,7 @@ static int on_wal_commit(void *data, sqlite3 *db, const char *schema, int pages)
 {
     (void)schema;
     struct store *store = data;
+    store->has_log = true;
     int written = 0, unused;
     sqlite3_db_status(db, SQLITE_DBSTATUS_CACHE_WRITE, &written, &unused, true);
     if (pages / CHECKPOINT_PAGES > (pages - written) / CHECKPOINT_PAGES)
@@ -147,7 +149,10 @@ enum transaction_state transaction_state(const struct store *store)
 
 enum transaction_state transaction_end(struct store *store)
 {
-    control(store, &commit);
+    if (store->state != TRANSACTION_SOUND || !store->writing || !store->has_log)
+        control(store, &commit);
+    else if (gather_commit(store, &commit) != SQLITE_OK)
+        connection_fail(store, commit.name);
     connection_end_rows(store);
     if (!sqlite3_get_autocommit(store->db))
         connection_control(store, &rollback);

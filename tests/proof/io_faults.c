@@ -169,8 +169,9 @@ static void note_reply(struct job *job)
 /* Through a worker's own write batch. Returns how many jobs were told that the store failed. */
 static size_t send_as_a_worker(struct runtime *runtime, const char *agent)
 {
+    const struct bytes of_many_writes = bytes_of(scratch_repeat("2", 500000));
     const struct mail mails[] = {{.to = "task:1", .payload = bytes_of("1")},
-                                 {.to = "team:2", .payload = bytes_of("2")},
+                                 {.to = "team:2", .payload = of_many_writes},
                                  {.to = "session:3", .payload = bytes_of("3")}};
     struct job jobs[COUNT_OF(mails)];
     struct sending_sent sent[COUNT_OF(mails)];
@@ -210,10 +211,12 @@ static void a_worker_stores_just_the_sends_that_it_acknowledges(UNIT_STATE)
         const size_t now_failed = send_as_a_worker(runtime, agent.text);
         disk_set_hook(NULL, NULL);
         failed += now_failed;
-        acknowledged += 3 - now_failed;
+        /* This takes the checkpoint that follows a failure, which would absorb the next fault. */
+        assert_int_equal(send_as_a_worker(runtime, agent.text), 0);
+        acknowledged += 2 * 3 - now_failed;
         assert_int_equal(rig_number(&rig, "SELECT count(*) FROM items"), acknowledged);
     } while (fault.calls >= fault.first);
-    assert_true(failed > 50 && acknowledged >= 3);
+    assert_true(failed > 50);
     assert_null(rig_finding(&rig));
     runtime_free(runtime);
     rig.store = NULL; /* the runtime has closed it */

@@ -41,7 +41,7 @@ static void cut_power(struct trial *trial, uint32_t percent)
 }
 
 /* Between two syncs, losing everything always leaves the same files. So that is tried at the sync,
- * and each write gets its own random share of the sectors. */
+ * and each write gets several random shares of the sectors. */
 static int before_call(enum disk_call call, bool on_log, void *data)
 {
     static const uint32_t shares[] = {10, 50, 90, 99, 100};
@@ -49,11 +49,10 @@ static int before_call(enum disk_call call, bool on_log, void *data)
     if (call != DISK_WRITE && call != DISK_SYNC && call != DISK_TRUNCATE)
         return SQLITE_OK;
     trial->cuts_in_checkpoints += !on_log;
-    cut_power(trial, shares[dice_roll(sizeof shares / sizeof *shares)]);
-    if (call == DISK_SYNC) {
+    for (size_t i = 0; i < sizeof shares / sizeof *shares; i++)
+        cut_power(trial, shares[i]);
+    if (call == DISK_SYNC)
         cut_power(trial, 0);
-        cut_power(trial, 100);
-    }
     return SQLITE_OK;
 }
 
