@@ -197,6 +197,19 @@ static void each_coordinator_series_counts_what_it_says(UNIT_STATE)
         {MAILBOX "sent_total", 0}, {MAILBOX "delivered_total", 0}, {MAILBOX "handled_total", 0});
 }
 
+static void delayed_mail_that_nobody_receives_has_an_age_once_it_is_due(UNIT_STATE)
+{
+    const struct stack *stack = start_stack();
+    assert_status(
+        http_post(stack->agent, "/v1/messages", "{'to':'a','payload':1,'delaySeconds':7200}"), 201);
+    stack_shift_clock(stack, CLOCK_HOUR);
+    api_await_sweep(stack);
+    assert_int_equal(api_metric(stack, "restante_oldest_queued_seconds"), 0);
+    stack_shift_clock(stack, 3 * CLOCK_HOUR);
+    api_await_sweep(stack);
+    assert_in_range(api_metric(stack, "restante_oldest_queued_seconds"), 3 * 3600, 3 * 3600 + 600);
+}
+
 static void the_gauges_of_age_size_and_freeze_follow_the_store(UNIT_STATE)
 {
     const struct stack *stack = start_stack();
@@ -367,6 +380,7 @@ int main(void)
         STACK_TEST(from_another_host_only_an_admin_may_scrape),
         STACK_TEST(each_mailbox_counter_counts_what_it_says),
         STACK_TEST(each_coordinator_series_counts_what_it_says),
+        STACK_TEST(delayed_mail_that_nobody_receives_has_an_age_once_it_is_due),
         STACK_TEST(the_gauges_of_age_size_and_freeze_follow_the_store),
         STACK_TEST(counters_survive_a_crash_and_a_restart),
         STACK_TEST(after_a_mixed_run_each_gauge_equals_a_count_of_the_rows),
