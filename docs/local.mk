@@ -14,9 +14,9 @@ EXTRA_DIST += docs
 
 install-data-hook:
 	$(MKDIR_P) "$(DESTDIR)$(docdir)"
-	cd $(srcdir)/docs && $(INSTALL_DATA) *.md "$(DESTDIR)$(docdir)"
+	cd $(srcdir)/docs && $(INSTALL_DATA) *.md *.png *.yaml "$(DESTDIR)$(docdir)"
 	ln -sfT "$(monitoringdir)" "$(DESTDIR)$(docdir)/monitoring"
 
 uninstall-hook:
 	rm -f "$(DESTDIR)$(docdir)/monitoring"
-	for page in $(srcdir)/docs/*.md; do rm -f "$(DESTDIR)$(docdir)/$${page##*/}"; done
+	for page in $(srcdir)/docs/*.*; do rm -f "$(DESTDIR)$(docdir)/$${page##*/}"; done
