@@ -80,8 +80,8 @@ static void endure(const struct work *work)
                 "store.busy-seconds=60", "bus.timeout-seconds=60"));
     const bool soak = getenv("RESTANTE_SOAK");
     const int count = soak ? work->soak_count : work->count;
-    /* malloc's caches of small blocks take about 250,000 messages to fill, and each block in them
-     * keeps a page resident. */
+    /* malloc's caches of small blocks fill over some hundred thousand messages, and each block in
+     * them keeps a page resident. */
     const int warm_up = soak ? count / 4 : work->warm_up;
     force_checkpoint(stack);
     int64_t most = run(stack, work, 0, warm_up);
