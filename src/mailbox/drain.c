@@ -48,7 +48,7 @@ void drain_unattended(struct txn *txn, struct lane *lane)
     const int64_t started = clock_steady_micros();
     if (name_kind_of(lane->name) == NAME_TEAM)
         fanout_drain(txn, lane);
-    else if (lane->leased > 0) /* a receiver notices the end of a delay for itself */
+    else
         overdue_lane(txn, lane);
     count_drain(txn, started);
 }

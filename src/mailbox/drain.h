@@ -9,7 +9,7 @@
 struct claim drain_to_receiver(struct txn *txn, struct lane *lane, const struct claim_terms *terms,
                                int64_t *next_due);
 
-/* With no receiver at hand: lapses, and a team's fan-out. */
+/* With no receiver at hand: lapses and delays, and a team's fan-out. */
 void drain_unattended(struct txn *txn, struct lane *lane);
 
 #endif

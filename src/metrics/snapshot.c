@@ -10,8 +10,7 @@ static enum result take(struct call *call, const struct call_nothing *request,
     struct txn *txn = call->txn;
     snapshot->counters = counter_read_all(txn->store);
     snapshot->frozen = freeze_read(txn).since != 0;
-    const int64_t oldest =
-        store_number(txn->store, &sql_snapshot_oldest_queued_at, ARGS(ARG_INT("now", txn->now)));
+    const int64_t oldest = store_number(txn->store, &sql_snapshot_oldest_queued_at, NO_ARGS);
     snapshot->oldest_queued_age = oldest && oldest < txn->now ? txn->now - oldest : 0;
     return RESULT_OK;
 }

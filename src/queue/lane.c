@@ -31,6 +31,7 @@ struct lane *lane_get(struct txn *txn, int64_t id)
     lane->serial = store_int(row);
     lane->queued = store_int(row);
     lane->leased = store_int(row);
+    lane->timed = store_int(row);
     lane->attended_at = store_int(row);
     lane->idle_since = store_int(row);
     lane->queue = store_text(row, txn->memo.arena);
@@ -68,15 +69,16 @@ static void save(struct txn *txn, struct lane *lane)
     if (lane->serial)
         store_run(txn->store, &sql_lane_save_serial,
                   ARGS(ARG_INT("id", lane->id), ARG_INT("queued", lane->queued),
-                       ARG_INT("leased", lane->leased), ARG_INT("now", txn->now),
-                       ARG_TEXT("queue", lane->queue), ARG_NONZERO("rank", lane->rank),
-                       ARG_NONZERO("due_at", lane->due_at), ARG_NONZERO("held_by", lane->held_by),
+                       ARG_INT("leased", lane->leased), ARG_INT("timed", lane->timed),
+                       ARG_INT("now", txn->now), ARG_TEXT("queue", lane->queue),
+                       ARG_NONZERO("rank", lane->rank), ARG_NONZERO("due_at", lane->due_at),
+                       ARG_NONZERO("held_by", lane->held_by),
                        ARG_NONZERO("held_until", lane->held_until)));
     else
         store_run(txn->store, &sql_lane_save,
                   ARGS(ARG_INT("id", lane->id), ARG_INT("queued", lane->queued),
-                       ARG_INT("leased", lane->leased), ARG_INT("now", txn->now),
-                       ARG_NONZERO("attended_at", lane->attended_at)));
+                       ARG_INT("leased", lane->leased), ARG_INT("timed", lane->timed),
+                       ARG_INT("now", txn->now), ARG_NONZERO("attended_at", lane->attended_at)));
     if (lane->idle_since)
         store_run(txn->store, &sql_lane_bring_back, ARGS(ARG_INT("id", lane->id)));
     lane->idle_since = 0;
@@ -146,7 +148,7 @@ int64_t lane_first_open(struct txn *txn, const struct lane *lane)
 
 int64_t lane_next_due(struct txn *txn, const struct lane *lane)
 {
-    return ask(txn, &sql_lane_next_due, lane);
+    return lane->timed > 0 ? ask(txn, &sql_lane_next_due, lane) : 0;
 }
 
 int64_t lane_last_lease_end(struct txn *txn, const struct lane *lane)

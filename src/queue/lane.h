@@ -13,7 +13,7 @@ struct lane {
     int64_t workspace;
     const char *name;
     bool serial;
-    int64_t queued, leased;
+    int64_t queued, leased, timed;
     int64_t attended_at;
     int64_t idle_since;
 

@@ -86,6 +86,16 @@ static void change_depths(struct txn *txn, const struct item *item, int queued, 
         workspace_count_conversations(txn, lane->workspace, was_empty ? 1 : -1);
 }
 
+/* `due_at` is 0 for an item that ends, so `timed` counts only open ones. */
+static void set_due_at(struct txn *txn, struct item *item, int64_t due_at)
+{
+    const int change = (due_at != 0) - (item->due_at != 0);
+    item->due_at = due_at;
+    item->lane->timed += change;
+    if (change != 0)
+        lane_mark(txn, item->lane);
+}
+
 void move_enter(struct txn *txn, struct item *item, struct bytes payload)
 {
     const bool is_turn = item->kind == ITEM_TURN;
@@ -98,6 +108,7 @@ void move_enter(struct txn *txn, struct item *item, struct bytes payload)
     if (!item->origin)
         txn->changes.of[is_turn ? COUNTER_TURNS_SUBMITTED : COUNTER_SENT]++;
     const bool is_head = lane_is_empty(item->lane);
+    item->lane->timed += item->due_at != 0;
     change_depths(txn, item, 1, 0);
     if (item->lane->serial && is_head)
         lane_reschedule(txn, item->lane);
@@ -127,7 +138,7 @@ void move_item(struct txn *txn, struct item *item, enum move move, int64_t due_a
     if (before.state == ITEM_LEASED && (move == MOVE_FAIL || move == MOVE_LAPSE))
         item->attempts++;
     item->state = rule->to;
-    item->due_at = due_at;
+    set_due_at(txn, item, due_at);
     item->settled_at = item_is_open(item) ? 0 : txn->now;
     if (rule->voids_receipt)
         item->receipt = 0;
@@ -161,7 +172,7 @@ void move_retime(struct txn *txn, struct item *item, int64_t due_at)
     /* Whoever waits has a timer for the old time. */
     if (due_at && due_at < item->due_at)
         log_event(txn, item, EVENT_NUDGE, 0);
-    item->due_at = due_at;
+    set_due_at(txn, item, due_at);
     item_save_open(txn, item);
     if (!item->lane->serial)
         return;

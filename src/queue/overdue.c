@@ -43,7 +43,7 @@ static void notice_all(struct txn *txn, const struct store_sql *sql, const struc
 
 void overdue_lane(struct txn *txn, struct lane *lane)
 {
-    if (lane_is_empty(lane) || (lane->serial && (!lane->due_at || lane->due_at > txn->now)))
+    if (lane->serial ? !lane->due_at || lane->due_at > txn->now : lane->timed == 0)
         return;
     notice_all(txn, &sql_overdue_in_lane,
                ARGS(ARG_INT("lane", lane->id), ARG_INT("now", txn->now),

@@ -12,6 +12,10 @@ FROM (SELECT name, queued, leased,
 WHERE queued != has_queued OR leased != has_leased LIMIT 20;
 
 -- name: check_schedules
+SELECT 'lane ' || name || ' miscounts its leased and delayed items' FROM lanes
+WHERE timed != (SELECT count(*) FROM items
+                WHERE lane_id = lanes.id AND settled_at IS NULL AND due_at > 0)
+UNION ALL
 SELECT 'lane ' || name || CASE WHEN serial = 1 AND leased > 1 THEN ' has several turns running'
                                ELSE ' has unfinished items but is not scheduled' END
 FROM lanes

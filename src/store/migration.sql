@@ -80,6 +80,7 @@ CREATE TABLE lanes (
     serial INTEGER NOT NULL, -- 1: it lets one item out at a time
     queued INTEGER NOT NULL DEFAULT 0,
     leased INTEGER NOT NULL DEFAULT 0,
+    timed INTEGER NOT NULL DEFAULT 0, -- those of them that have a due_at
     touched_at INTEGER NOT NULL,
     attended_at INTEGER,     -- the last time at which it had a receiver
     idle_since INTEGER,      -- set by the sweep, which then passes it by

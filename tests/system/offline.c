@@ -266,6 +266,7 @@ static void check_finds_rows_that_disagree(UNIT_STATE)
     static const char *const damages[] = {
         "UPDATE lanes SET queued = queued + 1 WHERE name = 'task:a'",
         "UPDATE lanes SET leased = 0 WHERE name = 'task:a'",
+        "UPDATE lanes SET timed = timed + 1 WHERE name = 'task:a'",
         "UPDATE lanes SET rank = NULL WHERE name = 'talk'",
         "UPDATE queues SET depth = 0",
         "UPDATE workspace_settings SET active_conversations = 0",
