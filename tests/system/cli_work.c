@@ -309,13 +309,14 @@ static void every_turn_completes_in_order_through_restarts_of_nginx_and_the_pool
         expected = scratch_text("%s(%d)", expected, turn);
     }
 
-    /* A turn waits for its stage, so that each fault finds work under way and work still to do. */
+    /* A turn waits for its stage, so that each fault finds work under way and work still to do.
+     * With fewer jobs than conversations, turns that wait could take them all. */
     const struct process work = START_WORK(
         agent,
         "n=$(cat); log=$0/$RESTANTE_CONVERSATION_ID; printf \"($n\" >>$log; "
         "until [ -e $0/stage$((n / 3)) -o ! -d $0 ]; do sleep 0.02; done; sleep 0.05; printf ')' "
         ">>$log; echo $n",
-        "--jobs", "4", "--lease", "8");
+        "--jobs", scratch_text("%d", CONVERSATIONS), "--lease", "8");
     for (int stage = 0; stage < 4; stage++) {
         files_write(file(scratch_text("stage%d", stage)), "");
         WAIT_UNTIL(processed(stack) > stage * 3 * CONVERSATIONS);
