@@ -91,31 +91,32 @@ static void a_session_or_invite_gets_no_right_that_its_maker_lacks(UNIT_STATE)
 {
     const struct stack *stack = usual_stack();
     const struct caller agent = api_workspace(stack);
+    /* A generated name is hexadecimal, so this pattern never covers one. */
     const struct caller maker =
         api_token(stack, agent,
-                  "'role':'agent','addresses':['session:a*'],'queues':['gpu'],'ttlSeconds':900");
+                  "'role':'agent','addresses':['session:k*'],'queues':['gpu'],'ttlSeconds':900");
     const char *const *sessions =
-        STRINGS("{}", "{\"name\":\"bob\"}", "{\"name\":\"ada\",\"queues\":[\"gpu*\"]}");
+        STRINGS("{}", "{\"name\":\"bob\"}", "{\"name\":\"kim\",\"queues\":[\"gpu*\"]}");
     for (; *sessions; sessions++)
         assert_refused(http_post(maker, "/v1/sessions", "%s", *sessions), 403, "forbidden");
     for (const char *const *wide = STRINGS("*", "session:*", "task:1"); *wide; wide++)
         assert_refused(http_post(maker, "/v1/invites", "{'addresses':['%s']}", *wide), 403,
                        "forbidden");
-    assert_refused(http_post(maker, "/v1/invites", "{'addresses':['session:a'],'queues':['*']}"),
+    assert_refused(http_post(maker, "/v1/invites", "{'addresses':['session:k'],'queues':['*']}"),
                    403, "forbidden");
 
-    const struct caller ada =
-        with_token(maker, http_post(maker, "/v1/sessions", "{'name':'ada','queues':['gpu']}"));
+    const struct caller kim =
+        with_token(maker, http_post(maker, "/v1/sessions", "{'name':'kim','queues':['gpu']}"));
     const struct caller guest =
-        with_token(maker, redeem(stack, invite(maker, "{'addresses':['session:ad*']}")));
+        with_token(maker, redeem(stack, invite(maker, "{'addresses':['session:kd*']}")));
     const char *end = json_at(whoami(maker), "expiresAt");
-    assert_json(whoami(ada), "{'queues':['gpu'],'expiresAt':%s}", end);
-    assert_json(whoami(guest), "{'addresses':['session:ad*'],'expiresAt':%s}", end);
+    assert_json(whoami(kim), "{'queues':['gpu'],'expiresAt':%s}", end);
+    assert_json(whoami(guest), "{'addresses':['session:kd*'],'expiresAt':%s}", end);
 
     /* Or a narrow token could get itself the session's queue. */
     const struct caller narrow = api_token(stack, agent, "'role':'agent','queues':[]");
-    assert_refused(http_post(narrow, "/v1/sessions/session:ada/token", "{}"), 403, "forbidden");
-    whoami(ada);
+    assert_refused(http_post(narrow, "/v1/sessions/session:kim/token", "{}"), 403, "forbidden");
+    whoami(kim);
 }
 
 static void a_new_token_replaces_the_old_and_keeps_the_mail(UNIT_STATE)
