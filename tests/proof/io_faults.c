@@ -202,7 +202,7 @@ static void a_worker_stores_just_the_sends_that_it_acknowledges(UNIT_STATE)
     atomic_bool writes_failing = false;
     struct runtime *runtime = runtime_new(&rig.settings, rig.store, &writes_failing);
     struct fault fault = {.kind = FAULT_ONCE};
-    size_t acknowledged = 0, failed = 0;
+    size_t acknowledged = 0, failed = 0, undisturbed = 0;
     do {
         fault.first++;
         fault.calls = 0;
@@ -211,12 +211,14 @@ static void a_worker_stores_just_the_sends_that_it_acknowledges(UNIT_STATE)
         const size_t now_failed = send_as_a_worker(runtime, agent.text);
         disk_set_hook(NULL, NULL);
         failed += now_failed;
+        acknowledged += 3 - now_failed;
         /* This takes the checkpoint that follows a failure, which would absorb the next fault. */
         assert_int_equal(send_as_a_worker(runtime, agent.text), 0);
-        acknowledged += 2 * 3 - now_failed;
-        assert_int_equal(rig_number(&rig, "SELECT count(*) FROM items"), acknowledged);
+        undisturbed += 3;
+        assert_int_equal(rig_number(&rig, "SELECT count(*) FROM items"),
+                         acknowledged + undisturbed);
     } while (fault.calls >= fault.first);
-    assert_true(failed > 50);
+    assert_true(failed > 50 && acknowledged >= 3);
     assert_null(rig_finding(&rig));
     runtime_free(runtime);
     rig.store = NULL; /* the runtime has closed it */
