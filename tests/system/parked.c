@@ -153,10 +153,8 @@ struct views {
 static int count_open(const struct views *views)
 {
     int open = 0;
-    for (size_t i = 0; i < views->count; i++) {
-        const struct bytes body = http_body_so_far(views->calls[i]);
-        open += body.data && strstr(body.data, "system.ready");
-    }
+    for (size_t i = 0; i < views->count; i++)
+        open += strstr(http_body_so_far(views->calls[i]).data, "system.ready") != NULL;
     return open;
 }
 

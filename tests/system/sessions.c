@@ -108,10 +108,10 @@ static void a_session_or_invite_gets_no_right_that_its_maker_lacks(UNIT_STATE)
     const struct caller kim =
         with_token(maker, http_post(maker, "/v1/sessions", "{'name':'kim','queues':['gpu']}"));
     const struct caller guest =
-        with_token(maker, redeem(stack, invite(maker, "{'addresses':['session:kd*']}")));
+        with_token(maker, redeem(stack, invite(maker, "{'addresses':['session:ki*']}")));
     const char *end = json_at(whoami(maker), "expiresAt");
     assert_json(whoami(kim), "{'queues':['gpu'],'expiresAt':%s}", end);
-    assert_json(whoami(guest), "{'addresses':['session:kd*'],'expiresAt':%s}", end);
+    assert_json(whoami(guest), "{'addresses':['session:ki*'],'expiresAt':%s}", end);
 
     /* Or a narrow token could get itself the session's queue. */
     const struct caller narrow = api_token(stack, agent, "'role':'agent','queues':[]");
