@@ -32,6 +32,15 @@ check-generated: $(BUILT_SOURCES)
 	@for file in $(GENERATED); do diff -u $(srcdir)/$$file generated/$$file || \
 	    { echo "$$file is stale; run ./dev generate"; exit 1; }; done
 
+# The version is set in configure.ac. These files repeat it, where their own tools look for it.
+VERSIONED = debian/changelog clients/typescript/package.json clients/python/pyproject.toml
+GENERATED += $(VERSIONED)
+$(VERSIONED:%=generated/%): generated/%: % Makefile
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && sed -E \
+	    's/^(restante \(|  "version": "|version = ")[0-9][^")]*/\1$(VERSION)/' $< >$@
+
+dist_doc_DATA = NEWS.md
+
 # In layer order: a folder includes only the folders above it.
 include src/base/local.mk
 include src/store/local.mk

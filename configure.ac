@@ -1,4 +1,4 @@
-AC_INIT([Restante], [0.1.0], [], [restante])
+AC_INIT([Restante], [0.3.0], [], [restante])
 AC_CONFIG_SRCDIR([src/base/result.h])
 AC_CONFIG_AUX_DIR([.build-aux])
 AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability -Werror])
