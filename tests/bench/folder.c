@@ -4,13 +4,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
-#include <linux/magic.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
-#include <sys/vfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -58,12 +56,8 @@ static _Noreturn void outlive_runner(const char *folder)
 
 void folder_enter(const char *parent)
 {
-    struct statfs disk;
-    if (chdir(parent) != 0 || statfs(".", &disk) != 0)
+    if (chdir(parent) != 0)
         err(RESULT_EXIT_USAGE, "%s", parent);
-    if (disk.f_type == TMPFS_MAGIC || disk.f_type == RAMFS_MAGIC)
-        errx(RESULT_EXIT_USAGE, "%s is in memory, where fsync is free; name a disk with --dir",
-             parent);
 
     /* Under root the peers run as another user, who must be able to pass through. */
     char name[] = "restante-bench.XXXXXX";

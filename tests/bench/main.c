@@ -30,7 +30,7 @@ int main(int argc, char **argv)
     if (earlier && !(options.earlier = realpath(earlier, NULL)))
         err(RESULT_EXIT_USAGE, "%s", earlier);
 
-    if (options_want_row(&options, "library") && !(options.scripts = realpath("tests/bench", NULL)))
+    if (!(options.scripts = realpath("tests/bench", NULL)))
         err(RESULT_EXIT_USAGE, "tests/bench");
 
     id_init();

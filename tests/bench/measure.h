@@ -7,7 +7,7 @@
 /* limit, send, cycle, batch, 4k, 64k, keyed and turns: the only rows that have peers. */
 void measure_rates(const struct options *options);
 
-/* library */
+/* node and python */
 void measure_libraries(const struct options *options);
 
 /* wake */

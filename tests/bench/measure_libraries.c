@@ -14,16 +14,17 @@
 
 struct library {
     const char *name;
+    const char *row, *system_name; /* as the options have them */
     const struct system *system;
     const char *dir; /* the server's */
     const char *interpreter, *script;
 };
 
 static const struct library libraries[] = {
-    {"typescript", &restante_system, RESTANTE_DIR, "node", "turns.mjs"},
-    {"python", &restante_system, RESTANTE_DIR, "/usr/bin/python3",
+    {"typescript", "node", "restante", &restante_system, RESTANTE_DIR, "node", "turns.mjs"},
+    {"python", "python", "restante", &restante_system, RESTANTE_DIR, "/usr/bin/python3",
      "turns.py"}, /* with Debian's httpx */
-    {"bullmq", &redis_system, "redis", "node", "turns.mjs"},
+    {"bullmq", "node", "bullmq", &redis_system, "redis", "node", "turns.mjs"},
 };
 
 static double field(const struct buffer *output, const char *quoted_name)
@@ -43,8 +44,8 @@ static void record(const struct library *library)
     const double latency = field(&output, "\"latencyMs\"");
     figures_add((struct figures_name){"library", library->name, "/s"}, rate);
     figures_add((struct figures_name){"lone turn p50", library->name, "ms"}, latency);
-    fprintf(stderr, "library %-10s %s turns/s, a lone turn %.2f ms\n", library->name,
-            figures_text(rate).text, latency);
+    fprintf(stderr, "library %-10s %s turns/s, a lone turn %.2f ms, client CPU %.1f us each\n",
+            library->name, figures_text(rate).text, latency, field(&output, "\"cpuMicros\""));
     buffer_free(&output);
 }
 
@@ -70,10 +71,11 @@ static void run_trial(const struct options *options, const struct library *libra
 
 void measure_libraries(const struct options *options)
 {
-    for (int round = 0; round < options->rounds && options_want_row(options, "library"); round++) {
+    for (int round = 0; round < options->rounds; round++) {
         for (size_t i = 0; i < COUNT_OF(libraries); i++) {
             const struct library *library = &libraries[round % 2 ? COUNT_OF(libraries) - 1 - i : i];
-            if (options_want_system(options, library->system->name))
+            if (options_want_row(options, library->row) &&
+                options_want_system(options, library->system_name))
                 run_trial(options, library);
         }
     }

@@ -10,10 +10,10 @@
 #include "base/result.h"
 
 #define ROWS                                                                       \
-    "limit,send,cycle,batch,4k,64k,keyed,turns,library,"                           \
+    "limit,send,cycle,batch,4k,64k,keyed,turns,node,python,"                       \
     "groups,ungrouped,wake,stream,suspended,channels,idle,stored,purge,isolation," \
     "pg-send,pg-cycle,pg-delay,pg-hosts,pg-wake,pg-aged"
-#define SYSTEMS "restante,redis,postgresql,beanstalkd"
+#define SYSTEMS "restante,redis,postgresql,beanstalkd,bullmq"
 
 static const char usage[] =
     "Usage: ./dev bench [OPTION]...\n"

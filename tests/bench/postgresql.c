@@ -70,13 +70,12 @@ static PGresult *checked(PGconn *connection, PGresult *result)
     return result;
 }
 
-/* The files are named so that libpq does not look for them in the home folder. */
+/* The server has TLS only for the rows that keep Restante's store in it. */
 static const char *address(struct arena *arena, const struct system_server *server)
 {
     return arena_printf(arena,
                         "hostaddr=127.0.0.1 port=%d dbname=postgres user=bench password=%s "
-                        "sslmode=require sslrootcert=postgresql/tls.crt sslcert=none "
-                        "gssencmode=disable",
+                        "sslmode=disable gssencmode=disable",
                         server->port, server->secret);
 }
 

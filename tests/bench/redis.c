@@ -12,9 +12,8 @@
 #define COMMAND(wire, ...) add_command(wire, (const char *[]){__VA_ARGS__, NULL})
 
 /* Snapshots and log rewrites are off, so that no trial pays for housekeeping. */
-#define CONFIGURATION                                                    \
-    "bind 127.0.0.1\nport 0\ntls-port %d\nrequirepass %s\n"              \
-    "tls-cert-file tls.crt\ntls-key-file tls.key\ntls-auth-clients no\n" \
+#define CONFIGURATION                           \
+    "bind 127.0.0.1\nport %d\nrequirepass %s\n" \
     "appendonly yes\nappendfsync always\nauto-aof-rewrite-percentage 0\nsave \"\"\n"
 
 static const char tally_script[] =
@@ -112,12 +111,11 @@ static void start(struct system_server *server)
     snprintf(configuration, sizeof configuration, CONFIGURATION, server->port, server->secret);
     folder_remove(server->process.dir);
     process_give_file(&server->process, "redis.conf", configuration);
-    process_give_certificate(&server->process);
     process_start(&server->process);
     server->parts[0] = (struct system_part){"server", server->process.pid};
 
     struct wire wire;
-    while (!wire_try_open(&wire, server->port, WIRE_TLS))
+    while (!wire_try_open(&wire, server->port, WIRE_PLAIN))
         process_await(&server->process);
     COMMAND(&wire, "AUTH", server->secret);
     for (int i = 0; i < WORK_MAILBOXES; i++)
@@ -128,7 +126,7 @@ static void start(struct system_server *server)
 
 static void connect_client(struct system_client *client)
 {
-    wire_open(&client->wire, client->server->port, WIRE_TLS);
+    wire_open(&client->wire, client->server->port, WIRE_PLAIN);
     COMMAND(&client->wire, "AUTH", client->server->secret);
     call(&client->wire, 1);
 }

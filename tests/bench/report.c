@@ -35,9 +35,9 @@ struct goal {
     {                                                              \
         row, work, {what, subject, unit}, {0}, AT_MOST, reach, aim \
     }
-#define BULLMQ(work, what, library, unit, sense, reach, aim)                              \
-    {                                                                                     \
-        "library", work, {what, library, unit}, {what, "bullmq", unit}, sense, reach, aim \
+#define BULLMQ(row, work, what, library, unit, sense, reach, aim)                   \
+    {                                                                               \
+        row, work, {what, library, unit}, {what, "bullmq", unit}, sense, reach, aim \
     }
 #define STORED(work, what, unit, sense, reach, aim)                                             \
     {                                                                                           \
@@ -52,14 +52,14 @@ struct goal {
     }
 
 static const struct goal goals[] = {
-    PEER("send", "Send", "postgresql", 1.3, 0),
+    PEER("send", "Send", "postgresql", 1.25, 1.6),
     OWN("send", "Send", "limit", 0, 0.6),
     PEER("send", "Send", "beanstalkd", 2, 0),
     PEER("send", "Send", "redis", 0, 0),
-    PEER("cycle", "Send, receive, ack", "postgresql", 1.5, 0),
+    PEER("cycle", "Send, receive, ack", "postgresql", 1.3, 1.6),
     PEER("cycle", "Send, receive, ack", "beanstalkd", 0, 0),
     PEER("cycle", "Send, receive, ack", "redis", 0, 0.8),
-    PEER("batch", "Send, 100 to a request", "postgresql", 0.75, 0),
+    PEER("batch", "Send, 100 to a request", "postgresql", 0.7, 1),
     PEER("batch", "Send, 100 to a request", "redis", 0, 1),
     PEER("4k", "Send, receive, ack, 4 KiB", "postgresql", 0, 0),
     PEER("4k", "Send, receive, ack, 4 KiB", "redis", 0, 0),
@@ -67,8 +67,9 @@ static const struct goal goals[] = {
     PEER("64k", "Send, receive, ack, 64 KiB", "redis", 0, 1),
     OWN("keyed", "Send with random idempotency keys", "send", 0.7, 0.9),
     OWN("turns", "Submit, claim, ack", "cycle", 0.7, 1),
-    BULLMQ("Turns from Node.js", "library", "typescript", "/s", AT_LEAST, 1.5, 2.5),
-    BULLMQ("A lone turn from Node.js", "lone turn p50", "typescript", "ms", AT_MOST, 1.5, 0),
+    BULLMQ("node", "Turns from Node.js", "library", "typescript", "/s", AT_LEAST, 1.6, 2.2),
+    BULLMQ("node", "A lone turn from Node.js", "lone turn p50", "typescript", "ms", AT_MOST, 1.2,
+           1),
     {"groups",
      "A claim with 10,000 groups, all but one full",
      {"claim p50", "10,000 groups", "ms"},
@@ -83,8 +84,8 @@ static const struct goal goals[] = {
      AT_LEAST,
      0.95,
      0},
-    BULLMQ("Turns from Python", "library", "python", "/s", AT_LEAST, 0, 0),
-    BULLMQ("A lone turn from Python", "lone turn p50", "python", "ms", AT_MOST, 0, 0),
+    BULLMQ("python", "Turns from Python", "library", "python", "/s", AT_LEAST, 0, 0),
+    BULLMQ("python", "A lone turn from Python", "lone turn p50", "python", "ms", AT_MOST, 0, 0),
     {"wake",
      "Send to a receiver parked on the other worker",
      {"wake p50", "restante", "ms"},

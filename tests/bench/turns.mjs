@@ -2,7 +2,6 @@
 // server that runs in DIR. Prints one line of JSON.
 
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
 
 const [PRODUCERS, HANDLERS, CONVERSATIONS] = [64, 64, 1000];
 const PAYLOAD = 'x'.repeat(254); // 256 bytes as JSON
@@ -31,8 +30,7 @@ async function typescript(onCompleted, dir) {
 /** BullMQ has no order within a conversation, so there the conversation is only the job's name. */
 async function bullmq(onCompleted, dir, port, password) {
   const { Queue, QueueEvents, Worker } = await import('bullmq');
-  const tls = { ca: readFileSync(`${dir}/tls.crt`), servername: 'localhost' };
-  const connection = { host: '127.0.0.1', port: Number(port), password, tls };
+  const connection = { host: '127.0.0.1', port: Number(port), password };
   const queue = new Queue('default', { connection });
   const worker = new Worker('default', async (job) => handle(job.data), {
     connection,
