@@ -47,7 +47,7 @@ static void make_dir(const struct process *process)
 static _Noreturn void become(const struct process *process, int log)
 {
     const struct passwd *user = user_of(process);
-    if (setsid() < 0 || dup2(log, STDOUT_FILENO) < 0 || dup2(log, STDERR_FILENO) < 0 ||
+    if (setpgid(0, 0) != 0 || dup2(log, STDOUT_FILENO) < 0 || dup2(log, STDERR_FILENO) < 0 ||
         (process->dir && chdir(process->dir) != 0) ||
         (user && (setgroups(0, NULL) || setgid(user->pw_gid) || setuid(user->pw_uid))))
         err(EXIT_FAILURE, "cannot prepare to run %s", process->argv[0]);
