@@ -6,10 +6,18 @@ import assert from 'node:assert/strict';
 import { openStream } from '../support/sse.mjs';
 
 /** Words for people, and what depends on the moment of asking. */
-const UNPROMISED = new Set(['message', 'hint', 'content', 'degraded']);
+const isUnpromised = (key, value) =>
+  ['hint', 'content', 'degraded'].includes(key) || (key === 'message' && typeof value === 'string');
+
+export const A2A = { 'A2A-Version': '1.0' };
 
 /** The series that come from the store, and that an idle sweep leaves as they are. */
 const STORED_SERIES = /^(?!.*(_seconds|_bytes|_up|_drains_total|_released_total))\w/;
+
+const eventsOf = ({ frames }) =>
+  frames
+    .filter(({ event }) => event && !/^system\.(degraded|recovered)$/.test(event))
+    .map(({ event, id, data }) => ({ event, id, data: JSON.parse(data) }));
 
 /** The frames of a view, up to the heartbeat which shows that it has read the whole log. */
 export async function readView(caller, path, headers) {
@@ -19,9 +27,15 @@ export async function readView(caller, path, headers) {
   const view = await openStream(caller, path, headers);
   await view.until(({ event, id }) => !event && Number(id) >= newest);
   view.close();
-  return view.frames
-    .filter(({ event }) => event && !/^system\.(degraded|recovered)$/.test(event))
-    .map(({ event, id, data }) => ({ event, id, data: JSON.parse(data) }));
+  return eventsOf(view);
+}
+
+/** The frames of a turn's output, up to its end or its suspension. */
+export async function readOutput(caller, path, headers) {
+  const output = await openStream(caller, path, headers);
+  await output.until(({ event }) => event === 'end' || event === 'suspended');
+  output.close();
+  return eventsOf(output);
 }
 
 export async function readSeries(caller) {
@@ -35,6 +49,8 @@ export async function makeCall(stack, tokens, { as, method, path, body, headers 
   const caller = stack.caller(tokens[as]);
   if (path.startsWith('/v1/view/events'))
     return { status: 200, reply: await readView(caller, path, headers) };
+  if (/^\/v1\/turns\/[^/]+\/output$/.test(path))
+    return { status: 200, reply: await readOutput(caller, path, headers) };
   if (path === '/metrics') {
     const series = Object.entries(await readSeries(caller));
     return {
@@ -43,11 +59,11 @@ export async function makeCall(stack, tokens, { as, method, path, body, headers 
     };
   }
   const { status, text } = await caller.request(method, path, body, headers);
-  return { status, text, reply: JSON.parse(text || 'null') };
+  return { status, text, reply: JSON.parse(text.replaceAll(stack.url, 'https://HOST') || 'null') };
 }
 
 export const promisedPart = (reply) =>
-  JSON.parse(JSON.stringify(reply, (key, value) => (UNPROMISED.has(key) ? undefined : value)));
+  JSON.parse(JSON.stringify(reply, (key, value) => (isUnpromised(key, value) ? undefined : value)));
 
 /** Where `got` falls short of `wanted`. An object may gain members; a list keeps its length. */
 export function shortfalls(wanted, got, place) {
@@ -76,4 +92,4 @@ export async function replayCalls(stack, tokens, calls) {
   return faults;
 }
 
-export const mcpRequest = (method, params) => ({ jsonrpc: '2.0', id: 1, method, params });
+export const rpcRequest = (method, params) => ({ jsonrpc: '2.0', id: 1, method, params });

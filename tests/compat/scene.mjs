@@ -4,8 +4,22 @@
 
 import assert from 'node:assert/strict';
 
-import { eventually } from '../support/stack.mjs';
-import { readSeries } from './calls.mjs';
+import {
+  claim,
+  DEAD_LETTERS,
+  EXACT,
+  kill,
+  pathOf,
+  receive,
+  Scene,
+  send,
+  settle,
+  submit,
+} from './scene_kit.mjs';
+import { turnsOfTwoDaysEarlier, turnsToday } from './scene_turns.mjs';
+
+/** Those that are left at its end. Each but `default` has an agent of its name. */
+export const WORKSPACES = ['default', 'acme', 'brief', 'shop', 'small'];
 
 /** With these, nothing in the store changes by itself for hours after the scene. */
 export const SETTINGS = {
@@ -15,76 +29,9 @@ export const SETTINGS = {
   'stream.heartbeat-seconds': 0.05,
 };
 
-/** No parser would write this JSON back as it is. */
-export const EXACT = '{"pull": 18446744073709551617,\t"score": 1.10, "by": "Zoë \\u2603 🦉"}';
-
-const HOURS = { leaseSeconds: 43200 };
 const TWO_DAYS_MS = 2 * 86400_000;
 /** A receive is dated up to a tenth of the presence ahead, and reads as the present until then. */
 const END_MS = TWO_DAYS_MS + 3 * 3600_000;
-const DEAD_LETTERS = '/administration/coordinator/dead-letters';
-
-const send = async (caller, to, fields) =>
-  (await caller.post('/v1/messages', { to, payload: `for ${to}`, ...fields })).id;
-const submit = async (caller, name, fields) =>
-  (await caller.post(`/v1/conversations/${name}/turns`, { payload: name, queue: name, ...fields }))
-    .id;
-const receive = async (caller, address, lease = HOURS) =>
-  (await caller.post(`/v1/mailboxes/${address}/receive`, { max: 1, ...lease })).messages[0];
-const claim = async (caller, queue, lease = HOURS) =>
-  (await caller.post(`/v1/queues/${queue}/claim`, lease)).turns[0];
-const settle = (caller, { receipt }, verb, body) =>
-  caller.post(`/v1/leases/${receipt}/${verb}`, body);
-const kill = (caller, delivery) =>
-  settle(caller, delivery, 'fail', { error: 'Traceback:\n  café is closed', retry: false });
-const pathOf = (id) => `/v1/${id.startsWith('msg') ? 'messages' : 'turns'}/${id}`;
-
-class Scene {
-  tokens = {};
-  work = [];
-
-  constructor(stack) {
-    this.stack = stack;
-    this.admin = this.keep('admin', stack.admin);
-    this.agent = this.keep('agent', stack.agent);
-  }
-
-  /** Names the token in a reply, and gives its caller. */
-  keep(name, { token, id }) {
-    this.tokens[name] = token;
-    return Object.assign(this.stack.caller(token), { name, id });
-  }
-
-  async token(name, fields) {
-    return this.keep(name, await this.stack.token({ name, role: 'agent', ...fields }));
-  }
-
-  workspace(name, messageRetentionDays) {
-    return this.admin.put(`/administration/workspaces/${name}`, { messageRetentionDays });
-  }
-
-  /** A call to make after the upgrade, with the status and the part of the reply that it must get. */
-  later(caller, route, body, status, reply) {
-    const [method, path] = route.split(' ');
-    this.work.push({ as: caller?.name, method, path, body, status, reply });
-  }
-
-  laterReceive(caller, address, messages) {
-    this.later(caller, `POST /v1/mailboxes/${address}/receive`, {}, 200, { messages });
-  }
-
-  laterClaim(caller, queue, turns) {
-    this.later(caller, `POST /v1/queues/${queue}/claim`, { max: 10 }, 200, { turns });
-  }
-
-  async sweep() {
-    const last = async () => (await readSeries(this.admin)).restante_last_sweep_timestamp_seconds;
-    for (let ended = 0; ended < 2; ended++) {
-      const before = await last();
-      await eventually(async () => assert.notEqual(await last(), before));
-    }
-  }
-}
 
 /** For each kind of item, a way to queue one in the lane `name`. */
 const MAKERS = {
@@ -161,6 +108,8 @@ async function twoDaysEarlier(scene, acme) {
   await send(agent, 'human:away', { kind: 'question', ttlSeconds: 60 });
   await settle(agent, await receive(agent, 'human:away'), 'ack');
 
+  await turnsOfTwoDaysEarlier(scene);
+
   scene.stack.shiftClock(TWO_DAYS_MS);
   await scene.sweep();
   await send(brief, 'task:kept');
@@ -199,6 +148,7 @@ async function sessions(scene) {
 }
 
 async function teams(scene, caller) {
+  const { workspace } = await caller.get('/v1/whoami');
   const team = (name, fields) => caller.put(`/v1/teams/team:${name}`, fields);
   await team('all', { members: ['task:a', 'task:b', 'task:left'], fanout: 'all' });
   await caller.put('/v1/teams/team:all/members/task:c');
@@ -212,6 +162,13 @@ async function teams(scene, caller) {
   await team('asleep', { members: ['task:asleep'] });
   const waiting = await send(caller, 'team:asleep');
   scene.laterReceive(caller, 'task:asleep', [{ originalId: waiting }]);
+  await scene.admin.put(`/administration/workspaces/${workspace}/mailboxes/task:busy`, {
+    maxQueued: 1,
+  });
+  await receive(caller, 'task:busy');
+  await send(caller, 'task:busy');
+  await team('stuck', { members: ['task:busy'] });
+  await send(caller, 'team:stuck');
   await team('gone', { members: ['task:a'] });
   await caller.delete('/v1/teams/team:gone');
 }
@@ -316,6 +273,40 @@ async function controls(scene) {
   await admin.delete(`${workspace}/mailboxes/task:emptied/messages`);
 }
 
+async function threadsAndChoices(scene) {
+  const { agent } = scene;
+  const thread = await send(agent, 'task:editor', { from: 'task:writer' });
+  const fields = { from: 'task:editor', inReplyTo: thread, kind: 'question' };
+  const id = await send(agent, 'task:writer', { ...fields, choices: ['cut', 'keep'] });
+  scene.later(agent, `POST /v1/messages/${id}/answer`, { payload: 'burn' }, 400);
+  scene.later(agent, `POST /v1/messages/${id}/answer`, { payload: 'keep' }, 200);
+  const next = { to: 'task:editor', from: 'task:writer', inReplyTo: id, payload: 1 };
+  scene.later(agent, 'POST /v1/messages', next, 201, { thread });
+}
+
+async function quotasAndErasure(scene) {
+  const { admin } = scene;
+  const path = '/administration/workspaces/small';
+  await admin.put(path, { maxBytes: 20_000 });
+  const small = await scene.token('small', { workspace: 'small' });
+  await send(small, 'junk:queued');
+  await send(small, 'junk:leased');
+  const { receipt } = await receive(small, 'junk:leased');
+  await admin.delete(`${path}/messages?prefix=junk:`);
+  scene.later(small, `POST /v1/leases/${receipt}/ack`, {}, 409, { error: 'cancelled' });
+
+  const large = { to: 'task:large', payload: 'x'.repeat(11_000) };
+  await small.post('/v1/messages', large);
+  assert.equal((await small.request('POST', '/v1/messages', large)).status, 429);
+  scene.later(small, 'POST /v1/messages', large, 429, { error: 'over_quota' });
+  scene.later(admin, `DELETE ${path}/messages?prefix=task:`, undefined, 200, { erased: 1 });
+  scene.later(small, 'POST /v1/messages', large, 201);
+
+  await scene.workspace('deleted');
+  await send(await scene.token('deleted', { workspace: 'deleted' }), 'task:a');
+  await admin.delete('/administration/workspaces/deleted');
+}
+
 /** Needs a stack with SETTINGS and a movable clock, and leaves it frozen, as for an upgrade. */
 export async function playScene(stack) {
   const scene = new Scene(stack);
@@ -324,11 +315,12 @@ export async function playScene(stack) {
   scene.later(admin, 'PUT /administration/freeze', { frozen: false }, 200);
 
   await scene.workspace('acme');
-  const acme = await scene.token('acme', { workspace: 'acme' });
+  const acme = (scene.acme = await scene.token('acme', { workspace: 'acme' }));
   await twoDaysEarlier(scene, acme);
   await everyKindInEveryState(scene, acme);
   for (const part of [tokensAndInvites, sessions, gates, holdsAndRetries, deadLetters, controls])
     await part(scene);
+  for (const part of [threadsAndChoices, quotasAndErasure, turnsToday]) await part(scene);
   for (const caller of [agent, acme]) {
     await teams(scene, caller);
     await keysAndOrder(scene, caller);

@@ -1,7 +1,8 @@
 // Reads everything that the API shows of a store, and keeps each call with its reply.
 
-import { makeCall, mcpRequest, promisedPart } from './calls.mjs';
-import { EXACT } from './scene.mjs';
+import { A2A, makeCall, rpcRequest, promisedPart } from './calls.mjs';
+import { WORKSPACES } from './scene.mjs';
+import { EXACT, turnsOf } from './scene_kit.mjs';
 
 const PAGE = 25;
 
@@ -35,13 +36,14 @@ class Reader {
   }
 
   tool(as, name, args) {
-    const body = mcpRequest('tools/call', { name, arguments: args });
+    const body = rpcRequest('tools/call', { name, arguments: args });
     return this.call({ as, method: 'POST', path: '/mcp', body });
   }
 }
 
 async function readMail(reader, as) {
-  for (const { id, kind } of await reader.list(as, '/v1/messages', 'messages')) {
+  for (const { id, kind, thread } of await reader.list(as, '/v1/messages', 'messages')) {
+    if (thread !== id) await reader.get(as, `/v1/messages?thread=${thread}`);
     await reader.get(as, `/v1/messages/${id}`);
     await reader.get(as, `/v1/messages/${id}/events`);
     if (kind !== 'question') continue;
@@ -59,26 +61,53 @@ async function readMail(reader, as) {
   await reader.tool(as, 'whoami', {});
 }
 
+/** The stream of any other turn stays open with nothing to stop at. */
+const isAtRest = ({ state, suspension }) => suspension || !['queued', 'running'].includes(state);
+
+async function readConversation(reader, as, conversationId) {
+  const turns = await reader.list(as, turnsOf(conversationId), 'turns');
+  for (const turn of turns) {
+    const path = `/v1/turns/${turn.id}`;
+    await reader.get(as, path);
+    await reader.get(as, `${path}/events`);
+    if (!isAtRest(turn)) continue;
+    const [{ event, id }] = await reader.get(as, `${path}/output`);
+    if (event === 'chunk') await reader.get(as, `${path}/output`, { 'Last-Event-ID': id });
+  }
+  return turns;
+}
+
 async function readTurns(reader, as) {
-  await reader.list(as, '/v1/queues', 'queues');
-  for (const { id: conversationId } of await reader.list(
-    as,
-    '/v1/conversations',
-    'conversations',
-  )) {
-    const turns = await reader.list(as, `/v1/conversations/${conversationId}/turns`, 'turns');
-    for (const { id } of turns) {
-      await reader.get(as, `/v1/turns/${id}`);
-      await reader.get(as, `/v1/turns/${id}/events`);
-    }
-    await reader.tool(as, 'get_turn', { id: turns[0].id, waitSeconds: 0 });
+  for (const { name } of await reader.list(as, '/v1/queues', 'queues'))
+    await reader.get(as, `/v1/queues/${name}`);
+  for (const { id } of await reader.list(as, '/v1/conversations', 'conversations')) {
+    await reader.get(as, `/v1/conversations/${encodeURIComponent(id)}`);
+    const [first] = await readConversation(reader, as, id);
+    await reader.tool(as, 'get_turn', { id: first.id, waitSeconds: 0 });
+  }
+}
+
+/** What an end user's token sees, over REST and A2A. */
+async function readAsClients(reader) {
+  const conversations = await reader.list('shop', '/v1/conversations', 'conversations');
+  for (const { id } of conversations.filter(({ id }) => id.startsWith('ann:')))
+    await readConversation(reader, 'ann', id);
+  await reader.get('ann', '/v1/view/events?after=0');
+
+  await reader.get('shop', '/v1/queues/helper/card');
+  await reader.get(undefined, '/a2a/shop/helper/.well-known/agent-card.json');
+  for (const as of ['partner', 'shop']) {
+    const { tasks } = await reader.get(as, '/a2a/shop/helper/tasks', A2A);
+    for (const { id } of tasks) await reader.get(as, `/a2a/shop/helper/tasks/${id}`, A2A);
+    const { nextPageToken } = await reader.get(as, '/a2a/shop/helper/tasks?pageSize=2', A2A);
+    await reader.get(as, `/a2a/shop/helper/tasks?pageSize=2&pageToken=${nextPageToken}`, A2A);
   }
 }
 
 async function readViews(reader) {
   const [, , cursor] = await reader.get('viewer', '/v1/view/events?after=0');
   await reader.get('viewer', '/v1/view/events', { 'Last-Event-ID': cursor.id });
-  for (const workspace of ['default', 'acme', 'brief'])
+  for (const workspace of WORKSPACES)
     await reader.get('admin', `/v1/view/events?after=0&workspace=${workspace}`);
 }
 
@@ -98,11 +127,12 @@ async function readAdministration(reader) {
 export async function readEverything(stack, tokens) {
   const reader = new Reader(stack, tokens);
   for (const as of Object.keys(tokens)) await reader.get(as, '/v1/whoami');
-  for (const as of ['agent', 'acme', 'brief']) {
+  for (const as of WORKSPACES.map((name) => (name === 'default' ? 'agent' : name))) {
     await readMail(reader, as);
     await readTurns(reader, as);
   }
   await reader.list('guest', '/v1/messages', 'messages');
+  await readAsClients(reader);
   await readViews(reader);
   await readAdministration(reader);
   return reader.calls;

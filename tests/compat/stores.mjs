@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
 import { replayCalls, shortfalls } from './calls.mjs';
+import { withChanges } from './changes.mjs';
 import { DATABASES, findDamage, readReleases, serveRelease } from './release.mjs';
 
 /** The one thing that a move changes. */
@@ -45,7 +46,8 @@ async function upgrade(t, release) {
 
 const where = DATABASES ? 'PostgreSQL' : 'SQLite';
 for (const release of readReleases())
-  test(`the store of ${release.version} opens whole on ${where}`, (t) => upgrade(t, release));
+  test(`the store of ${release.version} opens whole on ${where}`, (t) =>
+    upgrade(t, withChanges(release)));
 
 test('a reply may gain a field, but may not lose or change anything', () => {
   const wanted = { turns: [{ id: 'turn-1', error: null }] };

@@ -7,12 +7,13 @@ import { parse } from 'yaml';
 
 import { openStream } from '../support/sse.mjs';
 import { startStack } from '../support/stack.mjs';
-import { mcpRequest, readSeries, readView } from './calls.mjs';
-import { playScene, SETTINGS } from './scene.mjs';
+import { readSeries, readView, rpcRequest } from './calls.mjs';
+import { playScene, SETTINGS, WORKSPACES } from './scene.mjs';
+import { claim, settle, submit } from './scene_kit.mjs';
 import { apiNames, commandNames, run, schemaNames, settingNames } from './surface_declared.mjs';
 
 async function toolNames({ agent }) {
-  const { result } = await agent.post('/mcp', mcpRequest('tools/list', {}));
+  const { result } = await agent.post('/mcp', rpcRequest('tools/list', {}));
   return result.tools.flatMap(({ name, inputSchema }) => [
     `tool ${name}`,
     ...schemaNames(inputSchema, inputSchema, `tool ${name} arguments`, true),
@@ -38,7 +39,9 @@ async function runnerVariables({ build, dir, agent }) {
   const links = { from: 'task:a', replyTo: 'task:b', inReplyTo: 'elsewhere-7' };
   await agent.put('/v1/teams/team:env', { members: ['task:env'], fanout: 'all' });
   await agent.post('/v1/messages', { to: 'team:env', payload: 1, ...links });
-  await agent.post('/v1/conversations/env/turns', { payload: 1, queue: 'env' });
+  const id = await submit(agent, 'env', { group: 'env', replyTo: 'task:b' });
+  await settle(agent, await claim(agent, 'env'), 'suspend');
+  await agent.post(`/v1/turns/${id}/resume`);
   return Object.entries({ '--queue': 'env', '--mailbox': 'task:env' }).flatMap((source) => {
     const work = ['restante', 'work', ...source, '--until-empty', '--', 'sh', '-c', 'env >&2'];
     const { stderr } = run(build, work, { RESTANTE_DIR: dir });
@@ -58,9 +61,29 @@ function frameNames(stream, frames) {
 
 async function loggedEvents({ admin }) {
   const frames = [];
-  for (const workspace of ['default', 'acme', 'brief'])
+  for (const workspace of WORKSPACES)
     frames.push(...(await readView(admin, `/v1/view/events?after=0&workspace=${workspace}`)));
   return frameNames('view', frames);
+}
+
+/** Every frame of a turn's output. A chunk's members are the runner's own, so it has none. */
+async function outputEvents({ agent }) {
+  const id = await submit(agent, 'frames');
+  const output = await openStream(agent, `/v1/turns/${id}/output`);
+  const sent = (name) => output.until(({ event }) => event === name);
+  const first = await claim(agent, 'frames');
+  await settle(agent, first, 'output', { chunks: [{}] });
+  await sent('chunk');
+  await settle(agent, first, 'release');
+  const second = await claim(agent, 'frames');
+  await sent('reset');
+  const question = { prompt: 'Go on?', choices: ['yes'], to: 'human:frames', seconds: 600 };
+  const { questionId } = await settle(agent, second, 'suspend', question);
+  await sent('suspended');
+  await agent.delete(`/v1/messages/${questionId}`);
+  await settle(agent, await claim(agent, 'frames'), 'ack', { result: 1 });
+  await sent('end');
+  return frameNames('output', output.frames);
 }
 
 /** The frames that are in no log: the operators' stream, a channel, and news of the bus. */
@@ -101,6 +124,7 @@ async function servedNames(build) {
       ...(await loggedEvents(stack)),
       ...clientVariables(stack),
       ...(await runnerVariables(stack)),
+      ...(await outputEvents(stack)),
       ...(await liveEvents(stack)),
     ];
   } finally {
