@@ -28,7 +28,7 @@ static void on_room_for_body(struct runtime_upload *upload)
 void request_await_body(struct request *request, void (*on_body)(struct request *request))
 {
     request->on_body = on_body;
-    budget_wait(&request->runtime->bodies, share_of(request), &request->upload.link);
+    list_append(budget_line(&request->runtime->bodies, share_of(request)), &request->upload.link);
 }
 
 static void on_body(struct exchange_watcher *watcher)

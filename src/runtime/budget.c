@@ -83,9 +83,9 @@ void budget_charge(struct budget *budget, struct budget_charge *charge, int64_t 
     budget->held += bytes;
 }
 
-void budget_wait(struct budget *budget, int64_t key, struct list *waiter)
+struct list *budget_line(struct budget *budget, int64_t key)
 {
-    list_append(&find_or_add(budget, key)->line, waiter);
+    return &find_or_add(budget, key)->line;
 }
 
 static bool can_run(const struct budget *budget, const struct budget_share *share)

@@ -39,8 +39,8 @@ bool budget_has_room(const struct budget *budget, int64_t key);
 void budget_charge(struct budget *budget, struct budget_charge *charge, int64_t key, size_t bytes);
 void budget_refund(struct budget *budget, struct budget_charge *charge);
 
-/* list_remove() takes it out of the line. */
-void budget_wait(struct budget *budget, int64_t key, struct list *waiter);
+/* Where to wait for room. */
+struct list *budget_line(struct budget *budget, int64_t key);
 
 /* Gives a few waiters their turn, and no more, so that the loop stays quick. */
 void budget_run(struct budget *budget);

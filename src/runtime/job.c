@@ -1,6 +1,6 @@
 #include "runtime/job.h"
 
-#include "base/memory.h"
+#include "base/log.h"
 
 void job_init(struct job *job, struct job_context *context, const struct operation *operation,
               const void *request, void *reply)
@@ -10,21 +10,32 @@ void job_init(struct job *job, struct job_context *context, const struct operati
     list_init(&job->link);
 }
 
-struct job *job_first_of(const struct list *jobs)
+void job_move(struct job *job, enum job_state state, struct list *list)
 {
-    return list_empty(jobs) ? NULL : CONTAINER_OF(jobs->next, struct job, link);
+    static const unsigned may_become[] = {
+        [JOB_IDLE] = 1 << JOB_IDLE | 1 << JOB_HELD | 1 << JOB_QUEUED | 1 << JOB_RUNNING,
+        [JOB_HELD] = 1 << JOB_IDLE,
+        [JOB_QUEUED] = 1 << JOB_IDLE,
+        [JOB_RUNNING] = 1 << JOB_IDLE | 1 << JOB_QUEUED | 1 << JOB_ABANDONED,
+        [JOB_ABANDONED] = 1 << JOB_IDLE | 1 << JOB_ABANDONED,
+    };
+
+    if (!(may_become[job->state] & 1U << state))
+        log_bug("a job cannot go from state %d to %d", job->state, state);
+    if (job->keeper)
+        job->keeper->abandoned += (state == JOB_ABANDONED) - (job->state == JOB_ABANDONED);
+    job->state = state;
+    list_remove(&job->link);
+    if (list)
+        list_append(list, &job->link);
 }
 
 void job_release(struct job *job)
 {
-    if (job->is_away) {
-        if (job->keeper && !job->is_abandoned)
-            job->keeper->abandoned++;
-        job->is_abandoned = true;
-        return;
-    }
-    list_remove(&job->link);
-    arena_free(&job->arena);
+    const bool is_in_a_round = job->state == JOB_RUNNING || job->state == JOB_ABANDONED;
+    job_move(job, is_in_a_round ? JOB_ABANDONED : JOB_IDLE, NULL);
+    if (!is_in_a_round)
+        arena_free(&job->arena);
 }
 
 bool job_wait_for_room(struct job *job)
@@ -34,7 +45,7 @@ bool job_wait_for_room(struct job *job)
     if (job->operation->access == CALL_OPEN ||
         ((traits & CALL_WRITES) && !(traits & CALL_CLAIMS)) || budget_has_room(replies, job->share))
         return false;
-    budget_wait(replies, job->share, &job->link);
+    job_move(job, JOB_HELD, budget_line(replies, job->share));
     return true;
 }
 
@@ -103,37 +114,20 @@ enum result job_read(struct job *job)
     return job->result;
 }
 
-void job_fail_write(struct job *job, const char *why)
+void job_finish(struct job *job, const char *failure)
 {
-    fail(job, why);
-    if (job->operation->traits & (CALL_SETTLES | CALL_REPORTS_HEALTH))
-        job_read(job);
-}
-
-/* One that asks for a second lock gets them all. */
-bool job_redirect(struct job *job)
-{
-    if (!job->call.lacks_lock || job->is_abandoned)
-        return false;
-    job->scope = job->redirections++ == 0 ? job->call.scope : TRANSACTION_EVERYTHING;
-    job->is_away = false;
-    return true;
-}
-
-void job_come_home(struct job *job, const char *failure)
-{
-    const bool abandoned = job->is_abandoned;
-    job->is_away = job->is_abandoned = false;
-    if (failure)
-        job_fail_write(job, failure);
-    else
+    const bool abandoned = job->state == JOB_ABANDONED;
+    job_move(job, JOB_IDLE, NULL);
+    if (!failure)
         log_damage(job);
-    if (!abandoned) {
+    else
+        fail(job, failure);
+    if (failure && (job->operation->traits & (CALL_SETTLES | CALL_REPORTS_HEALTH)))
+        job_read(job);
+    if (!abandoned)
         job->on_done(job);
-    } else if (job->keeper) {
-        job->keeper->abandoned--;
+    else if (job->keeper)
         job->keeper->on_return(job->keeper, job);
-    } else {
+    else
         job_release(job);
-    }
 }

@@ -1,4 +1,4 @@
-/* One run of an operation, in a read transaction of its own or in the next write batch. */
+/* An operation on its way through the store: in a read transaction of its own, or in a round. */
 #ifndef RESTANTE_RUNTIME_JOB_H
 #define RESTANTE_RUNTIME_JOB_H
 
@@ -10,17 +10,25 @@
 /* What all the jobs of a process run against. */
 struct job_context {
     const struct settings *settings;
-    struct store *store; /* for reads: that of the thread which has the loop */
+    struct store *store; /* the loop's, for reads */
     struct store_health health;
     struct counter_set stats; /* counted outside a write, and stored with the next one */
     struct budget replies;    /* those that are yet to be written; its waiters are jobs */
+};
+
+enum job_state {
+    JOB_IDLE,      /* its owner's: new, done, parked, or running as a read */
+    JOB_HELD,      /* until its share of the budget has room for a reply */
+    JOB_QUEUED,    /* for a round */
+    JOB_RUNNING,   /* in a round: nothing else may touch it or its request */
+    JOB_ABANDONED, /* the same, but its owner has released it */
 };
 
 struct job;
 
 /* Whoever owns the memory that some jobs use. It must keep all of it while any is abandoned. */
 struct job_keeper {
-    size_t abandoned;
+    int abandoned;
     /* In place of `on_done`. The job is no longer counted, and is this function's to release. */
     void (*on_return)(struct job_keeper *keeper, struct job *job);
 };
@@ -41,8 +49,7 @@ struct job {
     enum result result;
     struct arena arena; /* of the last run, and so of its reply */
 
-    /* While it is away in a round, the above and its request are not to be touched. */
-    bool is_away, is_abandoned;
+    enum job_state state;
     const char *damage; /* what its last run met, for the log */
     struct list link;
     int64_t queued_at;
@@ -58,29 +65,21 @@ void job_init(struct job *job, struct job_context *context, const struct operati
 /* Runs an operation that never writes, at once, without calling `on_done`. */
 enum result job_read(struct job *job);
 
-static inline bool job_is_queued(const struct job *job)
-{
-    return job->is_away || !list_empty(&job->link);
-}
+/* The only way to change its state. It goes to the end of `list`, or with NULL is in none. */
+void job_move(struct job *job, enum job_state state, struct list *list);
 
-/* NULL if the list is empty. */
-struct job *job_first_of(const struct list *jobs);
-
-/* Frees the last run's memory, and takes it out of the batch if it has not run yet. One that is
- * away is abandoned instead: it may still take effect, and `on_done` is not called. */
+/* Frees the last run's memory, and makes it idle. One that is running is abandoned instead: it may
+ * still take effect, and `on_done` is not called. */
 void job_release(struct job *job);
 
-/* If its reply may be large and its share of the budget has no room, it waits there. */
+/* If its reply may be large and its share of the budget has no room, it is held there. */
 bool job_wait_for_room(struct job *job);
 
-/* The steps of a run, for scheduler.c and batch.c. job_prepare() comes before the others.
+/* The steps of a run, for the scheduler and the rounds. job_prepare() comes before the others.
  * job_try_reading() is false, and has changed nothing, if the operation has to write. */
 void job_prepare(struct job *job);
 bool job_try_reading(struct job *job);
 void job_run(struct job *job, struct txn *txn);
-/* After a run in a round: true if it lacked a lock, and is ready to be queued again. */
-bool job_redirect(struct job *job);
-void job_fail_write(struct job *job, const char *why);
-void job_come_home(struct job *job, const char *failure); /* NULL if its round committed */
+void job_finish(struct job *job, const char *failure); /* NULL if its round committed */
 
 #endif

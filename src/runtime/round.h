@@ -1,8 +1,14 @@
-/* One try for the write lock, and if it succeeds one transaction, for some jobs. It runs without
- * the baton (standin.h), so it touches nothing but itself, its store, and what its jobs' runs do.
- */
+/* A round is one try for the write lock, and if that succeeds one transaction, for some jobs.
+ *
+ * Rounds run one at a time on a thread and a connection of their own, so the loop goes on during a
+ * sync, a checkpoint or a wait for the lock. That thread touches nothing but the round, its store,
+ * and what the jobs' runs do. Between rounds the store is the loop's. */
 #ifndef RESTANTE_RUNTIME_ROUND_H
 #define RESTANTE_RUNTIME_ROUND_H
+
+#include <ev.h>
+#include <pthread.h>
+#include <semaphore.h>
 
 #include "runtime/job.h"
 
@@ -17,29 +23,50 @@ struct round {
     struct counter_set stats; /* to store with them */
     bool shared;              /* see txn_share() */
     bool overtakes;           /* a large job waits behind it */
-    int64_t waited;           /* for the lock, in earlier tries */
+    struct transaction_scope scope;
+    size_t asked; /* that has the locks of this many of its first jobs */
 
     /* What came of it. */
     bool got_lock;
     enum transaction_state state;
-    size_t asked; /* it tried for the locks of this many of its first jobs */
-    size_t held;  /* this many of its first jobs have their locks */
-    size_t bytes_read;
-    struct budget_charge charge; /* for those, until its jobs have heard */
+    size_t held; /* this many of its first jobs have their locks */
     size_t ran;  /* this many of its first jobs share that state; the rest are to run again */
-    bool logged; /* the event log grew, or a turn's output */
+    size_t bytes_read;
+    bool logged;         /* the event log grew, or a turn's output */
     const char *problem; /* if it failed */
 
     struct arena arena; /* it holds the round itself, and parts of its jobs' replies */
-    struct list link;
 };
 
-struct round *round_new(struct store *store, const struct settings *settings);
+struct round_thread {
+    struct store *store;
+    struct round *round; /* the one that it has, or NULL */
+    void (*on_end)(struct round_thread *thread, struct round *round); /* on the loop */
 
-/* If the first succeeds, the second must follow. More jobs may join between the two. */
-bool round_lock(struct round *round);
-void round_run(struct round *round);
+    pthread_t id;
+    sem_t started, ended;
+    pthread_mutex_t mutex; /* for `is_open`, and the round's jobs while that is true */
+    bool is_open;
+    struct ev_loop *loop;
+    ev_async async;
+};
 
+/* The first takes over `store`. The second is for a thread that has no round. */
+void round_start_thread(struct round_thread *thread, struct store *store, struct ev_loop *loop,
+                        void (*on_end)(struct round_thread *thread, struct round *round));
+void round_end_thread(struct round_thread *thread);
+
+struct round *round_new(const struct settings *settings);
 void round_free(struct round *round);
+
+/* `since` is when the first try for this lock was made, on the steady clock. */
+void round_start(struct round_thread *thread, struct round *round, int64_t since);
+
+/* True if the round still waits for its lock. Jobs may then be added, until round_close(). */
+bool round_reopen(struct round_thread *thread);
+void round_close(struct round_thread *thread);
+
+/* In place of `on_end`: blocks until the round has ended. NULL if there is none. */
+struct round *round_await(struct round_thread *thread);
 
 #endif

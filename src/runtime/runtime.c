@@ -17,38 +17,22 @@ enum {
     REPLY_BYTES = 64 << 20,
 };
 
-/* The jobs hear first, so that one which then waits is woken by what the tail reads. */
+/* It comes last in a pass, so that a job which has just parked is woken by what the tail reads. */
 static void on_work(struct ev_loop *loop, ev_check *watcher, int events)
 {
-    (void)loop;
-    (void)events;
+    (void)loop, (void)events;
     struct runtime *runtime = CONTAINER_OF(watcher, struct runtime, work);
-    batch_report(&runtime->batch);
     budget_run(&runtime->bodies);
     budget_run(&runtime->context.replies);
     tail_run(&runtime->tail, runtime->bus.up);
 }
 
-/* Its only purpose is to end the loop's sleep. */
-static void on_hurry(struct ev_loop *loop, ev_timer *watcher, int events)
+void runtime_pass(struct runtime *runtime)
 {
-    (void)loop;
-    (void)watcher;
-    (void)events;
-}
-
-static void on_before_sleep(struct ev_loop *loop, ev_prepare *watcher, int events)
-{
-    (void)events;
-    struct runtime *runtime = CONTAINER_OF(watcher, struct runtime, before_sleep);
-    const bool round_is_due =
-        !runtime->standin.on_duty && !lineup_is_empty(&runtime->batch.waiting);
-    ev_timer_stop(loop, &runtime->hurry);
-    if (!runtime->tail.poked && !round_is_due && !budget_can_run(&runtime->bodies) &&
-        !budget_can_run(&runtime->context.replies))
-        return;
-    ev_timer_set(&runtime->hurry, 0, 0);
-    ev_timer_start(loop, &runtime->hurry);
+    committer_advance(&runtime->committer);
+    const bool has_work = runtime->tail.poked || budget_can_run(&runtime->bodies) ||
+                          budget_can_run(&runtime->context.replies);
+    ev_run(runtime->loop, has_work ? EVRUN_NOWAIT : EVRUN_ONCE);
 }
 
 static void on_tick(struct ev_loop *loop, ev_timer *watcher, int events)
@@ -69,26 +53,20 @@ static void on_tick(struct ev_loop *loop, ev_timer *watcher, int events)
         scheduler_probe(&runtime->scheduler);
     else
         scheduler_write_stats(&runtime->scheduler);
-    if (quiet && !runtime->standin.on_duty)
-        transaction_drop_cache(runtime->batch.store);
+    if (quiet && !runtime->committer.thread.round)
+        transaction_drop_cache(runtime->committer.thread.store);
     if (quiet)
-        transaction_drop_cache(runtime->standin_store);
+        transaction_drop_cache(runtime->context.store);
     if (quiet && !runtime->trimmed)
         malloc_trim(0);
     runtime->trimmed = quiet;
 }
 
-static void on_growth(struct batch *batch)
+static void on_growth(struct committer *committer)
 {
-    struct runtime *runtime = CONTAINER_OF(batch, struct runtime, batch);
+    struct runtime *runtime = CONTAINER_OF(committer, struct runtime, committer);
     link_hint(&runtime->bus);
     tail_poke(&runtime->tail);
-}
-
-static void on_change_of_thread(struct standin *standin)
-{
-    struct runtime *runtime = CONTAINER_OF(standin, struct runtime, standin);
-    runtime->context.store = standin->on_duty ? runtime->standin_store : runtime->batch.store;
 }
 
 static void on_room_for_a_body(struct budget *bodies, struct list *waiter)
@@ -128,7 +106,7 @@ struct runtime *runtime_new(const struct settings *settings, struct store *store
      * for the next transaction; a quiet tick gives it back. */
     mallopt(M_TRIM_THRESHOLD, KEPT_FREE_BYTES);
     mallopt(M_MXFAST, 0);
-    mallopt(M_ARENA_MAX, 1); /* the two threads swap roles, and each would keep a peak of its own */
+    mallopt(M_ARENA_MAX, 1); /* or each thread would keep a peak of its own */
 
     struct runtime *runtime = memory_new(sizeof *runtime);
     struct ev_loop *loop = memory_checked(ev_loop_new(EVFLAG_SIGNALFD | EVFLAG_NOENV));
@@ -137,9 +115,8 @@ struct runtime *runtime_new(const struct settings *settings, struct store *store
     runtime->clock_offset = clock_wall() - clock_steady();
     runtime->context =
         (struct job_context){settings, store, .health.writes_failing = writes_failing};
-    standin_init(&runtime->standin, loop, on_change_of_thread);
-    batch_init(&runtime->batch, &runtime->context, &runtime->standin, on_growth);
-    scheduler_init(&runtime->scheduler, &runtime->batch);
+    committer_init(&runtime->committer, &runtime->context, store, loop, on_growth);
+    scheduler_init(&runtime->scheduler, &runtime->committer);
     tail_init(&runtime->tail, loop, &runtime->context);
     waiter_table_init(&runtime->waiters, &runtime->scheduler, &runtime->tail);
     parking_init(&runtime->parking, settings);
@@ -153,45 +130,43 @@ struct runtime *runtime_new(const struct settings *settings, struct store *store
     ev_check_init(&runtime->work, on_work);
     ev_set_priority(&runtime->work, EV_MINPRI);
     ev_check_start(loop, &runtime->work);
-    ev_prepare_init(&runtime->before_sleep, on_before_sleep);
-    ev_prepare_start(loop, &runtime->before_sleep);
-    ev_init(&runtime->hurry, on_hurry);
     ev_timer_init(&runtime->tick, on_tick, 0, clock_seconds(TICK_MS));
     ev_timer_again(loop, &runtime->tick);
     return runtime;
 }
 
-bool runtime_start(struct runtime *runtime)
+bool runtime_prepare_store(const struct settings *settings)
 {
     struct arena arena = {0};
-    const char *problem;
-    runtime->standin_store = location_open(settings_store(runtime->settings),
-                                           runtime->settings->store_busy, &arena, &problem);
-    if (runtime->standin_store)
-        standin_start(&runtime->standin);
-    else
+    const char *problem = location_prepare(settings_store(settings), &arena);
+    if (problem)
         log_error("%s", problem);
     arena_free(&arena);
-    return runtime->standin_store;
+    return !problem;
 }
 
-/* While writes keep coming, the stand-in keeps the loop and this thread goes from round to round.
- */
-void runtime_pass(struct runtime *runtime)
+struct runtime *runtime_open(const struct settings *settings, atomic_bool *writes_failing)
 {
-    if (!runtime->standin.on_duty)
-        ev_run(runtime->loop, EVRUN_ONCE);
-    else if (lineup_is_empty(&runtime->batch.waiting))
-        standin_dismiss(&runtime->standin);
-    batch_run(&runtime->batch);
-    if (!runtime->standin.on_duty)
-        tail_run(&runtime->tail, runtime->bus.up);
+    const char *location = settings_store(settings), *problem;
+    struct arena arena = {0};
+    struct store *for_rounds = location_open(location, settings->store_busy, &arena, &problem);
+    struct store *for_reads =
+        for_rounds ? location_open(location, settings->store_busy, &arena, &problem) : NULL;
+    if (!for_reads)
+        log_error("%s", problem);
+    arena_free(&arena);
+    if (!for_reads) {
+        store_file_close(for_rounds);
+        return NULL;
+    }
+    struct runtime *runtime = runtime_new(settings, for_rounds, writes_failing);
+    runtime->context.store = for_reads;
+    return runtime;
 }
 
-bool runtime_is_stuck(const struct runtime *runtime, int64_t duration)
+int64_t runtime_alive_at(const struct runtime *runtime)
 {
-    const int64_t since = runtime->batch.away_since;
-    return since && clock_steady() - since >= duration;
+    return clock_earlier(runtime->committer.away_since, clock_steady());
 }
 
 void runtime_shut_down(struct runtime *runtime)
@@ -201,26 +176,21 @@ void runtime_shut_down(struct runtime *runtime)
     waiter_wake_all(&runtime->waiters);
 }
 
-bool runtime_is_idle(struct runtime *runtime)
+void runtime_free(struct runtime *runtime)
 {
     if (!store_health_writable(&runtime->context.health))
         job_release(&runtime->scheduler.probe);
     else
         scheduler_write_stats(&runtime->scheduler);
-    return !batch_is_busy(&runtime->batch);
-}
-
-void runtime_free(struct runtime *runtime)
-{
-    standin_free(&runtime->standin);
-    batch_fail(&runtime->batch, "the server is stopping");
+    const bool has_two_connections = runtime->context.store != runtime->committer.thread.store;
+    committer_free(&runtime->committer);
+    if (has_two_connections)
+        store_file_close(runtime->context.store);
     budget_free(&runtime->bodies);
     budget_free(&runtime->context.replies);
     tail_free(&runtime->tail);
     link_stop(&runtime->bus);
     ev_loop_destroy(runtime->loop);
-    store_file_close(runtime->standin_store);
-    store_file_close(runtime->batch.store);
     free(runtime);
 }
 

@@ -4,7 +4,6 @@
 
 #include "bus/link.h"
 #include "metrics/exposition.h"
-#include "runtime/batch.h"
 #include "runtime/parking.h"
 #include "runtime/scheduler.h"
 #include "runtime/tail.h"
@@ -23,9 +22,7 @@ struct runtime {
 
     struct link bus;
     struct job_context context;
-    struct standin standin;
-    struct store *standin_store; /* for its reads */
-    struct batch batch;
+    struct committer committer;
     struct scheduler scheduler;
     struct tail tail;
     struct waiter_table waiters;
@@ -33,30 +30,32 @@ struct runtime {
     struct budget bodies; /* of large requests; its waiters are runtime_upload */
 
     ev_check work;
-    ev_prepare before_sleep;
-    ev_timer hurry, tick;
+    ev_timer tick;
     int64_t clock_offset; /* wall less steady, to notice a step */
     bool trimmed;
 };
 
-/* It takes over `store`. The loop has no signal handlers, which libfcgi could not survive. */
+/* Makes or migrates the store. False, with the reason logged, if it cannot. */
+bool runtime_prepare_store(const struct settings *settings);
+
+/* NULL, with the reason logged, if it cannot open the store. The loop has no signal handlers, which
+ * libfcgi could not survive. */
+struct runtime *runtime_open(const struct settings *settings, atomic_bool *writes_failing);
+
+/* The same on one connection, which it takes over. Only committer_run() may then run its rounds. */
 struct runtime *runtime_new(const struct settings *settings, struct store *store,
                             atomic_bool *writes_failing);
 
-/* Starts the stand-in. False, with the reason logged, if it cannot open the store. */
-bool runtime_start(struct runtime *runtime);
-
-/* Runs the loop until something has happened, or a tick has passed, and then a round of writes. It
- * does not return while a write hangs, though the loop goes on. */
+/* Runs the loop until something has happened, or a tick has passed. */
 void runtime_pass(struct runtime *runtime);
 
-/* Whether a round has been away at the store for that long. */
-bool runtime_is_stuck(const struct runtime *runtime, int64_t duration);
+/* The present, on the steady clock; or when the round began that has yet to end. */
+int64_t runtime_alive_at(const struct runtime *runtime);
 
-/* Ends every wait and every stream, and stores the stats. Make passes until runtime_is_idle(). */
+/* Ends every wait and every stream. */
 void runtime_shut_down(struct runtime *runtime);
-bool runtime_is_idle(struct runtime *runtime);
 
+/* It first finishes the writes that it has, and stores the stats. */
 void runtime_free(struct runtime *runtime);
 
 /* Appends the Prometheus text. `snapshot` is NULL if it could not be taken. */

@@ -12,10 +12,11 @@ enum {
     RECOVERY_PROBE = 64 << 10,
 };
 
-void scheduler_init(struct scheduler *scheduler, struct batch *batch)
+void scheduler_init(struct scheduler *scheduler, struct committer *committer)
 {
-    scheduler->batch = batch;
-    job_init(&scheduler->probe, batch->context, &health_write, &scheduler->probe_request,
+    scheduler->committer = committer;
+    scheduler->context = committer->context;
+    job_init(&scheduler->probe, scheduler->context, &health_write, &scheduler->probe_request,
              &scheduler->probe_reply);
     scheduler->probe.on_done = job_release;
     randombytes_buf(scheduler->hash_key, sizeof scheduler->hash_key);
@@ -23,7 +24,7 @@ void scheduler_init(struct scheduler *scheduler, struct batch *batch)
 
 static bool is_writable(const struct scheduler *scheduler)
 {
-    return store_health_writable(&scheduler->batch->context->health);
+    return store_health_writable(&scheduler->context->health);
 }
 
 static uint64_t hash_of(const struct scheduler *scheduler, struct bytes text)
@@ -45,7 +46,7 @@ static struct scheduler_caller identify(struct scheduler *scheduler,
     if (known->hash == hash && known->workspace)
         return *known;
     struct job check;
-    job_init(&check, scheduler->batch->context,
+    job_init(&check, scheduler->context,
              credentials->sso_user ? &view_recheck_as_admin : &view_recheck, NULL,
              &(struct call_nothing){0});
     check.call.credentials = *credentials;
@@ -77,7 +78,7 @@ static void queue(struct scheduler *scheduler, struct job *job)
     place(scheduler, job);
     if (!job->scope)
         job->scope = job->workspace;
-    batch_add(scheduler->batch, job);
+    committer_add(scheduler->committer, job);
 }
 
 static bool waits_for_room(struct scheduler *scheduler, struct job *job)
@@ -103,7 +104,7 @@ void scheduler_start(struct scheduler *scheduler, struct job *job)
 
 void scheduler_start_eagerly(struct scheduler *scheduler, struct job *job)
 {
-    if (!batch_is_busy(scheduler->batch) || !is_writable(scheduler)) {
+    if (!committer_is_busy(scheduler->committer) || !is_writable(scheduler)) {
         scheduler_start(scheduler, job);
         return;
     }
@@ -113,6 +114,7 @@ void scheduler_start_eagerly(struct scheduler *scheduler, struct job *job)
 
 void scheduler_resume(struct scheduler *scheduler, struct job *job)
 {
+    job_move(job, JOB_IDLE, NULL);
     if (job->operation->traits & CALL_CLAIMS) /* a read would fetch its payloads for nothing */
         queue(scheduler, job);
     else
@@ -121,16 +123,16 @@ void scheduler_resume(struct scheduler *scheduler, struct job *job)
 
 void scheduler_probe(struct scheduler *scheduler)
 {
-    if (scheduler->probe.is_away)
+    if (scheduler->probe.state == JOB_RUNNING)
         return;
     scheduler->probe_request.bytes = is_writable(scheduler) ? SMALL_PROBE : RECOVERY_PROBE;
-    if (!job_is_queued(&scheduler->probe))
+    if (scheduler->probe.state == JOB_IDLE)
         scheduler_start(scheduler, &scheduler->probe);
 }
 
 bool scheduler_probe_if_stale(struct scheduler *scheduler)
 {
-    const int64_t written_at = scheduler->batch->context->health.written_at;
+    const int64_t written_at = scheduler->context->health.written_at;
     if (!is_writable(scheduler) || clock_steady() - written_at < FRESH_MS)
         return false;
     scheduler_probe(scheduler);
@@ -139,7 +141,7 @@ bool scheduler_probe_if_stale(struct scheduler *scheduler)
 
 void scheduler_write_stats(struct scheduler *scheduler)
 {
-    if (!counter_any(&scheduler->batch->context->stats) || job_is_queued(&scheduler->probe))
+    if (!counter_any(&scheduler->context->stats) || scheduler->probe.state != JOB_IDLE)
         return;
     scheduler->probe_request.bytes = 0;
     scheduler_start(scheduler, &scheduler->probe);

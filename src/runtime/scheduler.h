@@ -1,17 +1,18 @@
-/* Decides whether a job runs at once, as a read, or joins the next write batch. It also makes the
+/* Decides whether a job runs at once, as a read, or joins the next round. It also makes the
  * writes that no request asks for: the probe of the disk, and the stats that reads have counted. */
 #ifndef RESTANTE_RUNTIME_SCHEDULER_H
 #define RESTANTE_RUNTIME_SCHEDULER_H
 
 #include "operations/health.h"
-#include "runtime/batch.h"
+#include "runtime/committer.h"
 
 enum {
     SCHEDULER_CALLERS = 1024
 };
 
 struct scheduler {
-    struct batch *batch;
+    struct job_context *context;
+    struct committer *committer;
     struct job probe; /* a write made only to see whether it works */
     struct health_probe probe_request;
     struct call_nothing probe_reply;
@@ -24,12 +25,12 @@ struct scheduler {
     uint8_t hash_key[16];
 };
 
-void scheduler_init(struct scheduler *scheduler, struct batch *batch);
+void scheduler_init(struct scheduler *scheduler, struct committer *committer);
 
 /* Runs it, in the write lock if it has to. `on_done` may be called before this returns. */
 void scheduler_start(struct scheduler *scheduler, struct job *job);
 
-/* For an operation that is likely to write. If a batch is forming anyway, it joins that without
+/* For an operation that is likely to write. If a round is forming anyway, it joins that without
  * trying to read first. */
 void scheduler_start_eagerly(struct scheduler *scheduler, struct job *job);
 

@@ -54,8 +54,8 @@ static void set_timer(struct waiter *waiter, int64_t delay)
 void waiter_retry(struct waiter *waiter, int64_t delay)
 {
     list_remove(&waiter->link);
-    waiter->is_stale = waiter->job.is_away;
-    if (!job_is_queued(&waiter->job))
+    waiter->is_stale = waiter->job.state == JOB_RUNNING;
+    if (waiter->job.state == JOB_IDLE)
         set_timer(waiter, delay);
 }
 

@@ -27,7 +27,7 @@ struct waiter {
     uint64_t key;
     struct tail_log *log; /* NULL until it first parks */
     bool follows_output;
-    bool is_stale; /* it was to be retried while it was away, perhaps after its run */
+    bool is_stale; /* it was to be retried while it was in a round, perhaps after its run */
     ev_timer timer;
 };
 

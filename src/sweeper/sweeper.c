@@ -75,7 +75,7 @@ static void on_watchdog(struct ev_loop *loop, ev_timer *watcher, int events)
     (void)events;
     struct sweeper *sweeper = CONTAINER_OF(watcher, struct sweeper, watchdog);
     ev_timer_again(loop, watcher);
-    if (!runtime_is_stuck(sweeper->runtime, WATCHDOG_MS))
+    if (clock_steady() - runtime_alive_at(sweeper->runtime) < WATCHDOG_MS)
         sd_notify(0, "WATCHDOG=1");
     if (!sweeper->hub && !ev_is_active(&sweeper->runtime->bus.readable))
         sweeper->hub = hub_start(sweeper->runtime->settings->bus_socket);
@@ -112,19 +112,6 @@ static void start_clocks(struct sweeper *sweeper)
     }
 }
 
-static struct store *open_store(const struct settings *settings)
-{
-    const char *location = settings_store(settings);
-    struct arena arena = {0};
-    const char *problem = location_prepare(location, &arena);
-    struct store *store =
-        problem ? NULL : location_open(location, settings->store_busy, &arena, &problem);
-    if (!store)
-        log_error("%s", problem);
-    arena_free(&arena);
-    return store;
-}
-
 int sweeper_run(const struct settings *settings)
 {
     signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then a failed write, like a full disk */
@@ -135,16 +122,9 @@ int sweeper_run(const struct settings *settings)
     }
     if (!sweeper.hub)
         log_warning("another process has the bus at %s; sweeping beside it", settings->bus_socket);
-    struct store *store = open_store(settings);
-    if (!store) {
-        hub_stop(sweeper.hub);
-        return RESULT_EXIT_FAILED;
-    }
-
     atomic_bool writes_failing = false;
-    sweeper.runtime = runtime_new(settings, store, &writes_failing);
-    if (!runtime_start(sweeper.runtime)) {
-        runtime_free(sweeper.runtime);
+    if (!runtime_prepare_store(settings) ||
+        !(sweeper.runtime = runtime_open(settings, &writes_failing))) {
         hub_stop(sweeper.hub);
         return RESULT_EXIT_FAILED;
     }
@@ -161,8 +141,6 @@ int sweeper_run(const struct settings *settings)
 
     sd_notify(0, "STOPPING=1");
     waiter_release(&sweeper.sweep);
-    while (!runtime_is_idle(sweeper.runtime))
-        runtime_pass(sweeper.runtime);
     runtime_free(sweeper.runtime);
     relay_stop(sweeper.relay);
     hub_stop(sweeper.hub);

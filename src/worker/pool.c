@@ -15,6 +15,7 @@
 #include "base/memory.h"
 #include "base/result.h"
 #include "base/unix_socket.h"
+#include "runtime/runtime.h"
 #include "store/location.h"
 #include "worker/worker.h"
 
@@ -89,16 +90,6 @@ static int open_socket(const struct settings *settings)
     return fd;
 }
 
-static bool prepare_store(const struct settings *settings)
-{
-    struct arena arena = {0};
-    const char *problem = location_prepare(settings_store(settings), &arena);
-    if (problem)
-        log_error("%s", problem);
-    arena_free(&arena);
-    return !problem;
-}
-
 /* Each parked request holds a descriptor. */
 static void allow_many_files(void)
 {
@@ -112,7 +103,7 @@ int pool_run(const struct settings *settings)
 {
     struct pool pool = {.settings = settings};
     signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then a failed write, like a full disk */
-    if (!prepare_store(settings) || (pool.socket = open_socket(settings)) < 0)
+    if (!runtime_prepare_store(settings) || (pool.socket = open_socket(settings)) < 0)
         return RESULT_EXIT_FAILED;
     allow_many_files();
     void *shared =

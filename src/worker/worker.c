@@ -8,7 +8,6 @@
 #include "base/memory.h"
 #include "http/listener.h"
 #include "metrics/attendance.h"
-#include "store/location.h"
 
 struct worker {
     struct runtime *runtime;
@@ -36,36 +35,22 @@ static void serve(struct worker *worker, atomic_uint_least64_t *pulse)
     struct runtime *runtime = worker->runtime;
     while (!runtime->stopping) {
         runtime_pass(runtime);
-        atomic_fetch_add_explicit(pulse, 1, memory_order_relaxed);
+        atomic_store_explicit(pulse, (uint64_t)runtime_alive_at(runtime), memory_order_relaxed);
     }
     const int64_t deadline = clock_steady() + runtime->settings->pool_shutdown;
     while (!listener_has_shut_down(&worker->listener) && clock_steady() < deadline)
         runtime_pass(runtime);
     listener_stop(&worker->listener);
-    while (!runtime_is_idle(runtime))
-        runtime_pass(runtime);
 }
 
 int worker_run(const struct settings *settings, int socket, struct worker_board *board, int index)
 {
-    struct arena arena = {0};
-    const char *problem;
-    struct store *store =
-        location_open(settings_store(settings), settings->store_busy, &arena, &problem);
-    if (!store)
-        log_error("%s", problem);
-    arena_free(&arena);
-    if (!store)
-        return RESULT_EXIT_FAILED;
-
     struct worker worker = {
-        .runtime = runtime_new(settings, store, &board->writes_failing),
+        .runtime = runtime_open(settings, &board->writes_failing),
         .listener.exchanges = {.on_request = on_request, .worker = index},
     };
-    if (!runtime_start(worker.runtime)) {
-        runtime_free(worker.runtime);
+    if (!worker.runtime)
         return RESULT_EXIT_FAILED;
-    }
     ev_signal_init(&worker.terminate, on_terminate, SIGTERM);
     ev_signal_start(worker.runtime->loop, &worker.terminate);
     listener_start(&worker.listener, worker.runtime->loop, socket);

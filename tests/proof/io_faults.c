@@ -166,7 +166,7 @@ static void note_reply(struct job *job)
     job->on_done = NULL;
 }
 
-/* Through a worker's own write batch. Returns how many jobs were told that the store failed. */
+/* Through a worker's own rounds. Returns how many jobs were told that the store failed. */
 static size_t send_as_a_worker(struct runtime *runtime, const char *agent)
 {
     const struct bytes of_many_writes = bytes_of(scratch_repeat("2", 500000));
@@ -184,7 +184,7 @@ static size_t send_as_a_worker(struct runtime *runtime, const char *agent)
     size_t failed = 0;
     for (size_t i = 0; i < COUNT_OF(mails); i++) {
         while (jobs[i].on_done)
-            batch_run(&runtime->batch);
+            committer_run(&runtime->committer);
         assert_true(jobs[i].result == RESULT_OK || jobs[i].result == RESULT_STORE_UNAVAILABLE);
         failed += jobs[i].result == RESULT_STORE_UNAVAILABLE;
         job_release(&jobs[i]);

@@ -147,12 +147,12 @@ static void play_batch(struct play *play, bool shared)
             bytes_of(play->tokens[dice_roll(TOKENS)].text), .sso_user = "operator"};
         job->on_done = on_done;
         job->workspace = WORKSPACE_DEFAULT;
-        batch_add(&runtime->batch, job);
+        committer_add(&runtime->committer, job);
     }
-    runtime->batch.unshared_batches = shared ? 0 : JOBS_IN_A_BATCH;
-    while (batch_is_busy(&runtime->batch))
-        batch_run(&runtime->batch);
-    play->reruns += shared && runtime->batch.unshared_batches > 0;
+    runtime->committer.unshared_rounds = shared ? 0 : JOBS_IN_A_BATCH;
+    while (committer_is_busy(&runtime->committer))
+        committer_run(&runtime->committer);
+    play->reruns += shared && runtime->committer.unshared_rounds > 0;
     for (size_t i = 0; i < JOBS_IN_A_BATCH; i++)
         job_release(&jobs[i].job);
     buffer_printf(&play->story, " | %" PRId64 "\n",

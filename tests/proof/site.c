@@ -37,7 +37,7 @@ void *site_add(const struct operation *operation, const void *request)
     job->call.credentials.secret = bytes_of(scratch_text("%s", site.agent.text));
     job->workspace = job->scope = site.workspace;
     job->on_done = ignore;
-    batch_add(&site.runtime->batch, job);
+    committer_add(&site.runtime->committer, job);
     return job->reply;
 }
 
@@ -45,9 +45,9 @@ int site_run(void)
 {
     int rounds = 0;
     do {
-        batch_run(&site.runtime->batch);
+        committer_run(&site.runtime->committer);
         rounds++;
-    } while (batch_is_busy(&site.runtime->batch));
+    } while (committer_is_busy(&site.runtime->committer));
     for (size_t i = 0; i < site.job_count; i++)
         assert_int_equal(site.jobs[i].result, RESULT_OK);
     return rounds;

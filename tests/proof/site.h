@@ -1,4 +1,4 @@
-/* A worker's write batch on a rig's store, with no server around it. */
+/* A worker's rounds on a rig's store, with no server around it. */
 #ifndef RESTANTE_PROOF_SITE_H
 #define RESTANTE_PROOF_SITE_H
 

@@ -84,7 +84,7 @@ static void a_worker_refuses_that_job_and_stores_each_other_once(UNIT_STATE)
         scheduler_start(&runtime->scheduler, &jobs[i]);
     }
     while (jobs[COUNT_OF(jobs) - 1].on_done)
-        batch_run(&runtime->batch);
+        committer_run(&runtime->committer);
     for (size_t i = 0; i < COUNT_OF(jobs); i++) {
         assert_int_equal(result_http_status(jobs[i].result) / 100, i == 1 ? 4 : 2);
         job_release(&jobs[i]);

@@ -181,8 +181,8 @@ static void a_small_job_goes_before_the_large_ones_of_another_workspace(UNIT_STA
     site.agent = rig_new_agent(&site.rig, "other");
     site.workspace = rig_number(&site.rig, "SELECT max(workspace_id) FROM workspace_settings");
     site_add(&sending_one, &mails[0]);
-    while (job_is_queued(&site.jobs[CALLS - 1]))
-        batch_run(&site.runtime->batch);
+    while (site.jobs[CALLS - 1].state != JOB_IDLE)
+        committer_run(&site.runtime->committer);
     assert_int_equal(site.jobs[CALLS - 1].result, RESULT_OK);
     assert_int_equal(rig_number(&site.rig, "SELECT count(*) FROM items"), 1);
 }
@@ -194,9 +194,9 @@ static void a_large_job_is_not_overtaken_for_ever(UNIT_STATE)
     site.jobs[0].bytes = 7 << 20;
     site.agent = rig_new_agent(&site.rig, "other");
     site.workspace = rig_number(&site.rig, "SELECT max(workspace_id) FROM workspace_settings");
-    while (job_is_queued(&site.jobs[0]) && site.job_count < CALLS) {
+    while (site.jobs[0].state != JOB_IDLE && site.job_count < CALLS) {
         site_add(&sending_one, &mails[site.job_count]);
-        batch_run(&site.runtime->batch);
+        committer_run(&site.runtime->committer);
     }
     assert_int_equal(site.jobs[0].result, RESULT_OK);
     assert_int_equal(rig_number(&site.rig, "SELECT count(*) FROM items"), 4 + 1);

@@ -50,7 +50,7 @@ static void on_flushed(struct request *request)
 {
     struct channel *channel = request->state;
     delivery_settle(&channel->delivery, request->runtime, exchange_written(request->exchange));
-    if (!channel->waiter.job.is_away)
+    if (channel->waiter.job.state != JOB_RUNNING)
         channel->receiving->terms.max = channel->max;
     waiter_retry(&channel->waiter, 0);
 }

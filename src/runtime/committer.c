@@ -1,0 +1,278 @@
+#include "runtime/committer.h"
+
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "operations/health.h"
+
+enum {
+    /* A round takes no more jobs once it has this much. */
+    ROUND_JOBS = 1000,
+    ROUND_BYTES = 2 << 20,
+    MOST_OVERTAKINGS = 4, /* rounds in a row that may go before a larger job than that */
+    UNSHARED_ROUNDS = 16, /* refusals come in runs, as when a mailbox is full */
+};
+
+struct line {
+    struct list link;
+    int64_t workspace;
+    struct list jobs;
+};
+
+static struct line *line_at(struct list *node)
+{
+    return CONTAINER_OF(node, struct line, link);
+}
+
+static struct line *line_of(struct committer *committer, int64_t workspace)
+{
+    LIST_EACH (node, &committer->lines) {
+        if (line_at(node)->workspace == workspace)
+            return line_at(node);
+    }
+    struct line *line = memory_new(sizeof *line);
+    line->workspace = workspace;
+    list_init(&line->link);
+    list_init(&line->jobs);
+    list_append(&committer->lines, &line->link);
+    return line;
+}
+
+/* Frees the empty lines that it meets, and so all of them if it gives NULL. */
+static struct line *first_line(struct committer *committer)
+{
+    LIST_EACH (node, &committer->lines) {
+        if (!list_empty(&line_at(node)->jobs))
+            return line_at(node);
+        list_remove(node);
+        free(line_at(node));
+    }
+    return NULL;
+}
+
+void committer_add(struct committer *committer, struct job *job)
+{
+    job->queued_at = clock_steady();
+    job_move(job, JOB_QUEUED, &line_of(committer, job->workspace)->jobs);
+}
+
+/* It will be the next to be taken. */
+static void put_back(struct committer *committer, struct job *job)
+{
+    struct line *line = line_of(committer, job->workspace);
+    job->call.progress = job->progress_before;
+    job_move(job, JOB_QUEUED, line->jobs.next);
+    list_remove(&line->link);
+    list_append(committer->lines.next, &line->link);
+}
+
+bool committer_is_busy(struct committer *committer)
+{
+    return committer->thread.round || first_line(committer);
+}
+
+static void admit(struct round *round, struct job *job)
+{
+    job_move(job, JOB_RUNNING, NULL);
+    round->bytes += job->bytes;
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): its elements are pointers */
+    *ARENA_PUSH(&round->arena, &round->jobs) = job;
+}
+
+/* Stops at a job that is larger than a round, and returns it, out of its line. */
+static struct job *admit_small_jobs(struct committer *committer, struct round *round)
+{
+    for (struct line *line; round->jobs.count < ROUND_JOBS && round->bytes < ROUND_BYTES &&
+                            (line = first_line(committer));) {
+        struct job *job = CONTAINER_OF(line->jobs.next, struct job, link);
+        job_move(job, JOB_IDLE, NULL);
+        list_append(&committer->lines, &line->link);
+        if (job_wait_for_room(job))
+            continue;
+        if (job->bytes > ROUND_BYTES)
+            return job;
+        admit(round, job);
+    }
+    return NULL;
+}
+
+/* A large job runs alone, so that no other awaits its commit. It also lets small ones go first:
+ * they would wait for it, and for another process's large job before and after it. */
+static void fill(struct committer *committer, struct round *round)
+{
+    struct job *large = admit_small_jobs(committer, round);
+    if (!large)
+        return;
+    if (round->jobs.count == 0 && committer->overtakings < MOST_OVERTAKINGS) {
+        struct job *next = admit_small_jobs(committer, round);
+        if (next)
+            put_back(committer, next);
+    }
+    round->overtakes = round->jobs.count > 0;
+    if (round->overtakes)
+        put_back(committer, large);
+    else
+        admit(round, large);
+}
+
+/* For a thread that has no round. */
+static void send_off(struct committer *committer)
+{
+    struct job_context *context = committer->context;
+    struct round *round = first_line(committer) ? round_new(context->settings) : NULL;
+    if (round)
+        fill(committer, round);
+    if (!round || round->jobs.count == 0) {
+        round_free(round);
+        transaction_leave_line(committer->thread.store);
+        committer->stalled_since = 0;
+        return;
+    }
+    round->shared = committer->unshared_rounds == 0;
+    round->stats = context->stats;
+    context->stats = (struct counter_set){0};
+    committer->away_since = clock_steady();
+    committer->stalled_since = clock_earlier(committer->stalled_since, committer->away_since);
+    round_start(&committer->thread, round, committer->stalled_since);
+}
+
+/* A job may wait for longer behind its own workspace's, so long as commits go on. */
+static bool is_late(const struct committer *committer, const struct job *job)
+{
+    const int64_t limit = clock_steady() - committer->context->settings->store_busy;
+    return (committer->stalled_since && committer->stalled_since <= limit &&
+            job->queued_at <= limit) ||
+           (job->locked_out_at && job->locked_out_at <= limit);
+}
+
+/* A callback may release any job, or add one. */
+static void fail_late_jobs(struct committer *committer)
+{
+    struct list late;
+    list_init(&late);
+    LIST_EACH (node, &committer->lines) {
+        struct list *jobs = &line_at(node)->jobs;
+        while (!list_empty(jobs) && is_late(committer, CONTAINER_OF(jobs->next, struct job, link)))
+            list_append(&late, jobs->next);
+    }
+    while (!list_empty(&late)) {
+        store_health_note_write_failure(&committer->context->health,
+                                        "the write lock has been held for too long");
+        job_finish(CONTAINER_OF(late.next, struct job, link),
+                   "the store is locked, and nothing was changed; try again shortly");
+    }
+}
+
+void committer_advance(struct committer *committer)
+{
+    fail_late_jobs(committer);
+    if (!committer->thread.round) {
+        send_off(committer);
+    } else if (first_line(committer) && round_reopen(&committer->thread)) {
+        fill(committer, committer->thread.round);
+        round_close(&committer->thread);
+    }
+}
+
+static bool tests_the_disk(const struct round *round)
+{
+    for (size_t i = 0; i < round->ran; i++) {
+        const struct job *job = round->jobs.at[i];
+        if (job->operation == &health_write &&
+            ((const struct health_probe *)job->request)->bytes > 0)
+            return true;
+    }
+    return false;
+}
+
+/* NULL, or what its jobs are to be told. */
+static const char *note_outcome(struct committer *committer, const struct round *round)
+{
+    struct store_health *health = &committer->context->health;
+    if (round->problem) {
+        store_health_note_write_failure(health, round->problem);
+        return round->state == TRANSACTION_OUTDATED
+                   ? "the store has been upgraded, and this server writes nothing until it is "
+                     "restarted; nothing was changed, so try again shortly"
+                   : "the store cannot be written, and the outcome is unknown; try again shortly, "
+                     "with the same idempotency key";
+    }
+    if (round->logged || tests_the_disk(round)) /* refusals commit even on a full disk */
+        store_health_note_write(health);
+    if (round->logged)
+        committer->on_growth(committer);
+    return NULL;
+}
+
+/* Queues again the jobs that did not run. */
+static void take_back(struct committer *committer, struct round *round)
+{
+    committer->away_since = 0;
+    if (round->got_lock) {
+        committer->stalled_since = 0;
+        committer->overtakings = round->overtakes ? committer->overtakings + 1 : 0;
+        committer->unshared_rounds =
+            round->ran == 0 ? UNSHARED_ROUNDS : committer->unshared_rounds - !round->shared;
+    }
+    if (round->ran == 0 || round->problem)
+        counter_merge(&committer->context->stats, &round->stats);
+    for (size_t i = round->jobs.count; i-- > round->ran;) {
+        if (round->jobs.at[i]->state == JOB_ABANDONED)
+            job_finish(round->jobs.at[i], "it was abandoned");
+        else
+            put_back(committer, round->jobs.at[i]);
+    }
+}
+
+static void report(struct committer *committer, struct round *round)
+{
+    const char *failure = round->ran > 0 ? note_outcome(committer, round) : NULL;
+    for (size_t i = 0; i < round->ran; i++) {
+        struct job *job = round->jobs.at[i];
+        if (failure || !job->call.lacks_lock || job->state == JOB_ABANDONED) {
+            job_finish(job, failure);
+            continue;
+        }
+        /* One that asks for a second lock gets them all. */
+        job->scope = job->redirections++ == 0 ? job->call.scope : TRANSACTION_EVERYTHING;
+        committer_add(committer, job);
+    }
+    round_free(round);
+}
+
+/* The next round runs while this one is answered, unless the budget must count the replies first.
+ */
+static void on_round_end(struct round_thread *thread, struct round *round)
+{
+    struct committer *committer = CONTAINER_OF(thread, struct committer, thread);
+    take_back(committer, round);
+    if (round->bytes_read < ROUND_BYTES)
+        committer_advance(committer);
+    report(committer, round);
+}
+
+void committer_run(struct committer *committer)
+{
+    committer_advance(committer);
+    struct round *round = round_await(&committer->thread);
+    if (!round)
+        return;
+    take_back(committer, round);
+    report(committer, round);
+}
+
+void committer_init(struct committer *committer, struct job_context *context, struct store *store,
+                    struct ev_loop *loop, void (*on_growth)(struct committer *committer))
+{
+    *committer = (struct committer){.context = context, .on_growth = on_growth};
+    list_init(&committer->lines);
+    round_start_thread(&committer->thread, store, loop, on_round_end);
+}
+
+void committer_free(struct committer *committer)
+{
+    while (committer_is_busy(committer))
+        committer_run(committer);
+    round_end_thread(&committer->thread);
+}

@@ -1,0 +1,40 @@
+/* Group commit. The jobs that are queued when the store is free make a round: they share one
+ * transaction and one sync, and hear their results after it. A lone job waits for no company.
+ *
+ * Each workspace has a line, and the lines take turns, so a workspace with a long one delays
+ * another by a single job. All of this belongs to the loop; round.h has the other thread's part. */
+#ifndef RESTANTE_RUNTIME_COMMITTER_H
+#define RESTANTE_RUNTIME_COMMITTER_H
+
+#include "runtime/round.h"
+
+struct committer {
+    struct job_context *context;
+    void (*on_growth)(struct committer *committer); /* of the event log, before the jobs hear */
+
+    struct list lines;
+    struct round_thread thread;
+    int64_t stalled_since; /* on the steady clock: the first try for the next commit, or 0 */
+    int64_t away_since;    /* the same for the round that is with the thread */
+    int unshared_rounds;   /* still to come, after a shared transaction had to be run again */
+    int overtakings;       /* rounds in a row that went before a large job */
+};
+
+/* It takes over `store`. */
+void committer_init(struct committer *committer, struct job_context *context, struct store *store,
+                    struct ev_loop *loop, void (*on_growth)(struct committer *committer));
+void committer_free(struct committer *committer);
+
+void committer_add(struct committer *committer, struct job *job);
+
+/* Whether any job is queued or in a round. */
+bool committer_is_busy(struct committer *committer);
+
+/* Before the loop sleeps: starts a round, or adds to one that has yet to get its lock. It also
+ * fails the jobs that have waited too long for a store that makes no progress. */
+void committer_advance(struct committer *committer);
+
+/* In place of the loop: one round, to its end. */
+void committer_run(struct committer *committer);
+
+#endif
