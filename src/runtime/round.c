@@ -220,5 +220,5 @@ void round_end_thread(struct round_thread *thread)
 {
     sem_post(&thread->started);
     pthread_join(thread->id, NULL);
-    store_file_close(thread->store);
+    store_close(thread->store);
 }

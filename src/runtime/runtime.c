@@ -156,7 +156,7 @@ struct runtime *runtime_open(const struct settings *settings, atomic_bool *write
         log_error("%s", problem);
     arena_free(&arena);
     if (!for_reads) {
-        store_file_close(for_rounds);
+        store_close(for_rounds);
         return NULL;
     }
     struct runtime *runtime = runtime_new(settings, for_rounds, writes_failing);
@@ -185,7 +185,7 @@ void runtime_free(struct runtime *runtime)
     const bool has_two_connections = runtime->context.store != runtime->committer.thread.store;
     committer_free(&runtime->committer);
     if (has_two_connections)
-        store_file_close(runtime->context.store);
+        store_close(runtime->context.store);
     budget_free(&runtime->bodies);
     budget_free(&runtime->context.replies);
     tail_free(&runtime->tail);

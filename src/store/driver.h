@@ -1,12 +1,41 @@
-/* What differs between the kinds of store. Only this folder includes it. */
+/* The inside of a store, and what differs between the kinds. Only this folder includes it. */
 #ifndef RESTANTE_STORE_DRIVER_H
 #define RESTANTE_STORE_DRIVER_H
 
 #include "store/sql.h"
 #include "store/transaction_state.h"
 
-struct store;
-struct statement;
+enum {
+    DRIVER_STATEMENT_SLOTS = 1024
+};
+
+/* A driver keeps it inside a struct of its own. */
+struct store {
+    const struct driver *driver;
+
+    struct statement *statements[DRIVER_STATEMENT_SLOTS]; /* open addressing */
+    struct statement *current;                            /* the one whose rows are being read */
+    int reads;                                            /* of its present row, so far */
+
+    struct cache *cache; /* NULL until the first record */
+
+    enum transaction_state state;
+    char problem[256];
+    bool writing;
+    int64_t checkpoint_micros; /* in the last try to write */
+
+    /* A concurrent store's. */
+    bool holds_everything;
+    int64_t held[TRANSACTION_MOST_SCOPES];
+    size_t held_count;
+    int64_t began_at;
+};
+
+enum driver_type {
+    DRIVER_NUMBER,
+    DRIVER_TEXT,
+    DRIVER_BYTES,
+};
 
 struct driver_value {
     bool is_null;
@@ -14,7 +43,7 @@ struct driver_value {
     struct bytes bytes; /* until the next step */
 };
 
-/* A function that fails calls connection_fail_for(), and those of statement.h and transaction.h
+/* A function that fails calls driver_fail(), and those of statement.h and transaction.h
  * that it stands behind say the rest. */
 struct driver {
     const char *name;
@@ -31,17 +60,25 @@ struct driver {
     void (*reset)(struct statement *statement);
     const char *(*column_name)(const struct statement *statement, int column);
     struct driver_value (*value)(const struct statement *statement, int column, bool as_number);
+    enum driver_type (*type)(const struct statement *statement, int column); /* for transfer.h */
     int64_t (*last_changes)(struct store *store);
     int64_t (*total_changes)(const struct store *store);
 
     void (*begin_read)(struct store *store);
     bool (*try_write)(struct store *store, const struct transaction_scope *scope);
+    void (*leave_line)(struct store *store); /* if its writers stand in one */
     void (*begin_part)(struct store *store);
     void (*end_part)(struct store *store, bool keep);
     void (*end)(struct store *store, bool synced);
     int64_t (*number)(struct store *store, int64_t position); /* if it is concurrent */
+    /* If it is not, inside a transaction: it moves when another connection has committed. */
+    int64_t (*version)(struct store *store);
     int64_t (*clock)(void);
-    void (*close)(struct store *store);
+    void (*drop_cache)(struct store *store); /* if it has one */
+    void (*close)(struct store *store);      /* and frees it */
 };
+
+/* Makes an error the transaction's, unless it has one. */
+void driver_fail(struct store *store, const char *problem, const char *doing);
 
 #endif

@@ -8,11 +8,12 @@
 const char *location_describe(const char *location, struct arena *arena);
 bool location_has_password(const char *location);
 
-/* Makes the store if there is none, or brings it to this release's format. NULL, or why not. */
+/* Makes the store if there is none, or brings it to this release's format, atomically. NULL, or why
+ * not. What is not a store, or is a newer one, stays untouched. */
 const char *location_prepare(const char *location, struct arena *arena);
 
-/* As store_file_open(), and store_file_close() closes it. A daemon gives how long it bears with a
- * silent server, and its store connects again by itself. A tool gives 0. */
+/* NULL, with the reason, unless it is a store of this release's format. A daemon gives how long it
+ * bears with a silent server, and its store connects again by itself. A tool gives 0. */
 struct store *location_open(const char *location, int64_t patience, struct arena *arena,
                             const char **problem);
 

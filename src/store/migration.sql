@@ -1,13 +1,6 @@
 -- A released migration never changes; a change of format is the next number.
 -- Indented comments are kept in the store, for whoever reads it with the sqlite3 shell.
 
--- name: format
-SELECT user_version, application_id, (SELECT count(*) FROM sqlite_schema)
-FROM pragma_user_version, pragma_application_id;
-
--- name: enter_wal_mode
-PRAGMA journal_mode = WAL;
-
 -- name: migration_1
 CREATE TABLE counters (
     -- Totals, gauges, and the last number given out by each sequence.

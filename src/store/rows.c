@@ -91,7 +91,7 @@ static struct statement *prepare(struct store *store, const struct rows *rows, s
 static bool check_bound(struct store *store, const struct rows *rows, bool bound)
 {
     if (!bound)
-        connection_fail_for(store, "an argument cannot be bound", rows->table->name);
+        driver_fail(store, "an argument cannot be bound", rows->table->name);
     return bound;
 }
 

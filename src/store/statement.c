@@ -1,34 +1,18 @@
 #include "store/statement.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/log.h"
 
 static struct statement **slot_of(struct store *store, const struct store_sql *sql)
 {
     const size_t first = (uintptr_t)sql / sizeof *sql;
-    for (size_t i = 0; i < CONNECTION_STATEMENT_SLOTS; i++) {
-        struct statement **slot = &store->statements[(first + i) % CONNECTION_STATEMENT_SLOTS];
+    for (size_t i = 0; i < DRIVER_STATEMENT_SLOTS; i++) {
+        struct statement **slot = &store->statements[(first + i) % DRIVER_STATEMENT_SLOTS];
         if (!*slot || (*slot)->sql == sql)
             return slot;
     }
-    log_bug("there are more statements than CONNECTION_STATEMENT_SLOTS");
-}
-
-void statement_spell_lists(const char *text, struct buffer *sql)
-{
-    static const char opening[] = " IN (:";
-    for (const char *list; (list = strstr(text, opening));) {
-        const char *name = list + strlen(opening);
-        const int length = (int)strspn(name, "abcdefghijklmnopqrstuvwxyz_");
-        buffer_add(sql, (struct bytes){text, (size_t)(list - text)});
-        buffer_printf(
-            sql, name[length] == ')' ? " IN (SELECT value FROM json_each(:%.*s)" : " IN (:%.*s",
-            length, name);
-        text = name + length;
-    }
-    buffer_add_text(sql, text);
+    log_bug("there are more statements than DRIVER_STATEMENT_SLOTS");
 }
 
 struct statement *statement_new(struct store *store, const char *name, const char *text)
@@ -53,7 +37,7 @@ struct statement *statement_prepare(struct store *store, const struct store_sql 
 
 void statement_finalize_all(struct store *store)
 {
-    for (size_t i = 0; i < CONNECTION_STATEMENT_SLOTS; i++)
+    for (size_t i = 0; i < DRIVER_STATEMENT_SLOTS; i++)
         statement_free(store->statements[i]);
 }
 
@@ -91,17 +75,6 @@ bool statement_may_run(struct store *store)
     return store->state == TRANSACTION_SOUND;
 }
 
-int statement_control(struct store *store, const struct store_sql *sql)
-{
-    statement_end_rows(store);
-    const struct statement *statement = statement_prepare(store, sql);
-    if (!statement)
-        return sqlite3_errcode(store->db);
-    const int code = sqlite3_step(statement->handle);
-    sqlite3_reset(statement->handle);
-    return code == SQLITE_DONE ? SQLITE_OK : code;
-}
-
 bool statement_step(struct store *store)
 {
     if (store->state != TRANSACTION_SOUND)
@@ -136,7 +109,7 @@ bool statement_run(struct store *store, struct statement *statement, const struc
         return false;
     if (statement_bind_all(statement, args))
         return statement_start(store, statement);
-    connection_fail_for(store, "an argument cannot be bound", statement->name);
+    driver_fail(store, "an argument cannot be bound", statement->name);
     return false;
 }
 

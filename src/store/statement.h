@@ -3,8 +3,7 @@
 #define RESTANTE_STORE_STATEMENT_H
 
 #include "base/buffer.h"
-#include "store/connection.h"
-#include "store/sql.h"
+#include "store/driver.h"
 
 struct statement {
     const struct store_sql *sql; /* NULL if it was made for a record */
@@ -27,9 +26,6 @@ struct statement *statement_prepare(struct store *store, const struct store_sql 
 struct statement *statement_new(struct store *store, const char *name, const char *text);
 void statement_free(struct statement *statement);
 
-/* SQLite has no arrays, so a list is bound as JSON. Appends the text that is really prepared. */
-void statement_spell_lists(const char *text, struct buffer *sql);
-
 /* Ends the rows of the last statement. False if the transaction can run no more. */
 bool statement_may_run(struct store *store);
 
@@ -51,9 +47,6 @@ bool statement_run(struct store *store, struct statement *statement, const struc
 /* A column of the present row. NULL is 0, or absent. */
 int64_t statement_int(const struct store *store, int column);
 struct bytes statement_bytes(const struct store *store, struct arena *arena, int column);
-
-/* For SQLite: runs BEGIN and its like even after a failure, and returns its code. */
-int statement_control(struct store *store, const struct store_sql *sql);
 
 void statement_finalize_all(struct store *store);
 

@@ -6,6 +6,15 @@
 #include "base/log.h"
 #include "store/cache.h"
 
+void store_close(struct store *store)
+{
+    if (!store)
+        return;
+    cache_free(store->cache);
+    statement_finalize_all(store);
+    store->driver->close(store);
+}
+
 /* NULL if the transaction cannot run it. */
 static struct statement *prepare(struct store *store, const struct store_sql *sql)
 {

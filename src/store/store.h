@@ -14,6 +14,9 @@
 
 struct store;
 
+/* location.h opens one. */
+void store_close(struct store *store);
+
 /* "sqlite" or "postgresql". */
 const char *store_kind(const struct store *store);
 

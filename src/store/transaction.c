@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "store/cache.h"
-#include "store/sqlite/sqlite_transaction.h"
 
 void transaction_begin_read(struct store *store)
 {
@@ -14,6 +13,7 @@ void transaction_begin_read(struct store *store)
 
 bool transaction_try_write_in(struct store *store, const struct transaction_scope *scope)
 {
+    store->checkpoint_micros = 0;
     return store->writing = store->driver->try_write(store, scope);
 }
 
@@ -25,8 +25,13 @@ bool transaction_try_write(struct store *store, int64_t waited)
 
 void transaction_leave_line(struct store *store)
 {
-    if (store->db)
-        sqlite_transaction_leave_line(store);
+    if (store->driver->leave_line)
+        store->driver->leave_line(store);
+}
+
+int64_t transaction_checkpoint_micros(const struct store *store)
+{
+    return store->checkpoint_micros;
 }
 
 bool transaction_is_concurrent(const struct store *store)
@@ -53,7 +58,7 @@ int64_t transaction_any_held(const struct store *store)
 void transaction_insist_on(struct store *store, int64_t scope)
 {
     if (store->writing && store->state == TRANSACTION_SOUND && !transaction_holds(store, scope))
-        connection_fail_for(store, "a bug: the workspace is not locked", "a write");
+        driver_fail(store, "a bug: the workspace is not locked", "a write");
 }
 
 void transaction_need_lock(struct store *store)
@@ -98,16 +103,6 @@ static enum transaction_state end(struct store *store, bool synced)
     return store->state;
 }
 
-void transaction_wipe_log(struct store *store, int64_t mark)
-{
-    store->wipe_due = mark;
-}
-
-int64_t transaction_log_wiped(const struct store *store)
-{
-    return store->wiped;
-}
-
 enum transaction_state transaction_state(const struct store *store)
 {
     return store->state;
@@ -150,6 +145,6 @@ const char *transaction_problem(const struct store *store)
 
 void transaction_drop_cache(struct store *store)
 {
-    if (store->db)
-        sqlite3_db_release_memory(store->db);
+    if (store->driver->drop_cache)
+        store->driver->drop_cache(store);
 }

@@ -14,7 +14,10 @@ void transaction_begin_read(struct store *store);
 bool transaction_try_write(struct store *store, int64_t waited);
 void transaction_leave_line(struct store *store);
 
-/* The same for some scopes. It gets at least one, and transaction_holds() tells which. */
+/* How much of the last try went to a checkpoint, or 0. */
+int64_t transaction_checkpoint_micros(const struct store *store);
+
+/* A try for some scopes. It gets at least one, and transaction_holds() tells which. */
 bool transaction_try_write_in(struct store *store, const struct transaction_scope *scope);
 bool transaction_holds(const struct store *store, int64_t scope);
 int64_t transaction_any_held(const struct store *store);
@@ -62,12 +65,6 @@ enum transaction_state transaction_end_unsynced(struct store *store);
 
 /* Rolls back. The state is TRANSACTION_NEEDS_LOCK, unless it had failed. */
 enum transaction_state transaction_abandon(struct store *store);
-
-/* The log keeps earlier versions of pages, and with them what has been deleted. This has the next
- * write transaction try to leave nothing in the log but itself, which a reader can prevent. Once
- * one has succeeded, transaction_log_wiped() gives `mark`, a number above 0. */
-void transaction_wipe_log(struct store *store, int64_t mark);
-int64_t transaction_log_wiped(const struct store *store);
 
 /* Why the last transaction failed. */
 const char *transaction_problem(const struct store *store);

@@ -7,10 +7,8 @@
 #include "operations/tokens.h"
 #include "store/backup.h"
 #include "store/location.h"
-#include "store/migration.h"
 #include "store/space.h"
 #include "store/store_file.h"
-#include "store/vacuum.h"
 #include "upkeep/check.h"
 #include "upkeep/restore.h"
 
@@ -59,7 +57,7 @@ static const char *run(const char *path, bool writes, job_function *job, void *d
     struct store *store = location_open(path, 0, arena, &problem);
     if (store)
         problem = run_in(store, writes, job, data, arena);
-    store_file_close(store);
+    store_close(store);
     return problem;
 }
 
@@ -218,7 +216,7 @@ const char *offline_renumber(const char *path, const char *lost, bool *clock_is_
         run_in(source.store, false, read_highest, &renumbering, arena);
     backup_close(&source, NULL, arena);
 
-    const char *problem = migration_apply(path, arena);
+    const char *problem = location_prepare(path, arena);
     if (!problem)
         problem = run(path, true, renumber, &renumbering, arena);
     *clock_is_behind = renumbering.clock_is_behind;
@@ -252,9 +250,9 @@ static const char *empty_log(struct store *store, struct arena *arena)
     const int64_t deadline =
         clock_steady() + READER_PATIENCE + space_of_disk(store).log / SLOWEST_COPY_BYTES_PER_MS;
     for (;;) {
-        transaction_wipe_log(store, 1);
+        store_file_wipe_log(store, 1);
         const char *problem = run_in(store, true, count_wipe_try, NULL, arena);
-        if (problem || transaction_log_wiped(store) || clock_steady() > deadline)
+        if (problem || store_file_log_wiped(store) || clock_steady() > deadline)
             return problem;
         nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL);
     }
@@ -263,10 +261,10 @@ static const char *empty_log(struct store *store, struct arena *arena)
 const char *offline_compact(const char *path, bool *is_done, struct arena *arena)
 {
     const char *problem = NULL;
-    struct store *store = store_file_open(path, arena, &problem);
-    if (store && !(problem = vacuum_store(store, arena)))
+    struct store *store = location_open(path, 0, arena, &problem);
+    if (store && !(problem = store_file_vacuum(store, arena)))
         problem = empty_log(store, arena);
-    *is_done = !problem && transaction_log_wiped(store);
-    store_file_close(store);
+    *is_done = !problem && store_file_log_wiped(store);
+    store_close(store);
     return problem;
 }

@@ -18,6 +18,7 @@
 #include "queue/overdue.h"
 #include "queue/rewind.h"
 #include "queue/turn_queue.h"
+#include "store/store_file.h"
 
 enum {
     ROWS_IN_A_STEP = 100,
@@ -202,11 +203,11 @@ static bool wipe_log(const struct step *step)
         progress->through = counter_read(store, COUNTER_ERASURES);
     if (progress->through <= counter_read(store, COUNTER_ERASURES_WIPED))
         return false;
-    if (progress->through <= transaction_log_wiped(store)) {
+    if (progress->through <= store_file_log_wiped(store)) {
         counter_put(store, COUNTER_ERASURES_WIPED, progress->through);
         return false;
     }
-    transaction_wipe_log(store, progress->through);
+    store_file_wipe_log(store, progress->through);
     counter_put(store, COUNTER_WIPE_TRIES, counter_read(store, COUNTER_WIPE_TRIES) + 1);
     return ++progress->count < WIPE_TRIES;
 }

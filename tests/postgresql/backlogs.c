@@ -2,7 +2,6 @@
 #include "operations/sending.h"
 #include "proof/rig.h"
 #include "store/location.h"
-#include "store/store_file.h"
 #include "support/database.h"
 #include "support/unit.h"
 #include "upkeep/sweep.h"
@@ -24,7 +23,7 @@ static void open_as_a_daemon(const char *url)
 {
     const char *problem;
     rig_open(&rig, url);
-    store_file_close(rig.store);
+    store_close(rig.store);
     rig.store = location_open(url, CLOCK_MINUTE, &rig.arena, &problem);
     assert_non_null(rig.store);
 }

@@ -181,7 +181,7 @@ static void a_long_log_is_copied_in_bounded_steps_and_one_that_fails_is_repeated
         assert_in_range(pages_copied_by_a_write(&rig, &watch), 1, CHECKPOINT_STEP_PAGES);
         copied += watch.copied;
         assert_int_equal(watch.unsynced, 0);
-        assert_int_equal(rig.store->checkpoint_due, step < 2);
+        assert_int_equal(connection_of(rig.store)->checkpoint_due, step < 2);
         assert_int_equal(whole_megabytes(path), megabytes);
     }
     assert_true(copied >= megabytes * 256);
@@ -193,6 +193,41 @@ static void a_long_log_is_copied_in_bounded_steps_and_one_that_fails_is_repeated
     rig_close(&rig);
 }
 
+static int refuse_one_map(enum disk_call call, bool on_log, void *refusals)
+{
+    (void)on_log;
+    return call == DISK_MAP && (*(int *)refusals)++ == 0 ? SQLITE_IOERR_SHMMAP : SQLITE_OK;
+}
+
+static void a_log_whose_index_cannot_be_read_is_copied_whole(UNIT_STATE)
+{
+    const int megabytes = 24;
+    const char *path = rig_new_store();
+    struct rig rig;
+    rig_open(&rig, path);
+    grow_long_log(&rig, path, megabytes);
+    rig_execute(&rig, "BEGIN IMMEDIATE");
+    disk_set_hook(refuse_one_map, &(int){0});
+    assert_false(checkpoint_step(connection_of(rig.store)));
+    disk_set_hook(NULL, NULL);
+    rig_execute(&rig, "ROLLBACK");
+    assert_true(store_file_sizes(rig.store).file_bytes > megabytes << 20);
+    rig_close(&rig);
+}
+
+static void only_a_write_that_checkpoints_has_a_time_for_it(UNIT_STATE)
+{
+    struct rig rig;
+    rig_open(&rig, rig_new_store());
+    rig_want_checkpoint(&rig);
+    for (int write = 0; write < 2; write++) {
+        rig_begin(&rig, true);
+        assert_int_equal(transaction_checkpoint_micros(rig.store) > 0, write == 0);
+        rig_end(&rig);
+    }
+    rig_close(&rig);
+}
+
 int main(void)
 {
     dice_seed(1);
@@ -201,6 +236,8 @@ int main(void)
         cmocka_unit_test(a_checkpoint_outside_the_turn_is_noticed),
         cmocka_unit_test(the_log_is_wiped_inside_the_turn_once_no_reader_needs_it),
         cmocka_unit_test(a_long_log_is_copied_in_bounded_steps_and_one_that_fails_is_repeated),
+        cmocka_unit_test(a_log_whose_index_cannot_be_read_is_copied_whole),
+        cmocka_unit_test(only_a_write_that_checkpoints_has_a_time_for_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

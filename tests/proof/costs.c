@@ -17,7 +17,7 @@
 #include "operations/tokens.h"
 #include "operations/turns.h"
 #include "proof/rig.h"
-#include "store/connection.h"
+#include "store/sqlite/connection.h"
 #include "support/scratch.h"
 #include "support/unit.h"
 #include "upkeep/sweep.h"
@@ -46,7 +46,7 @@ static int set_up(UNIT_STATE)
     rig.settings.mailbox_max_queued = INT32_MAX;
     agent = rig_new_agent(&rig, "default");
     other = rig_new_agent(&rig, "other");
-    sqlite3_progress_handler(rig.store->db, 1, count_step, NULL);
+    sqlite3_progress_handler(connection_of(rig.store)->db, 1, count_step, NULL);
     return 0;
 }
 

@@ -2,6 +2,7 @@
  *
  * fixtures/ has a store of each released format, which never changes. At a release,
  * `make -C build fixture` writes the new format's. */
+#include <fcntl.h>
 #include <inttypes.h>
 #include <sqlite3.h>
 #include <stdio.h>
@@ -16,8 +17,8 @@
 #include "operations/turns.h"
 #include "proof/disk.h"
 #include "proof/scenario.h"
+#include "store/location.h"
 #include "store/migration.h"
-#include "store/store_file.h"
 #include "support/files.h"
 #include "support/unit.h"
 
@@ -50,8 +51,8 @@ static void assert_refused_untouched(const char *path, const char *reason)
 {
     const char *log_path = scratch_text("%s-wal", path), *problem = NULL;
     const struct bytes file = content_of(path), log = content_of(log_path);
-    assert_contains(migration_apply(path, &arena), reason);
-    assert_null(store_file_open(path, &arena, &problem));
+    assert_contains(location_prepare(path, &arena), reason);
+    assert_null(location_open(path, 0, &arena, &problem));
     assert_contains(problem, reason);
     assert_true(bytes_equal(content_of(path), file));
     assert_true(bytes_equal(content_of(log_path), log));
@@ -97,9 +98,9 @@ static void a_migration_that_fails_at_any_write_can_be_run_again(UNIT_STATE)
     for (const char *problem = ""; problem; writes++) {
         const char *path = new_path();
         disk_set_hook(fail_a_write, &(int){writes});
-        problem = migration_apply(path, &arena);
+        problem = location_prepare(path, &arena);
         disk_set_hook(NULL, NULL);
-        assert_null(migration_apply(path, &arena));
+        assert_null(location_prepare(path, &arena));
         struct rig rig;
         rig_open(&rig, path);
         assert_null(rig_finding(&rig));
@@ -189,7 +190,7 @@ static void the_store_of_each_format_opens_whole(UNIT_STATE)
             files_source(scratch_text("tests/proof/fixtures/format-%d.db", format));
         const bool unreleased = format == formats && access(fixture, F_OK) != 0;
         rig_copy_store(unreleased ? fresh : fixture, path);
-        assert_null(migration_apply(path, &arena));
+        assert_null(location_prepare(path, &arena));
         rig_open(&rig, path);
         rig.now = now;
         if (rig_number(&rig, schema_query) != schema)
@@ -216,10 +217,36 @@ static void a_process_of_format_1_cannot_write_after_the_migration(UNIT_STATE)
     assert_int_equal(sqlite3_open(path, &old), SQLITE_OK);
     for (const char *const *statement = needed; *statement; statement++)
         assert_int_equal(sqlite3_exec(old, *statement, NULL, NULL, NULL), SQLITE_OK);
-    assert_null(migration_apply(path, &arena));
+    assert_null(location_prepare(path, &arena));
     for (const char *const *statement = needed; *statement; statement++)
         assert_int_equal(sqlite3_exec(old, *statement, NULL, NULL, NULL), SQLITE_ERROR);
     sqlite3_close(old);
+}
+
+static const char *log_of_preparing(const char *path)
+{
+    const char *log = scratch_text("%s.log", path);
+    const int usual = dup(STDERR_FILENO), file = creat(log, 0600);
+    dup2(file, STDERR_FILENO);
+    const char *problem = location_prepare(path, &arena);
+    dup2(usual, STDERR_FILENO);
+    close(usual);
+    close(file);
+    assert_null(problem);
+    return scratch_text("%.*s", (int)content_of(log).size, content_of(log).data);
+}
+
+static void each_migration_of_a_store_in_use_says_what_it_changes_and_how_long_it_took(UNIT_STATE)
+{
+    const char *path = new_path();
+    rig_copy_store(files_source("tests/proof/fixtures/format-1.db"), path);
+    const char *log = log_of_preparing(path);
+    for (int format = 2; format <= migration_current_format(); format++) {
+        assert_contains(log, scratch_text("migrating the store to format %d, which ", format));
+        assert_contains(log, scratch_text("the migration to format %d took ", format));
+    }
+    assert_string_equal(log_of_preparing(path), "");
+    assert_string_equal(log_of_preparing(new_path()), "");
 }
 
 int main(void)
@@ -229,6 +256,8 @@ int main(void)
         cmocka_unit_test(a_file_of_another_program_is_refused_untouched),
         cmocka_unit_test(a_migration_that_fails_at_any_write_can_be_run_again),
         cmocka_unit_test(the_store_of_each_format_opens_whole),
+        cmocka_unit_test(
+            each_migration_of_a_store_in_use_says_what_it_changes_and_how_long_it_took),
         cmocka_unit_test(a_process_of_format_1_cannot_write_after_the_migration),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -6,8 +6,8 @@
 
 #include "base/memory.h"
 #include "proof/sql_files.h"
-#include "store/migration.h"
-#include "store/statement.h"
+#include "store/location.h"
+#include "store/sqlite/sqlite.h"
 #include "support/files.h"
 #include "support/unit.h"
 
@@ -93,7 +93,7 @@ static bool has_word(const char *words, const char *word)
 static const char *plan_of(const char *text)
 {
     struct buffer sql = {0};
-    statement_spell_lists(scratch_text("EXPLAIN QUERY PLAN %s", text), &sql);
+    sqlite_spell_lists(scratch_text("EXPLAIN QUERY PLAN %s", text), &sql);
     sqlite3_stmt *row;
     const int code = sqlite3_prepare_v3(db, sql.data, -1, 0, &row, NULL);
     buffer_free(&sql);
@@ -109,7 +109,7 @@ static const char *plan_of(const char *text)
 static int set_up(UNIT_STATE)
 {
     const char *path = scratch_text("%s/restante.db", files_temp_folder());
-    assert_null(migration_apply(path, &arena));
+    assert_null(location_prepare(path, &arena));
     assert_int_equal(sqlite3_open(path, &db), SQLITE_OK);
     sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_QPSG, 1, NULL); /* as the driver does */
     statements = sql_files_read(&arena);

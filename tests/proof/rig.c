@@ -13,7 +13,7 @@
 #include "proof/disk.h"
 #include "store/cache.h"
 #include "store/location.h"
-#include "store/migration.h"
+#include "store/sqlite/connection.h"
 #include "store/store_file.h"
 #include "support/database.h"
 #include "support/files.h"
@@ -22,27 +22,25 @@
 
 #define LOCK_PATIENCE (60 * CLOCK_SECOND)
 
-const char *rig_new_store(void)
+static const char *prepared(const char *location)
 {
-    disk_install();
-    const char *path = scratch_text("%s/restante.db", files_temp_folder());
     struct arena arena = {0};
-    const char *problem = migration_apply(path, &arena);
+    const char *problem = location_prepare(location, &arena);
     if (problem)
         fail_msg("%s", problem);
     arena_free(&arena);
-    return path;
+    return location;
+}
+
+const char *rig_new_store(void)
+{
+    disk_install();
+    return prepared(scratch_text("%s/restante.db", files_temp_folder()));
 }
 
 const char *rig_new_database(void)
 {
-    const char *url = database_create(database_shared());
-    struct arena arena = {0};
-    const char *problem = location_prepare(url, &arena);
-    if (problem)
-        fail_msg("%s", problem);
-    arena_free(&arena);
-    return url;
+    return prepared(database_create(database_shared()));
 }
 
 void rig_number_densely(struct rig *rig)
@@ -76,7 +74,7 @@ void rig_open(struct rig *rig, const char *path)
 
 void rig_close(struct rig *rig)
 {
-    store_file_close(rig->store);
+    store_close(rig->store);
     settings_free(&rig->settings);
     arena_free(&rig->arena);
 }
@@ -161,15 +159,15 @@ struct id_text rig_new_agent(struct rig *rig, const char *workspace)
 
 void rig_want_checkpoint(struct rig *rig)
 {
-    rig->store->checkpoint_due = true;
+    connection_of(rig->store)->checkpoint_due = true;
 }
 
 static sqlite3_stmt *prepare(struct rig *rig, const char *query)
 {
     sqlite3_stmt *row;
     cache_flush(rig->store);
-    if (sqlite3_prepare_v3(rig->store->db, query, -1, 0, &row, NULL) != SQLITE_OK)
-        fail_msg("%s: %s", query, sqlite3_errmsg(rig->store->db));
+    if (sqlite3_prepare_v3(connection_of(rig->store)->db, query, -1, 0, &row, NULL) != SQLITE_OK)
+        fail_msg("%s: %s", query, sqlite3_errmsg(connection_of(rig->store)->db));
     return row;
 }
 
@@ -177,7 +175,8 @@ void rig_execute(struct rig *rig, const char *statements)
 {
     cache_flush(rig->store);
     cache_clear(rig->store);
-    assert_int_equal(sqlite3_exec(rig->store->db, statements, NULL, NULL, NULL), SQLITE_OK);
+    assert_int_equal(sqlite3_exec(connection_of(rig->store)->db, statements, NULL, NULL, NULL),
+                     SQLITE_OK);
 }
 
 int64_t rig_number(struct rig *rig, const char *query)

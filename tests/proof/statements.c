@@ -7,7 +7,7 @@
 #include "operations/teams.h"
 #include "operations/turns.h"
 #include "proof/site.h"
-#include "store/connection.h"
+#include "store/sqlite/connection.h"
 #include "support/scratch.h"
 #include "support/unit.h"
 
@@ -38,7 +38,8 @@ static int run_jobs(void)
 static int set_up(UNIT_STATE)
 {
     site_open(rig_new_store());
-    return sqlite3_trace_v2(site.rig.store->db, SQLITE_TRACE_STMT, count_statement, NULL);
+    return sqlite3_trace_v2(connection_of(site.rig.store)->db, SQLITE_TRACE_STMT, count_statement,
+                            NULL);
 }
 
 /* One for each of `mailboxes`, in turn. */

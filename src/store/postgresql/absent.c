@@ -1,11 +1,12 @@
 /* Takes the place of this folder in a build without libpq. */
 #include "store/notices.h"
 #include "store/postgresql/postgresql.h"
+#include "store/postgresql/url.h"
 #include "store/transfer.h"
 
 static const char absent[] = "this build has no PostgreSQL driver; install libpq and build again";
 
-const char *postgresql_describe(const char *url, struct arena *arena)
+const char *url_describe(const char *url, struct arena *arena)
 {
     (void)url;
     (void)arena;
@@ -34,7 +35,7 @@ const char *notices_exchange(const char *url, const struct notices_party *party,
     return postgresql_prepare(url, arena);
 }
 
-bool postgresql_has_password(const char *url)
+bool url_has_password(const char *url)
 {
     (void)url;
     return false;

@@ -3,7 +3,6 @@
 #include <sodium.h>
 #include <string.h>
 
-#include "store/connection.h"
 #include "store/postgresql/query.h"
 
 /* A signature, no flags and no extension; and in place of a row's number of columns, -1. */
@@ -48,18 +47,16 @@ static const char *finish_copy(const struct bulk *bulk)
     return problem;
 }
 
-static void add_value(struct buffer *row, sqlite3_stmt *query, int column)
+static void add_value(struct buffer *row, const struct statement *query, int column)
 {
-    const int type = sqlite3_column_type(query, column);
+    const enum driver_type type = query->driver->type(query, column);
+    const struct driver_value found = query->driver->value(query, column, type == DRIVER_NUMBER);
     struct buffer value = {0};
-    if (type == SQLITE_INTEGER) {
-        query_add_number(&value, sqlite3_column_int64(query, column), sizeof(int64_t));
-    } else if (type != SQLITE_NULL) {
-        const char *data = sqlite3_column_blob(query, column);
-        const struct bytes bytes = {data ? data : "", (size_t)sqlite3_column_bytes(query, column)};
-        (type == SQLITE_TEXT ? query_add_text : buffer_add)(&value, bytes);
-    }
-    query_add_number(row, type == SQLITE_NULL ? -1 : (int64_t)value.size, sizeof(int32_t));
+    if (type == DRIVER_NUMBER)
+        query_add_number(&value, found.number, sizeof(int64_t));
+    else if (!found.is_null)
+        (type == DRIVER_TEXT ? query_add_text : buffer_add)(&value, found.bytes);
+    query_add_number(row, found.is_null ? -1 : (int64_t)value.size, sizeof(int32_t));
     buffer_add(row, buffer_bytes(&value));
     buffer_free(&value);
 }
@@ -69,52 +66,56 @@ static bool put(const struct bulk *bulk, struct bytes data)
     return PQputCopyData(bulk->target, data.data, (int)data.size) == 1;
 }
 
-static sqlite3_stmt *select_all(const struct bulk *bulk, const char *table)
+static struct statement *select_all(const struct bulk *bulk, const char *table)
 {
-    sqlite3_stmt *query = NULL;
-    sqlite3_prepare_v2(bulk->source, arena_printf(bulk->arena, "SELECT * FROM \"%s\"", table), -1,
-                       &query, NULL);
-    return query;
+    return statement_new(bulk->source, table,
+                         arena_printf(bulk->arena, "SELECT * FROM \"%s\"", table));
+}
+
+static const char *problem_of_source(const struct bulk *bulk)
+{
+    const struct store *source = bulk->source;
+    return source->state == TRANSACTION_SOUND ? NULL
+                                              : arena_printf(bulk->arena, "%s", source->problem);
 }
 
 /* A row that cannot be sent ends it, and the end of the COPY then says why. */
 static const char *read_rows(const struct bulk *bulk, const char *table, bool sends,
                              struct bulk_tally *tally)
 {
-    sqlite3_stmt *query = select_all(bulk, table);
+    struct statement *query = select_all(bulk, table);
     struct buffer row = {0};
-    int code = SQLITE_ERROR;
-    while (query && (code = sqlite3_step(query)) == SQLITE_ROW) {
+    for (bool more = query && statement_run(bulk->source, query, NO_ARGS); more;
+         more = statement_step(bulk->source)) {
         row.size = 0;
-        query_add_number(&row, sqlite3_column_count(query), sizeof(int16_t));
-        for (int column = 0; column < sqlite3_column_count(query); column++)
+        query_add_number(&row, query->column_count, sizeof(int16_t));
+        for (int column = 0; column < query->column_count; column++)
             add_value(&row, query, column);
         count_row(bulk, buffer_bytes(&row), tally);
         if (sends && !put(bulk, buffer_bytes(&row)))
             break;
     }
-    const char *problem = code == SQLITE_ROW || code == SQLITE_DONE
-                              ? NULL
-                              : connection_problem(bulk->source, bulk->arena);
     buffer_free(&row);
-    sqlite3_finalize(query);
-    return problem;
+    statement_end_rows(bulk->source);
+    statement_free(query);
+    return problem_of_source(bulk);
 }
 
 /* By the source's columns, so that their order in the target does not matter. */
 static const char *begin_copy(const struct bulk *bulk, const char *table, const char *way)
 {
-    sqlite3_stmt *query = select_all(bulk, table);
+    struct statement *query = select_all(bulk, table);
     if (!query)
-        return connection_problem(bulk->source, bulk->arena);
+        return problem_of_source(bulk);
     struct buffer text = {0};
     buffer_printf(&text, "COPY \"%s\" ", table);
-    for (int column = 0; column < sqlite3_column_count(query); column++)
-        buffer_printf(&text, "%s\"%s\"", column ? ", " : "(", sqlite3_column_name(query, column));
+    for (int column = 0; column < query->column_count; column++)
+        buffer_printf(&text, "%s\"%s\"", column ? ", " : "(",
+                      query->driver->column_name(query, column));
     buffer_printf(&text, ") %s (FORMAT binary)", way);
     const char *problem = bulk_ask(bulk, text.data, NULL);
     buffer_free(&text);
-    sqlite3_finalize(query);
+    statement_free(query);
     return problem;
 }
 

@@ -4,10 +4,8 @@
 #define RESTANTE_STORE_POSTGRESQL_BULK_H
 
 #include <libpq-fe.h>
-#include <sqlite3.h>
-#include <stdint.h>
 
-#include "base/arena.h"
+#include "store/store.h"
 
 /* The rows that have passed. Their order does not change it. */
 struct bulk_tally {
@@ -16,7 +14,7 @@ struct bulk_tally {
 };
 
 struct bulk {
-    sqlite3 *source;
+    struct store *source; /* inside a read */
     PGconn *target;
     struct arena *arena;
     void (*on_row)(void *data);

@@ -8,7 +8,7 @@
 
 static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
 
-/* Each begins with a word, and the first that fits is taken. */
+/* Whole words, and the first that fits is taken. */
 static const struct {
     const char *sqlite, *postgresql;
 } spellings[] = {
@@ -16,6 +16,37 @@ static const struct {
     {"BLOB", "bytea"},     {"STRICT, WITHOUT ROWID", ""},
     {"STRICT", ""},        {"OR FAIL", ""},
 };
+
+/* What goes around the operand of a CAST that ends so. Any other CAST is the same in both. */
+static const struct {
+    const char *end, *before, *after;
+} casts[] = {
+    {"AS BLOB)", "convert_to(CAST(", "AS text), 'UTF8')"},
+    {"AS TEXT)", "(CAST(", "AS text) COLLATE \"C\")"},
+};
+
+static bool begins(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* The length of the word, quotation or comment that `text` begins with, or else 1. */
+static size_t token_size(const char *text)
+{
+    if (begins(text, "--"))
+        return strcspn(text, "\n");
+    const char *quote = *text == '\'' || *text == '"' ? strchr(text + 1, *text) : NULL;
+    const size_t size = quote ? (size_t)(quote + 1 - text) : strspn(text, letters);
+    return size > 0 ? size : 1;
+}
+
+/* Just past the parenthesis that closes the one before `text`, or else at the end. */
+static const char *past_closing(const char *text)
+{
+    for (int depth = 1; depth > 0 && *text; text += token_size(text))
+        depth += (*text == '(') - (*text == ')');
+    return text;
+}
 
 struct translation {
     struct arena *arena;
@@ -26,9 +57,8 @@ struct translation {
 
 static bool take(struct translation *work, const char *start)
 {
-    const size_t size = strlen(start);
-    const bool fits = strncmp(work->rest, start, size) == 0;
-    work->rest += fits ? size : 0;
+    const bool fits = begins(work->rest, start);
+    work->rest += fits ? strlen(start) : 0;
     return fits;
 }
 
@@ -64,29 +94,22 @@ static void add_numbered_parameter(struct translation *work)
     buffer_printf(&work->sql, "$%zu", number);
 }
 
-static bool is_followed_by(const char *text, const char *word_start, const char *after)
-{
-    const size_t size = strlen(word_start);
-    return strncmp(text, word_start, size) == 0 &&
-           strncmp(text + size + strspn(text + size, letters), after, strlen(after)) == 0;
-}
-
 /* False if what comes next is the same in both. */
 static bool respell(struct translation *work)
 {
-    if (is_followed_by(work->rest, "IN (:", ")") && take(work, "IN (:")) {
+    static const char list[] = "IN (:";
+
+    const char *name = begins(work->rest, list) ? work->rest + strlen(list) : NULL;
+    if (name && name[strspn(name, letters)] == ')') {
+        work->rest = name;
         buffer_add_text(&work->sql, "= ANY (");
         add_named_parameter(work);
         return true;
     }
-    if (take(work, "CAST(")) { /* of a text, to have its length in bytes */
-        const char *end = strstr(work->rest, " AS BLOB)");
-        buffer_printf(&work->sql, "convert_to(%.*s, 'UTF8')", (int)(end - work->rest), work->rest);
-        work->rest = end + strlen(" AS BLOB)");
-        return true;
-    }
     for (size_t i = 0; i < COUNT_OF(spellings); i++) {
-        if (take(work, spellings[i].sqlite)) {
+        const char *words = spellings[i].sqlite;
+        if (begins(work->rest, words) && strspn(work->rest + strlen(words), letters) == 0) {
+            work->rest += strlen(words);
             buffer_add_text(&work->sql, spellings[i].postgresql);
             return true;
         }
@@ -94,31 +117,55 @@ static bool respell(struct translation *work)
     return false;
 }
 
-static void add_word(struct translation *work)
+static void add_token(struct translation *work)
 {
-    const struct bytes word = take_word(work);
-    if (bytes_equal(word, bytes_of("INSERT")) || bytes_equal(word, bytes_of("UPDATE")) ||
-        bytes_equal(word, bytes_of("DELETE")))
+    const struct bytes token = {work->rest, token_size(work->rest)};
+    work->rest += token.size;
+    if (bytes_equal(token, bytes_of("INSERT")) || bytes_equal(token, bytes_of("UPDATE")) ||
+        bytes_equal(token, bytes_of("DELETE")))
         work->statement.writes = true;
-    work->statement.has_rows |= bytes_equal(word, bytes_of("RETURNING"));
-    buffer_add(&work->sql, word);
+    work->statement.has_rows |= bytes_equal(token, bytes_of("RETURNING"));
+    buffer_add(&work->sql, token);
+}
+
+/* False unless what comes next is one of `casts`. */
+static bool open_cast(struct translation *work)
+{
+    if (!begins(work->rest, "CAST("))
+        return false;
+    const char *operand = work->rest + strlen("CAST("), *end = past_closing(operand);
+    for (size_t i = 0; i < COUNT_OF(casts); i++) {
+        const size_t size = strlen(casts[i].end);
+        if ((size_t)(end - operand) > size && begins(end - size, casts[i].end)) {
+            work->rest = operand;
+            buffer_add_text(&work->sql, casts[i].before);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool close_cast(struct translation *work)
+{
+    for (size_t i = 0; i < COUNT_OF(casts); i++) {
+        if (take(work, casts[i].end)) {
+            buffer_add_text(&work->sql, casts[i].after);
+            return true;
+        }
+    }
+    return false;
 }
 
 static void add_next(struct translation *work)
 {
-    const char *start = work->rest;
-    if (take(work, "::")) {
+    if (take(work, "::"))
         buffer_add_text(&work->sql, "::");
-    } else if (take(work, ":")) {
+    else if (take(work, ":"))
         add_named_parameter(work);
-    } else if (take(work, "?")) {
+    else if (take(work, "?"))
         add_numbered_parameter(work);
-    } else if (!strchr(letters, *start)) {
-        work->rest += *start == '\'' ? strcspn(start + 1, "'") + 2 : 1;
-        buffer_add(&work->sql, (struct bytes){start, (size_t)(work->rest - start)});
-    } else if (!respell(work)) {
-        add_word(work);
-    }
+    else if (!open_cast(work) && !close_cast(work) && !respell(work))
+        add_token(work);
 }
 
 struct dialect_statement dialect_translate(struct arena *arena, const char *text)
@@ -136,18 +183,17 @@ struct name_list dialect_split(struct arena *arena, const char *script)
 {
     struct name_list statements = {0};
     struct buffer sql = {0};
-    while (*script) {
-        size_t size = *script == '\'' ? strcspn(script + 1, "'") + 2 : 1;
-        if (strncmp(script, "--", 2) == 0) {
-            size = strcspn(script, "\n");
-        } else if (*script == ';') {
-            const char *text = arena_copy(arena, bytes_trim(buffer_bytes(&sql))).data;
+    for (const char *at = script; *at;) {
+        const struct bytes token = {at, token_size(at)};
+        at += token.size;
+        if (*token.data != ';' && !begins(token.data, "--"))
+            buffer_add(&sql, token);
+        const struct bytes whole = bytes_trim(buffer_bytes(&sql));
+        if ((*token.data == ';' || !*at) && whole.size > 0) {
+            const char *text = arena_copy(arena, whole).data;
             *ARENA_PUSH(arena, &statements) = text;
-            buffer_free(&sql);
-        } else {
-            buffer_add(&sql, (struct bytes){script, size});
+            sql.size = 0;
         }
-        script += size;
     }
     buffer_free(&sql);
     return statements;

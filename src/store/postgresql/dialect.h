@@ -1,4 +1,6 @@
-/* Statements and migrations are written once, as SQLite takes them. This respells them. */
+/* Statements and migrations are written once, as SQLite takes them. This respells them.
+ * Keywords are in capitals. It knows no column's type, so a blob must not be the operand of a CAST.
+ */
 #ifndef RESTANTE_STORE_POSTGRESQL_DIALECT_H
 #define RESTANTE_STORE_POSTGRESQL_DIALECT_H
 

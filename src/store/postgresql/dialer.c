@@ -20,7 +20,7 @@ struct dialer {
     pthread_mutex_t lock;
     pthread_cond_t changed;
 
-    struct session *session;
+    struct pipeline *pipeline;
     char problem[256];
     bool stopping;
 };
@@ -38,15 +38,15 @@ static void *run(void *data)
     for (bool done = false; !done;) {
         struct arena arena = {0};
         const char *problem;
-        struct session *session = dialer->dial(dialer->url, &arena, &problem);
+        struct pipeline *pipeline = dialer->dial(dialer->url, &arena, &problem);
         pthread_mutex_lock(&dialer->lock);
-        dialer->session = session;
-        if (!session)
+        dialer->pipeline = pipeline;
+        if (!pipeline)
             snprintf(dialer->problem, sizeof dialer->problem, "%s", problem);
         pthread_cond_broadcast(&dialer->changed);
-        if (!session && !dialer->stopping)
+        if (!pipeline && !dialer->stopping)
             wait_until(dialer, clock_steady() + PAUSE_MS);
-        done = session || dialer->stopping;
+        done = pipeline || dialer->stopping;
         pthread_mutex_unlock(&dialer->lock);
         arena_free(&arena);
     }
@@ -67,20 +67,20 @@ struct dialer *dialer_start(dialer_function *dial, const char *url)
     return dialer;
 }
 
-struct session *dialer_take(struct dialer *dialer, int64_t patience, struct arena *arena,
-                            const char **problem)
+struct pipeline *dialer_take(struct dialer *dialer, int64_t patience, struct arena *arena,
+                             const char **problem)
 {
     const int64_t deadline = clock_steady() + patience;
     pthread_mutex_lock(&dialer->lock);
-    while (!dialer->session && !*dialer->problem) {
+    while (!dialer->pipeline && !*dialer->problem) {
         if (!wait_until(dialer, deadline))
             snprintf(dialer->problem, sizeof dialer->problem, "the database does not answer");
     }
-    struct session *session = dialer->session;
-    dialer->session = NULL;
-    *problem = session ? NULL : arena_printf(arena, "%s", dialer->problem);
+    struct pipeline *pipeline = dialer->pipeline;
+    dialer->pipeline = NULL;
+    *problem = pipeline ? NULL : arena_printf(arena, "%s", dialer->problem);
     pthread_mutex_unlock(&dialer->lock);
-    return session;
+    return pipeline;
 }
 
 void dialer_stop(struct dialer *dialer)
@@ -92,6 +92,6 @@ void dialer_stop(struct dialer *dialer)
     pthread_cond_broadcast(&dialer->changed);
     pthread_mutex_unlock(&dialer->lock);
     pthread_join(dialer->thread, NULL);
-    session_close(dialer->session);
+    pipeline_close(dialer->pipeline);
     free(dialer);
 }

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 
-static struct buffer arguments_of(const struct session_command *command)
+static struct buffer arguments_of(const struct pipeline_command *command)
 {
     struct buffer all = {0};
     for (int i = 0; i < command->count; i++) {
@@ -16,14 +16,14 @@ static struct buffer arguments_of(const struct session_command *command)
     return all;
 }
 
-struct early *early_add(struct early **list, const struct session_command *command)
+struct early *early_add(struct early **list, const struct pipeline_command *command)
 {
     struct early *early = memory_new(sizeof *early);
     *early = (struct early){command, arguments_of(command), .next = *list};
     return *list = early;
 }
 
-struct early *early_find(struct early *list, const struct session_command *command)
+struct early *early_find(struct early *list, const struct pipeline_command *command)
 {
     while (list && list->command != command)
         list = list->next;

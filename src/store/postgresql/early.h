@@ -6,15 +6,15 @@
 #include "store/postgresql/command.h"
 
 struct early {
-    const struct session_command *command; /* NULL once it is void */
+    const struct pipeline_command *command; /* NULL once it is void */
     struct buffer arguments;
     PGresult *result; /* NULL until it has come */
     struct early *next;
 };
 
 /* Both go by the command and the arguments that it has now. The second may give NULL. */
-struct early *early_add(struct early **list, const struct session_command *command);
-struct early *early_find(struct early *list, const struct session_command *command);
+struct early *early_add(struct early **list, const struct pipeline_command *command);
+struct early *early_find(struct early *list, const struct pipeline_command *command);
 
 /* Whatever may change what a read gives calls this. */
 void early_void_all(struct early *list);

@@ -10,42 +10,45 @@
 
 static const char begin[] = "BEGIN ISOLATION LEVEL READ COMMITTED";
 
-static bool says_yes(struct session *session, const struct store_sql *question)
+static bool says_yes(struct pipeline *pipeline, const struct store_sql *question)
 {
-    const char *answer = session_ask(session, question->text);
+    const char *answer = pipeline_ask(pipeline, question->text);
     return answer && *answer;
 }
 
 /* 0 if there is no store. */
-static int read_format(struct session *session)
+static int read_format(struct pipeline *pipeline)
 {
-    const char *format =
-        says_yes(session, &sql_layout_exists) ? session_ask(session, sql_layout_format.text) : NULL;
+    const char *format = says_yes(pipeline, &sql_layout_exists)
+                             ? pipeline_ask(pipeline, sql_layout_format.text)
+                             : NULL;
     return format ? (int)strtol(format, NULL, 10) : 0;
 }
 
-static const char *problem_of(const struct session *session, struct arena *arena)
+static const char *problem_of(const struct pipeline *pipeline, struct arena *arena)
 {
-    return session->failed ? arena_printf(arena, "%s", session->problem) : NULL;
+    return pipeline->failed ? arena_printf(arena, "%s", pipeline->problem) : NULL;
 }
 
-static void run_script(struct session *session, const struct store_sql *script, struct arena *arena)
+static void run_script(struct pipeline *pipeline, const struct store_sql *script,
+                       struct arena *arena)
 {
     const struct name_list statements = dialect_split(arena, script->text);
     for (size_t i = 0; i < statements.count; i++)
-        session_ask(session, statements.at[i]);
+        pipeline_ask(pipeline, statements.at[i]);
 }
 
 /* An index of SQLite's ends with its table's integer key, and statements rely on that order. */
-static const char *with_key(struct session *session, const char *index, struct arena *arena)
+static const char *with_key(struct pipeline *pipeline, const char *index, struct arena *arena)
 {
     const char *table = strstr(index, " ON ") + strlen(" ON ");
-    const char *key = session_ask(
-        session, arena_printf(arena,
-                              "SELECT attname FROM pg_index JOIN pg_attribute ON attrelid = "
-                              "indrelid AND attnum = indkey[0] WHERE indisprimary AND indnatts = 1 "
-                              "AND indrelid = '%.*s'::regclass",
-                              (int)strcspn(table, " "), table));
+    const char *key = pipeline_ask(
+        pipeline,
+        arena_printf(arena,
+                     "SELECT attname FROM pg_index JOIN pg_attribute ON attrelid = "
+                     "indrelid AND attnum = indkey[0] WHERE indisprimary AND indnatts = 1 "
+                     "AND indrelid = '%.*s'::regclass",
+                     (int)strcspn(table, " "), table));
     const char *end = strchr(table, ')');
     return key && *key ? arena_printf(arena, "%.*s, %s%s", (int)(end - index), index, key, end)
                        : index;
@@ -61,61 +64,56 @@ static const char *only_for_searches(const char *index, struct arena *arena)
                         column);
 }
 
-static void run_migration(struct session *session, int format, struct arena *arena)
+static const char *run_migration(void *pipeline, const char *script, struct arena *arena)
 {
     static const char index[] = "CREATE INDEX";
 
-    const struct name_list statements = dialect_split(arena, migration_text(format));
+    const struct name_list statements = dialect_split(arena, script);
     for (size_t i = 0; i < statements.count; i++) {
         const char *text = dialect_translate(arena, statements.at[i]).text;
-        session_ask(session, strncmp(text, index, strlen(index)) == 0
-                                 ? only_for_searches(with_key(session, text, arena), arena)
-                                 : text);
+        pipeline_ask(pipeline, strncmp(text, index, strlen(index)) == 0
+                                   ? only_for_searches(with_key(pipeline, text, arena), arena)
+                                   : text);
     }
-    session_ask(session, arena_printf(arena, "UPDATE store_format SET format = %d", format));
+    pipeline_ask(pipeline, "UPDATE store_format SET format = format + 1");
+    return problem_of(pipeline, arena);
 }
 
-const char *layout_migrate(struct session *session, struct arena *arena)
+const char *layout_migrate(struct pipeline *pipeline, struct arena *arena)
 {
-    if (read_format(session) < migration_current_format()) {
-        session_ask(session, begin);
-        session_ask(session, sql_layout_lock.text);
-        const int found = read_format(session);
+    if (read_format(pipeline) < migration_current_format()) {
+        pipeline_ask(pipeline, begin);
+        pipeline_ask(pipeline, sql_layout_lock.text);
+        const int found = read_format(pipeline);
         if (found == 0)
-            run_script(session, &sql_layout_foundation, arena);
-        for (int format = found + 1; format <= migration_current_format(); format++)
-            run_migration(session, format, arena);
+            run_script(pipeline, &sql_layout_foundation, arena);
+        const char *problem = migration_run(found, found > 0, run_migration, pipeline, arena);
+        if (problem)
+            return problem;
         if (found < migration_current_format())
-            run_script(session, &sql_layout_tuning, arena);
-        session_ask(session, "COMMIT");
+            run_script(pipeline, &sql_layout_tuning, arena);
+        pipeline_ask(pipeline, "COMMIT");
     }
-    return layout_verify(session, arena);
+    return layout_verify(pipeline, arena);
 }
 
-const char *layout_verify(struct session *session, struct arena *arena)
+const char *layout_verify(struct pipeline *pipeline, struct arena *arena)
 {
-    const int format = read_format(session);
-    if (session->failed || format == migration_current_format())
-        return problem_of(session, arena);
-    if (format < migration_current_format())
-        return "it is empty or from an older release; start restanted on it once";
-    return arena_printf(arena,
-                        "a newer release wrote it (format %d; this one reads up to %d). Upgrade "
-                        "Restante, or restore a backup",
-                        format, migration_current_format());
+    const int format = read_format(pipeline);
+    return pipeline->failed ? problem_of(pipeline, arena) : migration_judge(format, arena);
 }
 
-const char *layout_follow_history(struct session *session, struct arena *arena)
+const char *layout_follow_history(struct pipeline *pipeline, struct arena *arena)
 {
-    if (!says_yes(session, &sql_layout_history_has_changed))
-        return problem_of(session, arena);
-    session_ask(session, begin);
-    session_ask(session, "SET LOCAL lock_timeout = '2s'");
-    session_ask(session, sql_layout_lock.text);
-    const bool jumps = says_yes(session, &sql_layout_history_has_changed);
+    if (!says_yes(pipeline, &sql_layout_history_has_changed))
+        return problem_of(pipeline, arena);
+    pipeline_ask(pipeline, begin);
+    pipeline_ask(pipeline, "SET LOCAL lock_timeout = '2s'");
+    pipeline_ask(pipeline, sql_layout_lock.text);
+    const bool jumps = says_yes(pipeline, &sql_layout_history_has_changed);
     if (jumps)
-        run_script(session, &sql_layout_jump, arena);
-    if (session_ask(session, "COMMIT") && jumps)
+        run_script(pipeline, &sql_layout_jump, arena);
+    if (pipeline_ask(pipeline, "COMMIT") && jumps)
         log_info("the database has failed over or been restored, so ids jump ahead");
-    return problem_of(session, arena);
+    return problem_of(pipeline, arena);
 }

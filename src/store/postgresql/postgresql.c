@@ -11,7 +11,6 @@
 #include "store/postgresql/layout.h"
 #include "store/postgresql/postgresql.sql.h"
 #include "store/postgresql/query.h"
-#include "store/postgresql/url.h"
 
 enum {
     /* For a new connection, and for the start of a read, during which a worker answers nobody. */
@@ -22,9 +21,10 @@ enum {
 static const char lock_not_available[] = "55P03";
 
 struct postgresql {
+    struct store store;
     char *url;
-    int64_t patience;        /* 0 for a tool, which has one connection and waits without end */
-    struct session *session; /* NULL while the dialer is at work */
+    int64_t patience;          /* 0 for a tool, which has one connection and waits without end */
+    struct pipeline *pipeline; /* NULL while the dialer is at work */
     struct dialer *dialer;
 
     struct statement *last; /* that was sent */
@@ -33,6 +33,11 @@ struct postgresql {
     struct store_ids blocks; /* of numbers: the one before the first of each */
 };
 
+static struct postgresql *own_of(const struct store *store)
+{
+    return CONTAINER_OF(store, struct postgresql, store);
+}
+
 /* A connection of this process has timed out, and none has been made since. Reads then fail at
  * once, so that the event loop is not held up by each. */
 static atomic_bool is_silent;
@@ -40,53 +45,53 @@ static atomic_bool is_silent;
 /* Of the database's clock over the steady one, when last seen. */
 static atomic_int_least64_t clock_lead;
 
-static struct session *dial(const char *url, struct arena *arena, const char **problem)
+static struct pipeline *dial(const char *url, struct arena *arena, const char **problem)
 {
-    struct session *session = session_open(url, SETUP_MS, arena, problem);
-    if (!session)
+    struct pipeline *pipeline = pipeline_open(url, SETUP_MS, arena, problem);
+    if (!pipeline)
         return NULL;
-    session_ask(session, sql_postgresql_serve.text);
-    if ((*problem = layout_follow_history(session, arena))) {
-        session_close(session);
+    pipeline_ask(pipeline, sql_postgresql_serve.text);
+    if ((*problem = layout_follow_history(pipeline, arena))) {
+        pipeline_close(pipeline);
         return NULL;
     }
     atomic_store(&is_silent, false);
-    return session;
+    return pipeline;
 }
 
 static void hang_up_if_lost(struct postgresql *own)
 {
-    if (!own->session || !own->session->is_lost || !own->patience)
+    if (!own->pipeline || !own->pipeline->is_lost || !own->patience)
         return;
-    if (own->session->was_silent)
+    if (own->pipeline->was_silent)
         atomic_store(&is_silent, true);
-    session_close(own->session);
-    own->session = NULL;
+    pipeline_close(own->pipeline);
+    own->pipeline = NULL;
     own->dialer = dialer_start(dial, own->url);
 }
 
-/* Readies the session for a new transaction, or fails that. */
+/* Readies the pipeline for a new transaction, or fails that. */
 static bool pick_up(struct store *store, int64_t patience)
 {
-    struct postgresql *own = store->postgresql;
+    struct postgresql *own = own_of(store);
     hang_up_if_lost(own);
     arena_free(&own->arena);
     own->blocks = (struct store_ids){0};
     store->state = TRANSACTION_SOUND;
-    if (!own->session) {
+    if (!own->pipeline) {
         const char *problem;
-        own->session =
+        own->pipeline =
             dialer_take(own->dialer, atomic_load(&is_silent) ? 0 : BRIEF_MS, &own->arena, &problem);
-        if (!own->session) {
-            connection_fail_for(store, problem, "connecting");
+        if (!own->pipeline) {
+            driver_fail(store, problem, "connecting");
             return false;
         }
         dialer_stop(own->dialer);
         own->dialer = NULL;
     }
-    session_forgive(own->session);
-    own->session->unless = own->patience ? &is_silent : NULL;
-    own->session->patience = own->patience ? patience : 0;
+    pipeline_forgive(own->pipeline);
+    own->pipeline->unless = own->patience ? &is_silent : NULL;
+    own->pipeline->patience = own->patience ? patience : 0;
     return true;
 }
 
@@ -95,17 +100,17 @@ static struct statement *queue(struct store *store, const struct store_sql *sql,
 {
     struct statement *statement = statement_prepare(store, sql);
     statement_bind_all(statement, args);
-    early_void_all(store->postgresql->session->early);
-    query_send(statement, store->postgresql->session);
+    early_void_all(own_of(store)->pipeline->early);
+    query_send(statement, own_of(store)->pipeline);
     return statement;
 }
 
 static bool wait_for_results(struct store *store, const char *doing)
 {
-    struct session *session = store->postgresql->session;
-    if (session_wait(session))
+    struct pipeline *pipeline = own_of(store)->pipeline;
+    if (pipeline_wait(pipeline))
         return true;
-    connection_fail_for(store, session->problem, session->failed_in ? session->failed_in : doing);
+    driver_fail(store, pipeline->problem, pipeline->failed_in ? pipeline->failed_in : doing);
     return false;
 }
 
@@ -116,25 +121,25 @@ static int64_t number_in(const struct statement *statement, int column)
 
 static void expect(struct store *store, struct statement *statement)
 {
-    query_send_early(statement, store->postgresql->session);
+    query_send_early(statement, own_of(store)->pipeline);
 }
 
 /* A write that returns nothing goes out with the next statement that does, or with the commit. */
 static bool step(struct store *store, struct statement *statement)
 {
-    struct postgresql *own = store->postgresql;
+    struct postgresql *own = own_of(store);
     const struct query *query = statement->handle;
     if (query->row >= 0)
         return query_next(statement);
     if (statement->writes)
-        early_void_all(own->session->early);
-    const struct early *early = early_find(own->session->early, &query->command);
+        early_void_all(own->pipeline->early);
+    const struct early *early = early_find(own->pipeline->early, &query->command);
     if (early) {
         const bool has_come = early->result || wait_for_results(store, statement->name);
         query_use_early(statement, early);
         return has_come && query_next(statement);
     }
-    query_send(statement, own->session);
+    query_send(statement, own->pipeline);
     own->last = statement;
     own->writes += statement->writes;
     return query->translated.has_rows && wait_for_results(store, statement->name) &&
@@ -143,7 +148,7 @@ static bool step(struct store *store, struct statement *statement)
 
 static int64_t last_changes(struct store *store)
 {
-    const struct statement *last = store->postgresql->last;
+    const struct statement *last = own_of(store)->last;
     const struct query *query = last->handle;
     return wait_for_results(store, last->name)
                ? strtoll(PQcmdTuples(query->command.result), NULL, 10)
@@ -153,7 +158,7 @@ static int64_t last_changes(struct store *store)
 /* It counts statements, whose results have yet to come, and so errs towards a change. */
 static int64_t total_changes(const struct store *store)
 {
-    return store->postgresql->writes;
+    return own_of(store)->writes;
 }
 
 static void note_time(struct store *store, const struct statement *clock)
@@ -171,26 +176,26 @@ static int64_t estimate_time(void)
 /* Such as by a restart of the server, while it was idle. A new one may work at once. */
 static bool was_closed(const struct postgresql *own)
 {
-    return own->patience && own->session && own->session->is_lost && !own->session->was_silent;
+    return own->patience && own->pipeline && own->pipeline->is_lost && !own->pipeline->was_silent;
 }
 
 static void try_to_read(struct store *store)
 {
-    struct postgresql *own = store->postgresql;
+    struct postgresql *own = own_of(store);
     if (!pick_up(store, BRIEF_MS))
         return;
     queue(store, &sql_postgresql_begin_read, NO_ARGS);
     struct statement *clock = queue(store, &sql_postgresql_clock, NO_ARGS);
     if (wait_for_results(store, "BEGIN") && query_next(clock))
         note_time(store, clock);
-    own->session->patience = own->patience;
+    own->pipeline->patience = own->patience;
 }
 
 static void begin_read(struct store *store)
 {
     store->began_at = estimate_time();
     try_to_read(store);
-    if (was_closed(store->postgresql))
+    if (was_closed(own_of(store)))
         try_to_read(store);
 }
 
@@ -223,55 +228,55 @@ static struct statement *ask_for_locks(struct store *store, const struct transac
                                                    : 0)));
     struct store_ids keys = {0};
     for (size_t i = awaited; !everything && i < scope->count; i++)
-        *ARENA_PUSH(&store->postgresql->arena, &keys) = key_of(scope->at[i]);
+        *ARENA_PUSH(&own_of(store)->arena, &keys) = key_of(scope->at[i]);
     return keys.count > 0 ? queue(store, &sql_postgresql_try_locks, ARGS(ARG_IDS("keys", &keys)))
                           : NULL;
 }
 
 static void end_overdue_holders(struct store *store)
 {
-    struct session *session = store->postgresql->session;
+    struct pipeline *pipeline = own_of(store)->pipeline;
     struct statement *ended =
         queue(store, &sql_postgresql_end_overdue, ARGS(ARG_INT("key", LAYOUT_INSTANCE_LOCK)));
-    for (const bool worked = session_wait(session); worked && query_next(ended);)
+    for (const bool worked = pipeline_wait(pipeline); worked && query_next(ended);)
         log_warning("ended the transaction of a host that held a write lock and fell silent");
 }
 
 static void enter(struct store *store, const struct statement *facts)
 {
-    struct postgresql *own = store->postgresql;
+    struct postgresql *own = own_of(store);
     note_time(store, facts);
     *ARENA_PUSH(&own->arena, &own->blocks) = number_in(facts, 1);
     migration_need_format(store, number_in(facts, 2));
     if (number_in(facts, 3))
-        connection_fail_for(store, "the database has fsync or synchronous_commit off", "BEGIN");
+        driver_fail(store, "the database has fsync or synchronous_commit off", "BEGIN");
 }
 
 /* False if the locks are another's. */
 static bool make_attempt(struct store *store, const struct transaction_scope *scope,
                          enum attempt attempt)
 {
-    struct postgresql *own = store->postgresql;
+    struct postgresql *own = own_of(store);
     const int64_t left = own->patience - scope->waited;
     if (!pick_up(store, left > BRIEF_MS ? left : BRIEF_MS))
         return true;
     struct statement *tries = ask_for_locks(store, scope, attempt);
     struct statement *facts = queue(store, &sql_postgresql_enter, NO_ARGS);
     const bool worked = wait_for_results(store, "BEGIN");
-    if (!worked && strcmp(own->session->code, lock_not_available) != 0)
+    if (!worked && strcmp(own->pipeline->code, lock_not_available) != 0)
         return true;
     while (worked && tries && query_next(tries))
         store->held[store->held_count++] = number_in(tries, 0) - key_of(0);
     if (worked && (store->holds_everything || store->held_count > 0) && query_next(facts)) {
-        own->session->patience = own->patience;
-        own->session->unless = NULL;
+        own->pipeline->patience = own->patience;
+        own->pipeline->unless = NULL;
         enter(store, facts);
         return true;
     }
-    session_forgive(own->session);
+    pipeline_forgive(own->pipeline);
     queue(store, &sql_postgresql_rollback, NO_ARGS);
     if (worked)
-        session_post(own->session);
+        pipeline_post(own->pipeline);
     else
         end_overdue_holders(store);
     return false;
@@ -291,7 +296,7 @@ static bool try_write(struct store *store, const struct transaction_scope *scope
 {
     store->began_at = estimate_time();
     bool begun = make_attempts(store, scope);
-    if (begun && was_closed(store->postgresql))
+    if (begun && was_closed(own_of(store)))
         begun = make_attempts(store, scope);
     store->holds_everything |=
         begun && store->state != TRANSACTION_SOUND; /* all share the failure */
@@ -300,7 +305,7 @@ static bool try_write(struct store *store, const struct transaction_scope *scope
 
 static int64_t number_at(struct store *store, int64_t position)
 {
-    struct postgresql *own = store->postgresql;
+    struct postgresql *own = own_of(store);
     if (!store->writing && position > 0)
         statement_may_write(store);
     if (!store->writing)
@@ -343,26 +348,26 @@ static void commit(struct store *store, bool synced)
 
 static void end(struct store *store, bool synced)
 {
-    struct postgresql *own = store->postgresql;
+    struct postgresql *own = own_of(store);
     if (statement_may_run(store) && store->writing)
         commit(store, synced);
-    if (own->session && (!store->writing || store->state != TRANSACTION_SOUND)) {
+    if (own->pipeline && (!store->writing || store->state != TRANSACTION_SOUND)) {
         /* After a write that fails unheard, the rest of its pipeline is skipped. */
         if (store->writing)
-            session_wait(own->session);
+            pipeline_wait(own->pipeline);
         queue(store,
               store->state == TRANSACTION_SOUND ? &sql_postgresql_commit : &sql_postgresql_rollback,
               NO_ARGS);
-        session_post(own->session);
+        pipeline_post(own->pipeline);
     }
     hang_up_if_lost(own);
 }
 
 static void close_store(struct store *store)
 {
-    struct postgresql *own = store->postgresql;
+    struct postgresql *own = own_of(store);
     dialer_stop(own->dialer);
-    session_close(own->session);
+    pipeline_close(own->pipeline);
     arena_free(&own->arena);
     free(own->url);
     free(own);
@@ -394,47 +399,34 @@ static const struct driver driver = {
     .close = close_store,
 };
 
-const char *postgresql_describe(const char *url, struct arena *arena)
-{
-    return url_describe(url, arena);
-}
-
-bool postgresql_has_password(const char *url)
-{
-    return url_has_password(url);
-}
-
 const char *postgresql_prepare(const char *url, struct arena *arena)
 {
     const char *problem;
-    struct session *session = session_open(url, 0, arena, &problem);
-    if (session && !(problem = layout_migrate(session, arena)))
-        problem = layout_follow_history(session, arena);
-    session_close(session);
+    struct pipeline *pipeline = pipeline_open(url, 0, arena, &problem);
+    if (pipeline && !(problem = layout_migrate(pipeline, arena)))
+        problem = layout_follow_history(pipeline, arena);
+    pipeline_close(pipeline);
     return problem;
 }
 
 struct store *postgresql_open(const char *url, int64_t patience, struct arena *arena,
                               const char **problem)
 {
-    struct session *session =
-        patience ? dial(url, arena, problem) : session_open(url, 0, arena, problem);
-    if (!session || (*problem = layout_verify(session, arena))) {
-        session_close(session);
+    struct pipeline *pipeline =
+        patience ? dial(url, arena, problem) : pipeline_open(url, 0, arena, problem);
+    if (!pipeline || (*problem = layout_verify(pipeline, arena))) {
+        pipeline_close(pipeline);
         return NULL;
     }
-    struct store *store = memory_new(sizeof *store);
-    store->driver = &driver;
-    store->postgresql = memory_new(sizeof *store->postgresql);
-    *store->postgresql = (struct postgresql){
-        .url = memory_checked(strdup(url)),
-        .patience = patience && patience < BRIEF_MS ? BRIEF_MS : patience,
-        .session = session,
-    };
-    return store;
+    struct postgresql *own = memory_new(sizeof *own);
+    own->store.driver = &driver;
+    own->url = memory_checked(strdup(url));
+    own->patience = patience && patience < BRIEF_MS ? BRIEF_MS : patience;
+    own->pipeline = pipeline;
+    return &own->store;
 }
 
 int64_t postgresql_round_trips(const struct store *store)
 {
-    return store->postgresql->session->round_trips;
+    return own_of(store)->pipeline->round_trips;
 }

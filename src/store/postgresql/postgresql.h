@@ -4,9 +4,6 @@
 
 #include "store/store.h"
 
-const char *postgresql_describe(const char *url, struct arena *arena);
-bool postgresql_has_password(const char *url);
-
 /* Each gives the bare reason for a failure. */
 const char *postgresql_prepare(const char *url, struct arena *arena);
 struct store *postgresql_open(const char *url, int64_t patience, struct arena *arena,

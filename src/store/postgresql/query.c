@@ -25,7 +25,7 @@ struct statement *query_prepare(struct store *store, const char *name, const cha
     struct arena *arena = &query->lasting;
     query->translated = dialect_translate(arena, text);
     const size_t count = query->translated.parameters.count;
-    query->command = (struct session_command){
+    query->command = (struct pipeline_command){
         .name = name,
         .text = query->translated.text,
         .count = (int)count,
@@ -138,20 +138,20 @@ bool query_bind(const struct statement *statement, int index, const struct store
     return true;
 }
 
-void query_send(struct statement *statement, struct session *session)
+void query_send(struct statement *statement, struct pipeline *pipeline)
 {
     struct query *query = statement->handle;
-    session_send(session, &query->command, &query->command.result);
+    pipeline_send(pipeline, &query->command, &query->command.result);
     arena_free(&query->arguments);
     query->row = -1;
 }
 
-void query_send_early(struct statement *statement, struct session *session)
+void query_send_early(struct statement *statement, struct pipeline *pipeline)
 {
     struct query *query = statement->handle;
-    if (!early_find(session->early, &query->command))
-        session_send(session, &query->command,
-                     &early_add(&session->early, &query->command)->result);
+    if (!early_find(pipeline->early, &query->command))
+        pipeline_send(pipeline, &query->command,
+                      &early_add(&pipeline->early, &query->command)->result);
     arena_free(&query->arguments);
 }
 

@@ -3,13 +3,13 @@
 #define RESTANTE_STORE_POSTGRESQL_QUERY_H
 
 #include "store/postgresql/dialect.h"
-#include "store/postgresql/session.h"
+#include "store/postgresql/pipeline.h"
 #include "store/statement.h"
 
 /* A statement's `handle`. */
 struct query {
     struct dialect_statement translated;
-    struct session_command command;
+    struct pipeline_command command;
     const PGresult *early_result; /* in place of the command's, until its rows end */
     int row;                      /* -1 until it has run */
     struct arena lasting;
@@ -30,11 +30,11 @@ void query_add_number(struct buffer *out, int64_t number, size_t size);
 void query_add_text(struct buffer *out, struct bytes text);
 
 /* Queues a statement that is bound. */
-void query_send(struct statement *statement, struct session *session);
+void query_send(struct statement *statement, struct pipeline *pipeline);
 
 /* The same for one that is yet to be run; and in place of sending it then, once its result is in.
  */
-void query_send_early(struct statement *statement, struct session *session);
+void query_send_early(struct statement *statement, struct pipeline *pipeline);
 void query_use_early(struct statement *statement, const struct early *early);
 
 /* Once its result has come: moves to the next row, or returns false. */

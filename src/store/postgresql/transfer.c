@@ -3,10 +3,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "store/connection.h"
 #include "store/postgresql/bulk.h"
 #include "store/postgresql/layout.h"
 #include "store/postgresql/transfer.sql.h"
+#include "store/statement.h"
 #include "store/transaction.h"
 
 struct work {
@@ -36,10 +36,13 @@ static const char *in_table(const struct work *work, size_t table, const char *p
 static const char *survey(struct work *work)
 {
     struct transfer *transfer = work->transfer;
-    transaction_begin_read(transfer->source);
-    work->tables = store_names(transfer->source, work->arena, &sql_transfer_list_tables, NO_ARGS);
-    if (transaction_end(transfer->source) != TRANSACTION_SOUND)
-        return arena_printf(work->arena, "%s", transaction_problem(transfer->source));
+    struct store *source = transfer->source;
+    STORE_EACH (source, source->driver->list_tables, NO_ARGS) {
+        if (!statement_int(source, 1))
+            *ARENA_PUSH(work->arena, &work->tables) = statement_bytes(source, work->arena, 0).data;
+    }
+    if (transaction_state(source) != TRANSACTION_SOUND)
+        return arena_printf(work->arena, "%s", transaction_problem(source));
     transfer->tables = (int64_t)work->tables.count;
     work->tallies = arena_new(work->arena, work->tables.count * sizeof *work->tallies);
     uint64_t digest = 0;
@@ -114,18 +117,20 @@ static enum transfer_outcome fill_if_empty(struct work *work, const char **probl
 
 enum transfer_outcome transfer_run(struct transfer *transfer, struct arena *arena)
 {
-    struct session *session = session_open(transfer->url, 0, arena, &transfer->problem);
-    if (!session)
+    struct pipeline *pipeline = pipeline_open(transfer->url, 0, arena, &transfer->problem);
+    if (!pipeline)
         return TRANSFER_FAILED;
     struct work work = {.transfer = transfer, .arena = arena};
-    work.bulk = (struct bulk){transfer->source->db, session->connection, arena, on_row, &work};
+    work.bulk = (struct bulk){transfer->source, pipeline->connection, arena, on_row, &work};
     enum transfer_outcome outcome = TRANSFER_FAILED;
+    transaction_begin_read(transfer->source);
     if (!(transfer->problem = survey(&work)) &&
-        !(transfer->problem = layout_migrate(session, arena))) {
-        PQexitPipelineMode(session->connection); /* which has no COPY */
-        PQsetnonblocking(session->connection, false);
+        !(transfer->problem = layout_migrate(pipeline, arena))) {
+        PQexitPipelineMode(pipeline->connection); /* which has no COPY */
+        PQsetnonblocking(pipeline->connection, false);
         outcome = fill_if_empty(&work, &transfer->problem);
     }
-    session_close(session);
+    transaction_end(transfer->source);
+    pipeline_close(pipeline);
     return outcome;
 }

@@ -1,6 +1,3 @@
--- name: transfer_list_tables
-SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY name;
-
 -- A limit that the server sets is meant for requests.
 -- name: transfer_begin
 BEGIN ISOLATION LEVEL READ COMMITTED;

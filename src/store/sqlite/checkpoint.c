@@ -1,11 +1,13 @@
 /* SQLite has no call for a checkpoint of limited size. But it copies nothing past the oldest
  * reader's mark, so a step poses as a reader. The layout and the locks are those of "The WAL-Index
- * Header" in https://www.sqlite.org/walformat.html, which all versions share. */
+ * Header" in https://www.sqlite.org/walformat.html, and a step is taken only if the index
+ * says that it has that version. */
 #include "store/sqlite/checkpoint.h"
 
 #include "base/log.h"
 
 enum {
+    KNOWN_VERSION = 3007000,
     REGION_BYTES = 32 << 10,
     READERS = 5, /* of which the first is for those that do not use the log */
     FIRST_READER_LOCK = 3,
@@ -14,7 +16,8 @@ enum {
 #define UNUSED_MARK UINT32_MAX
 
 struct log_index {
-    uint32_t before_length[4];
+    uint32_t version;
+    uint32_t before_length[3];
     uint32_t length; /* like all of these, in frames */
     uint32_t rest_of_headers[19];
     uint32_t copied;
@@ -44,17 +47,17 @@ static int take_mark(sqlite3_file *file)
 }
 
 /* A connection cannot checkpoint inside its own transaction, hence the second one. */
-static void copy(struct store *store)
+static void copy(struct connection *own)
 {
     struct arena arena = {0};
     const char *problem = NULL;
-    if (!store->checkpointer)
-        store->checkpointer = connection_open(store->path, false, &arena, &problem);
-    if (store->checkpointer) {
-        const int code = sqlite3_wal_checkpoint_v2(store->checkpointer, "main",
+    if (!own->checkpointer)
+        own->checkpointer = connection_open(own->path, false, &arena, &problem);
+    if (own->checkpointer) {
+        const int code = sqlite3_wal_checkpoint_v2(own->checkpointer, "main",
                                                    SQLITE_CHECKPOINT_PASSIVE, NULL, NULL);
         if (code != SQLITE_OK && code != SQLITE_BUSY)
-            problem = connection_problem(store->checkpointer, &arena);
+            problem = connection_problem(own->checkpointer, &arena);
     }
     if (problem)
         log_warning("cannot checkpoint: %s", problem);
@@ -63,9 +66,9 @@ static void copy(struct store *store)
 
 /* SQLite syncs only when it reaches the end of the log, and would leave all the waiting to the last
  * step. After a failed sync the pages may be gone, so they count as not copied. */
-static bool sync_step(struct store *store, volatile struct log_index *index, uint32_t start)
+static bool sync_step(struct connection *own, volatile struct log_index *index, uint32_t start)
 {
-    sqlite3_file *file = main_file(store->checkpointer);
+    sqlite3_file *file = main_file(own->checkpointer);
     const int code = file->pMethods->xSync(file, SQLITE_SYNC_NORMAL);
     if (code != SQLITE_OK) {
         index->copied = start;
@@ -74,24 +77,24 @@ static bool sync_step(struct store *store, volatile struct log_index *index, uin
     return code == SQLITE_OK;
 }
 
-bool checkpoint_step(struct store *store)
+bool checkpoint_step(struct connection *own)
 {
-    sqlite3_file *file = main_file(store->db);
+    sqlite3_file *file = main_file(own->db);
     volatile void *region = NULL;
-    if (file->pMethods->xShmMap(file, 0, REGION_BYTES, false, &region) != SQLITE_OK || !region)
-        return false;
+    const bool mapped = file->pMethods->xShmMap(file, 0, REGION_BYTES, false, &region) == SQLITE_OK;
     volatile struct log_index *index = region;
-    const uint32_t start = index->copied, end = start + CHECKPOINT_STEP_PAGES;
-    if (index->length <= end) {
-        copy(store);
+    if (!mapped || !index || index->version != KNOWN_VERSION ||
+        index->length <= index->copied + CHECKPOINT_STEP_PAGES) {
+        copy(own);
         return false;
     }
+    const uint32_t start = index->copied;
     const int reader = take_mark(file);
     if (!reader)
         return true;
-    index->marks[reader] = end;
-    copy(store);
+    index->marks[reader] = start + CHECKPOINT_STEP_PAGES;
+    copy(own);
     index->marks[reader] = UNUSED_MARK;
     set_lock(file, reader, SQLITE_SHM_UNLOCK);
-    return index->copied > start && sync_step(store, index, start);
+    return index->copied > start && sync_step(own, index, start);
 }

@@ -2,7 +2,7 @@
 #ifndef RESTANTE_STORE_SQLITE_CHECKPOINT_H
 #define RESTANTE_STORE_SQLITE_CHECKPOINT_H
 
-#include "store/connection.h"
+#include "store/sqlite/connection.h"
 
 enum {
     /* A longer log copies each busy mailbox's pages less often, and stalls writers for longer. */
@@ -11,7 +11,7 @@ enum {
     CHECKPOINT_STEP_PAGES = 4500,
 };
 
-/* Only while `store->db` holds the write lock: see connection.c. True if another step is due. */
-bool checkpoint_step(struct store *store);
+/* Only while `own->db` holds the write lock: see connection.c. True if another step is due. */
+bool checkpoint_step(struct connection *own);
 
 #endif

@@ -1,5 +1,6 @@
 #include "store/sqlite/sqlite.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -7,19 +8,37 @@
 #include "base/clock.h"
 #include "base/json_out.h"
 #include "base/memory.h"
+#include "store/migration.h"
+#include "store/sqlite/format.h"
 #include "store/sqlite/sqlite_transaction.h"
 #include "store/statement.h"
 
 static const struct store_sql list_tables = {
-    "list_tables", "SELECT name, type = 'view' FROM sqlite_schema WHERE type IN ('table', 'view')"};
+    "list_tables", "SELECT name, type = 'view' FROM sqlite_schema WHERE type IN ('table', 'view') "
+                   "AND name NOT LIKE 'sqlite%' ORDER BY name"};
+
+void sqlite_spell_lists(const char *text, struct buffer *sql)
+{
+    static const char opening[] = " IN (:";
+    for (const char *list; (list = strstr(text, opening));) {
+        const char *name = list + strlen(opening);
+        const int length = (int)strspn(name, "abcdefghijklmnopqrstuvwxyz_");
+        buffer_add(sql, (struct bytes){text, (size_t)(list - text)});
+        buffer_printf(
+            sql, name[length] == ')' ? " IN (SELECT value FROM json_each(:%.*s)" : " IN (:%.*s",
+            length, name);
+        text = name + length;
+    }
+    buffer_add_text(sql, text);
+}
 
 static struct statement *prepare(struct store *store, const char *name, const char *text)
 {
     struct buffer sql = {0};
-    statement_spell_lists(text, &sql);
+    sqlite_spell_lists(text, &sql);
     sqlite3_stmt *handle;
-    const int code =
-        sqlite3_prepare_v3(store->db, sql.data, -1, SQLITE_PREPARE_PERSISTENT, &handle, NULL);
+    const int code = sqlite3_prepare_v3(connection_of(store)->db, sql.data, -1,
+                                        SQLITE_PREPARE_PERSISTENT, &handle, NULL);
     buffer_free(&sql);
     if (code != SQLITE_OK) {
         connection_fail(store, name);
@@ -109,24 +128,46 @@ static struct driver_value value_of(const struct statement *statement, int colum
     return (struct driver_value){.bytes = {data ? data : "", (size_t)sqlite3_value_bytes(value)}};
 }
 
+static enum driver_type type_of(const struct statement *statement, int column)
+{
+    const int type = sqlite3_column_type(statement->handle, column);
+    return type == SQLITE_INTEGER ? DRIVER_NUMBER
+           : type == SQLITE_TEXT  ? DRIVER_TEXT
+                                  : DRIVER_BYTES;
+}
+
 static int64_t last_changes(struct store *store)
 {
-    return sqlite3_changes64(store->db);
+    return sqlite3_changes64(connection_of(store)->db);
 }
 
 static int64_t total_changes(const struct store *store)
 {
-    return sqlite3_total_changes64(store->db);
+    return sqlite3_total_changes64(connection_of(store)->db);
+}
+
+static int64_t version(struct store *store)
+{
+    static const struct store_sql read = {"data_version", "PRAGMA data_version"};
+
+    return sqlite_transaction_pragma(store, &read);
+}
+
+static void drop_cache(struct store *store)
+{
+    sqlite3_db_release_memory(connection_of(store)->db);
 }
 
 /* The last connection to close checkpoints, under a lock that keeps every other one out. */
 static void close_file(struct store *store)
 {
-    sqlite3_close(store->checkpointer);
-    sqlite3_close(store->db);
-    if (store->turnstile >= 0)
-        close(store->turnstile);
-    free(store->path);
+    struct connection *own = connection_of(store);
+    sqlite3_close(own->checkpointer);
+    sqlite3_close(own->db);
+    if (own->turnstile >= 0)
+        close(own->turnstile);
+    free(own->path);
+    free(own);
 }
 
 static const struct driver driver = {
@@ -140,22 +181,57 @@ static const struct driver driver = {
     .reset = reset,
     .column_name = column_name,
     .value = value_of,
+    .type = type_of,
     .last_changes = last_changes,
     .total_changes = total_changes,
     .begin_read = sqlite_transaction_begin_read,
     .try_write = sqlite_transaction_try_write,
+    .leave_line = sqlite_transaction_leave_line,
     .begin_part = sqlite_transaction_begin_part,
     .end_part = sqlite_transaction_end_part,
     .end = sqlite_transaction_end,
+    .version = version,
     .clock = clock_wall,
+    .drop_cache = drop_cache,
     .close = close_file,
 };
 
+bool sqlite_drives(const struct store *store)
+{
+    return store->driver == &driver;
+}
+
 struct store *sqlite_new_store(const char *path)
 {
-    struct store *store = memory_new(sizeof *store);
-    store->driver = &driver;
-    store->path = memory_checked(strdup(path));
-    store->turnstile = -1;
-    return store;
+    struct connection *own = memory_new(sizeof *own);
+    own->store.driver = &driver;
+    own->path = memory_checked(strdup(path));
+    own->turnstile = -1;
+    return &own->store;
+}
+
+const char *sqlite_prepare(const char *path, struct arena *arena)
+{
+    /* SQLite would make it readable by all. Its WAL takes the same mode. */
+    const int made = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (made >= 0)
+        close(made);
+    const char *problem = NULL;
+    sqlite3 *db = connection_open(path, true, arena, &problem);
+    if (db)
+        problem = format_prepare(db, arena);
+    sqlite3_close(db);
+    return problem;
+}
+
+struct store *sqlite_open(const char *path, struct arena *arena, const char **problem)
+{
+    struct store *store = sqlite_new_store(path);
+    sqlite3 *db = connection_of(store)->db = connection_open(path, false, arena, problem);
+    int format = 0;
+    if (db && !(*problem = format_read(db, &format, arena)) &&
+        !(*problem = migration_judge(format, arena)))
+        return store;
+    store_close(store);
+    return NULL;
 }

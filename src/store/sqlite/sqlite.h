@@ -1,10 +1,20 @@
-/* The driver for one host: a file that processes write one at a time. */
+/* The driver for one host: a file that processes write one at a time. location.h is what the rest
+ * of the program calls. */
 #ifndef RESTANTE_STORE_SQLITE_SQLITE_H
 #define RESTANTE_STORE_SQLITE_SQLITE_H
 
-#include "store/connection.h"
+#include "base/buffer.h"
+#include "store/store.h"
 
-/* With no connection yet. store_file_close() frees it. */
+const char *sqlite_prepare(const char *path, struct arena *arena);
+struct store *sqlite_open(const char *path, struct arena *arena, const char **problem);
+
+/* One that is not connected yet. */
 struct store *sqlite_new_store(const char *path);
+
+bool sqlite_drives(const struct store *store);
+
+/* SQLite has no arrays, so a list is bound as JSON. Appends the text that is really prepared. */
+void sqlite_spell_lists(const char *text, struct buffer *sql);
 
 #endif

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "store/migration.h"
 #include "store/sqlite/checkpoint.h"
@@ -28,15 +29,27 @@ static const struct store_sql begin_part = {"SAVEPOINT", "SAVEPOINT part"};
 static const struct store_sql undo_part = {"ROLLBACK TO", "ROLLBACK TO part"};
 static const struct store_sql end_part = {"RELEASE", "RELEASE part"};
 
+/* Runs BEGIN and its like even after a failure, and gives SQLite's code. */
+static int try_control(struct store *store, const struct store_sql *sql)
+{
+    statement_end_rows(store);
+    const struct statement *statement = statement_prepare(store, sql);
+    if (!statement)
+        return sqlite3_errcode(connection_of(store)->db);
+    const int code = sqlite3_step(statement->handle);
+    sqlite3_reset(statement->handle);
+    return code == SQLITE_DONE ? SQLITE_OK : code;
+}
+
 static void control(struct store *store, const struct store_sql *sql)
 {
-    if (store->state == TRANSACTION_SOUND && statement_control(store, sql) != SQLITE_OK)
+    if (store->state == TRANSACTION_SOUND && try_control(store, sql) != SQLITE_OK)
         connection_fail(store, sql->name);
 }
 
 void sqlite_transaction_begin_read(struct store *store)
 {
-    sqlite3_busy_timeout(store->db, READ_PATIENCE_MS);
+    sqlite3_busy_timeout(connection_of(store)->db, READ_PATIENCE_MS);
     control(store, &begin_read);
 }
 
@@ -59,25 +72,28 @@ static int open_turnstile(const char *store_path)
  * turnstile is next in line, since the process that has just written must pass it too. */
 static bool pass_turnstile(struct store *store, int64_t waited)
 {
-    if (store->turnstile < 0)
-        store->turnstile = open_turnstile(store->path);
-    if (!store->at_turnstile)
-        store->at_turnstile = flock(store->turnstile, LOCK_EX | LOCK_NB) == 0;
-    return store->at_turnstile || store->turnstile < 0 || waited >= TURNSTILE_PATIENCE_MS;
+    struct connection *own = connection_of(store);
+    if (own->turnstile < 0)
+        own->turnstile = open_turnstile(own->path);
+    if (!own->at_turnstile)
+        own->at_turnstile = flock(own->turnstile, LOCK_EX | LOCK_NB) == 0;
+    return own->at_turnstile || own->turnstile < 0 || waited >= TURNSTILE_PATIENCE_MS;
 }
 
 void sqlite_transaction_leave_line(struct store *store)
 {
-    if (store->at_turnstile)
-        flock(store->turnstile, LOCK_UN);
-    store->at_turnstile = false;
+    struct connection *own = connection_of(store);
+    if (own->at_turnstile)
+        flock(own->turnstile, LOCK_UN);
+    own->at_turnstile = false;
 }
 
 /* How many pages this connection has written to the log since it last asked. */
 static int take_pages_written(struct store *store)
 {
     int written = 0, unused;
-    sqlite3_db_status(store->db, SQLITE_DBSTATUS_CACHE_WRITE, &written, &unused, true);
+    sqlite3_db_status(connection_of(store)->db, SQLITE_DBSTATUS_CACHE_WRITE, &written, &unused,
+                      true);
     return written;
 }
 
@@ -88,35 +104,38 @@ static int on_wal_commit(void *data, sqlite3 *db, const char *schema, int pages)
     (void)db;
     (void)schema;
     struct store *store = data;
+    struct connection *own = connection_of(store);
     const int written = take_pages_written(store);
     if (pages / CHECKPOINT_PAGES > (pages - written) / CHECKPOINT_PAGES)
-        store->checkpoint_due = true;
-    if (store->wiping && pages == written) {
-        store->wiped = store->wiping;
-        store->wipe_due = 0;
+        own->checkpoint_due = true;
+    if (own->wiping && pages == written) {
+        own->wiped = own->wiping;
+        own->wipe_due = 0;
     }
     return SQLITE_OK;
 }
 
-/* A migration takes the write lock too, so the answer holds until the transaction ends. */
-static void check_format(struct store *store)
+int64_t sqlite_transaction_pragma(struct store *store, const struct store_sql *sql)
 {
-    const int64_t format = store_number(store, &read_format, NO_ARGS);
+    struct statement *statement = statement_may_run(store) ? statement_prepare(store, sql) : NULL;
+    const int64_t value =
+        statement && statement_start(store, statement) ? statement_int(store, 0) : 0;
     statement_end_rows(store);
-    migration_need_format(store, format);
+    return value;
 }
 
 /* False if another process has the lock. */
 static bool take_lock(struct store *store)
 {
-    const int code = statement_control(store, &begin_write);
+    const int code = try_control(store, &begin_write);
     if ((code & 0xFF) == SQLITE_BUSY)
         return false;
     store->state = TRANSACTION_SOUND;
     if (code != SQLITE_OK)
         connection_fail(store, begin_write.name);
     take_pages_written(store);
-    check_format(store);
+    /* A migration takes the write lock too, so the answer holds until the transaction ends. */
+    migration_need_format(store, sqlite_transaction_pragma(store, &read_format));
     return true;
 }
 
@@ -126,44 +145,50 @@ static bool take_lock(struct store *store)
  */
 static void begin_wipe(struct store *store)
 {
-    sqlite3_db_release_memory(store->db);
-    if (sqlite3_exec(store->db, "PRAGMA journal_size_limit = 0", NULL, NULL, NULL) == SQLITE_OK)
-        store->wiping = store->wipe_due;
-    store->wipe_due = 0;
+    struct connection *own = connection_of(store);
+    sqlite3_db_release_memory(own->db);
+    if (sqlite3_exec(own->db, "PRAGMA journal_size_limit = 0", NULL, NULL, NULL) == SQLITE_OK)
+        own->wiping = own->wipe_due;
+    own->wipe_due = 0;
 }
 
 static void end_wipe(struct store *store)
 {
-    if (sqlite3_exec(store->db, CONNECTION_USUAL_LOG_LIMIT, NULL, NULL, NULL) != SQLITE_OK)
-        log_warning("cannot restore the log's size limit: %s", sqlite3_errmsg(store->db));
-    store->wiping = 0;
+    struct connection *own = connection_of(store);
+    if (sqlite3_exec(own->db, CONNECTION_USUAL_LOG_LIMIT, NULL, NULL, NULL) != SQLITE_OK)
+        log_warning("cannot restore the log's size limit: %s", sqlite3_errmsg(own->db));
+    own->wiping = 0;
 }
 
 /* The number is how many pages may be held beyond the cache's size before some go to the log. */
 static void set_unspilled(struct store *store, bool unspilled)
 {
+    struct connection *own = connection_of(store);
     const char *pragma = unspilled ? "PRAGMA cache_spill = 2147483647" : "PRAGMA cache_spill = 1";
-    if (sqlite3_exec(store->db, pragma, NULL, NULL, NULL) == SQLITE_OK)
-        store->unspilled = unspilled;
+    if (sqlite3_exec(own->db, pragma, NULL, NULL, NULL) == SQLITE_OK)
+        own->unspilled = unspilled;
     else
         connection_fail(store, "cache_spill");
 }
 
 bool sqlite_transaction_try_write(struct store *store, const struct transaction_scope *scope)
 {
+    struct connection *own = connection_of(store);
     if (!pass_turnstile(store, scope->waited))
         return false;
-    sqlite3_busy_timeout(store->db, 0);
-    sqlite3_wal_hook(store->db, on_wal_commit, store);
+    sqlite3_busy_timeout(own->db, 0);
+    sqlite3_wal_hook(own->db, on_wal_commit, store);
     if (!take_lock(store))
         return false;
-    if (store->state == TRANSACTION_SOUND && (store->checkpoint_due || store->wipe_due)) {
-        store->checkpoint_due = checkpoint_step(store);
+    if (store->state == TRANSACTION_SOUND && (own->checkpoint_due || own->wipe_due)) {
+        const int64_t start = clock_steady_micros();
+        own->checkpoint_due = checkpoint_step(own);
+        store->checkpoint_micros = clock_steady_micros() - start;
         /* Only a transaction that begins after the checkpoint starts the log again. */
-        statement_control(store, &rollback);
+        try_control(store, &rollback);
         if (!take_lock(store))
             return false;
-        if (store->wipe_due)
+        if (own->wipe_due)
             begin_wipe(store);
     }
     sqlite_transaction_leave_line(store);
@@ -172,7 +197,8 @@ bool sqlite_transaction_try_write(struct store *store, const struct transaction_
 
 void sqlite_transaction_begin_part(struct store *store)
 {
-    store->changes_before_part = sqlite3_total_changes64(store->db);
+    struct connection *own = connection_of(store);
+    own->changes_before_part = sqlite3_total_changes64(own->db);
     control(store, &begin_part);
 }
 
@@ -192,7 +218,7 @@ static void prepare_to_undo(struct store *store)
         set_unspilled(store, true);
         return;
     }
-    const int code = sqlite3_db_cacheflush(store->db);
+    const int code = sqlite3_db_cacheflush(connection_of(store)->db);
     take_pages_written(store);
     if (code != SQLITE_OK) {
         snprintf(store->problem, sizeof store->problem, "%s, in %s", sqlite3_errstr(code),
@@ -203,7 +229,8 @@ static void prepare_to_undo(struct store *store)
 
 void sqlite_transaction_end_part(struct store *store, bool keep)
 {
-    if (!keep && sqlite3_total_changes64(store->db) != store->changes_before_part)
+    struct connection *own = connection_of(store);
+    if (!keep && sqlite3_total_changes64(own->db) != own->changes_before_part)
         prepare_to_undo(store);
     if (!keep)
         control(store, &undo_part);
@@ -219,18 +246,19 @@ static bool commit_write(struct store *store, bool synced)
 
 void sqlite_transaction_end(struct store *store, bool synced)
 {
+    struct connection *own = connection_of(store);
     if (store->state != TRANSACTION_SOUND || !store->writing)
         control(store, &commit);
     else if (!commit_write(store, synced))
         connection_fail(store, commit.name);
     statement_end_rows(store);
-    if (!sqlite3_get_autocommit(store->db))
-        statement_control(store, &rollback);
+    if (!sqlite3_get_autocommit(own->db))
+        try_control(store, &rollback);
     /* On a full disk, a checkpoint lets the log be written again from its start. */
     if (store->writing && store->state == TRANSACTION_FAILED)
-        store->checkpoint_due = true;
-    if (store->wiping)
+        own->checkpoint_due = true;
+    if (own->wiping)
         end_wipe(store);
-    if (store->unspilled && store->writing && store->state != TRANSACTION_NEEDS_LOCK)
+    if (own->unspilled && store->writing && store->state != TRANSACTION_NEEDS_LOCK)
         set_unspilled(store, false);
 }

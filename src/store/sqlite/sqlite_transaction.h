@@ -2,7 +2,7 @@
 #ifndef RESTANTE_STORE_SQLITE_SQLITE_TRANSACTION_H
 #define RESTANTE_STORE_SQLITE_SQLITE_TRANSACTION_H
 
-#include "store/connection.h"
+#include "store/sqlite/connection.h"
 
 void sqlite_transaction_begin_read(struct store *store);
 bool sqlite_transaction_try_write(struct store *store, const struct transaction_scope *scope);
@@ -10,5 +10,8 @@ void sqlite_transaction_leave_line(struct store *store);
 void sqlite_transaction_begin_part(struct store *store);
 void sqlite_transaction_end_part(struct store *store, bool keep);
 void sqlite_transaction_end(struct store *store, bool synced);
+
+/* The number that a PRAGMA reads. It leaves no rows open. */
+int64_t sqlite_transaction_pragma(struct store *store, const struct store_sql *sql);
 
 #endif

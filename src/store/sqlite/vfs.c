@@ -2,18 +2,35 @@
 
 #include <pthread.h>
 #include <stdalign.h>
+#include <string.h>
 
 #include "base/log.h"
 #include "base/memory.h"
-#include "store/sqlite/gather.h"
 #include "store/sqlite/scrub.h"
+
+enum {
+    /* A file of SQLite's need not take more than its largest page in one write. */
+    LARGEST_WRITE = 64 << 10,
+    SMALLEST_PAGE = 512,
+};
+
+/* While COMMIT runs. SQLite syncs the log before it lets anybody see a commit, so until then its
+ * writes can be held back and joined: it would make two system calls for each page. */
+struct commit {
+    bool synced;
+    bool is_sealed;  /* that sync has come, and nothing is held back any more */
+    int64_t written; /* bytes, held back or not */
+    char *held;      /* room for LARGEST_WRITE */
+    int size;        /* of what is held back */
+    sqlite3_int64 offset;
+};
 
 /* It follows the real VFS's file in memory. `methods` are that file's, but for a few. */
 struct file {
     sqlite3_io_methods methods;
     const sqlite3_io_methods *real;
 
-    struct gather *gather; /* of a log, during a commit */
+    struct commit *commit; /* of a log, or NULL */
 
     bool scrubbing;
     int64_t most_bytes; /* while scrubbing, the store is no larger than this */
@@ -26,24 +43,54 @@ static struct file *file_of(const sqlite3_file *base)
     return CONTAINER_OF(base->pMethods, struct file, methods);
 }
 
+static int log_flush(sqlite3_file *base)
+{
+    const struct file *file = file_of(base);
+    struct commit *commit = file->commit;
+    if (!commit || commit->size == 0)
+        return SQLITE_OK;
+    const int size = commit->size;
+    commit->size = 0;
+    return file->real->xWrite(base, commit->held, size, commit->offset);
+}
+
 static int log_write(sqlite3_file *base, const void *bytes, int size, sqlite3_int64 offset)
 {
     const struct file *file = file_of(base);
-    return file->gather ? gather_write(file->gather, bytes, size, offset)
-                        : file->real->xWrite(base, bytes, size, offset);
+    struct commit *commit = file->commit;
+    if (!commit || commit->is_sealed)
+        return file->real->xWrite(base, bytes, size, offset);
+    commit->written += size;
+    const bool joins =
+        offset == commit->offset + commit->size && commit->size + size <= LARGEST_WRITE;
+    const int code = joins ? SQLITE_OK : log_flush(base);
+    if (code != SQLITE_OK)
+        return code;
+    if (size > LARGEST_WRITE)
+        return file->real->xWrite(base, bytes, size, offset);
+    commit->offset = offset - commit->size;
+    memcpy(commit->held + commit->size, bytes, (size_t)size);
+    commit->size += size;
+    return SQLITE_OK;
 }
 
 static int log_read(sqlite3_file *base, void *bytes, int size, sqlite3_int64 offset)
 {
-    const struct file *file = file_of(base);
-    const int code = file->gather ? gather_flush(file->gather) : SQLITE_OK;
-    return code != SQLITE_OK ? code : file->real->xRead(base, bytes, size, offset);
+    const int code = log_flush(base);
+    return code != SQLITE_OK ? code : file_of(base)->real->xRead(base, bytes, size, offset);
 }
 
+/* A sync that comes before any page is for the header of a log that starts again. Without it, a
+ * power cut could bring back part of the old log, so it is never left out. */
 static int log_sync(sqlite3_file *base, int flags)
 {
-    const struct file *file = file_of(base);
-    return file->gather ? gather_sync(file->gather, flags) : file->real->xSync(base, flags);
+    struct commit *commit = file_of(base)->commit;
+    const int code = log_flush(base);
+    if (commit)
+        commit->is_sealed = commit->written >= SMALLEST_PAGE;
+    if (code != SQLITE_OK || (commit && commit->is_sealed && !commit->synced))
+        return code;
+    return file_of(base)->real->xSync(base, flags);
 }
 
 /* SQLite writes the main file a page at a time. */
@@ -129,23 +176,24 @@ static int run(sqlite3_stmt *statement)
     return sqlite3_reset(statement);
 }
 
-int vfs_commit(sqlite3_stmt *commit, bool synced)
+int vfs_commit(sqlite3_stmt *statement, bool synced)
 {
     sqlite3_file *log = NULL;
-    sqlite3_file_control(sqlite3_db_handle(commit), "main", SQLITE_FCNTL_JOURNAL_POINTER,
+    sqlite3_file_control(sqlite3_db_handle(statement), "main", SQLITE_FCNTL_JOURNAL_POINTER,
                          (void *)&log);
     /* A copy that the CLI opens may not be in WAL mode. */
     if (!log->pMethods || log->pMethods->xWrite != log_write)
-        return run(commit);
+        return run(statement);
 
     struct file *file = file_of(log);
-    char bytes[GATHER_LARGEST_WRITE];
-    struct gather gather = {.log = log, .real = file->real, .synced = synced, .bytes = bytes};
-    file->gather = &gather;
-    const int code = run(commit);
-    file->gather = NULL;
-    if (code == SQLITE_OK && gather.size > 0)
-        log_bug("a commit ended with no mark");
+    char held[LARGEST_WRITE];
+    struct commit commit = {.synced = synced, .held = held};
+    file->commit = &commit;
+    const int code = run(statement);
+    /* Nothing is left by now unless `synchronous` has been lowered, as a test's control does. */
+    if (code == SQLITE_OK && log_flush(log) != SQLITE_OK)
+        log_bug("a commit ended with no sync, and cannot be written");
+    file->commit = NULL;
     return code;
 }
 

@@ -1,4 +1,4 @@
--- name: session_find_fault
+-- name: pipeline_find_fault
 SELECT CASE
     WHEN current_setting('server_version_num')::int < 150000
         THEN 'it is PostgreSQL ' || current_setting('server_version') || ', and 15 or later is needed'

@@ -1,7 +1,7 @@
 /* One connection, in libpq's pipeline mode: commands are queued, and go out together when somebody
  * waits. Nothing is ever cancelled, since that would show a commit that the standby lacks. */
-#ifndef RESTANTE_STORE_POSTGRESQL_SESSION_H
-#define RESTANTE_STORE_POSTGRESQL_SESSION_H
+#ifndef RESTANTE_STORE_POSTGRESQL_PIPELINE_H
+#define RESTANTE_STORE_POSTGRESQL_PIPELINE_H
 
 #include <libpq-fe.h>
 #include <stdatomic.h>
@@ -10,41 +10,41 @@
 #include "base/arena.h"
 #include "store/postgresql/early.h"
 
-struct session {
+struct pipeline {
     PGconn *connection;
     uint64_t id;
     int64_t patience;          /* for a silent server; 0 has no end */
     const atomic_bool *unless; /* if it is set, a wait ends once this is true */
     int64_t round_trips;
 
-    /* The first failure since session_forgive(). */
+    /* The first failure since pipeline_forgive(). */
     bool failed;
     char problem[256], code[6];
     const char *failed_in;
     bool is_lost, was_silent; /* these stay */
 
-    struct session_debt *debts; /* the results still to come */
+    struct pipeline_debt *debts; /* the results still to come */
     size_t first_debt, debt_count, debt_room;
     PGresult *answer;
     struct early *early;
 };
 
 /* Blocks. NULL, with the reason, if no server takes it or one is unfit to be a store. */
-struct session *session_open(const char *url, int64_t patience, struct arena *arena,
-                             const char **problem);
-void session_close(struct session *session);
+struct pipeline *pipeline_open(const char *url, int64_t patience, struct arena *arena,
+                               const char **problem);
+void pipeline_close(struct pipeline *pipeline);
 
 /* The result goes to `*result`, which must last until somebody has waited. */
-void session_send(struct session *session, struct session_command *command, PGresult **result);
+void pipeline_send(struct pipeline *pipeline, struct pipeline_command *command, PGresult **result);
 
 /* Sends what is queued. The first does not wait, and the second is false after any failure. */
-void session_post(struct session *session);
-bool session_wait(struct session *session);
+void pipeline_post(struct pipeline *pipeline);
+bool pipeline_wait(struct pipeline *pipeline);
 
 /* For what is run rarely: waits, and gives the first value as text until the next call, or "" if
  * there is none. NULL after any failure. */
-const char *session_ask(struct session *session, const char *text);
+const char *pipeline_ask(struct pipeline *pipeline, const char *text);
 
-void session_forgive(struct session *session);
+void pipeline_forgive(struct pipeline *pipeline);
 
 #endif

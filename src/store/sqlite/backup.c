@@ -9,18 +9,12 @@
 #include <unistd.h>
 
 #include "base/buffer.h"
-#include "base/memory.h"
-#include "store/connection.h"
 #include "store/migration.h"
+#include "store/sqlite/connection.h"
+#include "store/sqlite/format.h"
 #include "store/sqlite/sqlite.h"
 #include "store/sqlite/vfs.h"
-#include "store/statement.h"
-#include "store/store_file.h"
 #include "store/transaction.h"
-
-enum {
-    LOCK_PATIENCE_MS = 10000
-};
 
 /* A connection in WAL mode holds a lock on the main file and one on -shm for as long as it lives.
  */
@@ -82,7 +76,7 @@ static bool connect_to_read(sqlite3 **db, const char *path, bool in_use, struct 
     return sqlite3_open_v2(uri_of(path, query, arena), db, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI,
                            NULL) == SQLITE_OK &&
            sqlite3_db_config(*db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL) == SQLITE_OK &&
-           sqlite3_busy_timeout(*db, LOCK_PATIENCE_MS) == SQLITE_OK &&
+           sqlite3_busy_timeout(*db, CONNECTION_PATIENCE_MS) == SQLITE_OK &&
            sqlite3_exec(*db, setup, NULL, NULL, NULL) == SQLITE_OK;
 }
 
@@ -96,10 +90,16 @@ const char *backup_open(struct backup_source *source, const char *path, struct a
     source->real_path = arena_printf(arena, "%s", real);
     source->log_changed_at = log_changed_at(real, arena);
     source->in_use = backup_is_in_use(real, arena);
-    if (!connect_to_read(&source->store->db, real, source->in_use, arena))
+    struct connection *own = connection_of(source->store);
+    if (!connect_to_read(&own->db, real, source->in_use, arena))
         return arena_printf(arena, "cannot open the store %s: %s", path,
-                            connection_problem(source->store->db, arena));
-    return migration_recognize(source->store, &source->is_older, arena);
+                            connection_problem(own->db, arena));
+    int format = 0;
+    const char *problem = format_read(own->db, &format, arena);
+    source->is_older = format < migration_current_format();
+    if (!problem && format == 0)
+        problem = "it is empty";
+    return problem ? arena_printf(arena, "cannot open the store %s: %s", path, problem) : NULL;
 }
 
 /* A service that starts meanwhile only appends to the log, until it checkpoints into the file. */
@@ -121,8 +121,8 @@ const char *backup_close(struct backup_source *source, const char *problem, stru
 {
     if (was_disturbed(source))
         problem = arena_printf(arena, "%s came into use while it was being read; run this again",
-                               source->store->path);
-    store_file_close(source->store);
+                               connection_of(source->store)->path);
+    store_close(source->store);
     if (source->file >= 0)
         close(source->file);
     return problem;
@@ -148,10 +148,11 @@ static const char *copy_scrubbed(struct store *from, sqlite3 *to, struct arena *
         "page_count", "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"};
 
     transaction_begin_read(from);
-    sqlite3_busy_timeout(from->db, LOCK_PATIENCE_MS);
+    sqlite3_busy_timeout(connection_of(from)->db, CONNECTION_PATIENCE_MS);
     vfs_scrub_copy(to, store_number(from, &read_size, NO_ARGS));
-    const char *problem =
-        transaction_state(from) == TRANSACTION_SOUND ? copy(from->db, to, arena) : NULL;
+    const char *problem = transaction_state(from) == TRANSACTION_SOUND
+                              ? copy(connection_of(from)->db, to, arena)
+                              : NULL;
     return transaction_end(from) == TRANSACTION_SOUND || problem
                ? problem
                : arena_printf(arena, "%s", transaction_problem(from));
@@ -161,25 +162,27 @@ const char *backup_copy(const struct backup_source *source, const char *target, 
 {
     const char *problem = NULL;
     sqlite3 *to = connection_open(target, false, arena, &problem);
-    if (to && (problem = copy_scrubbed(source->store, to, arena)))
-        problem =
-            arena_printf(arena, "cannot copy %s to %s: %s", source->store->path, target, problem);
+    if (!to || (problem = copy_scrubbed(source->store, to, arena)))
+        problem = arena_printf(arena, "cannot copy %s to %s: %s",
+                               connection_of(source->store)->path, target, problem);
     sqlite3_close(to);
     return problem;
 }
 
 const char *backup_upgrade(struct backup_source *source, struct arena *arena)
 {
-    struct store *private = sqlite_new_store(source->store->path);
-    const char *problem = sqlite3_open("", &private->db) == SQLITE_OK
-                              ? copy(source->store->db, private->db, arena)
-                              : connection_problem(private->db, arena);
-    store_file_close(source->store);
-    source->store = private;
+    const struct connection *found = connection_of(source->store);
+    struct connection *own = connection_of(sqlite_new_store(found->path));
+    const char *problem = sqlite3_open("", &own->db) == SQLITE_OK
+                              ? copy(found->db, own->db, arena)
+                              : connection_problem(own->db, arena);
+    store_close(source->store);
+    source->store = &own->store;
     if (problem)
         return arena_printf(arena, "cannot make a temporary copy of %s: %s; TMPDIR says where",
-                            private->path, problem);
-    return migration_upgrade(private, arena);
+                            own->path, problem);
+    problem = format_upgrade_copy(own->db, arena);
+    return problem ? arena_printf(arena, "cannot open the store %s: %s", own->path, problem) : NULL;
 }
 
 /* The last connection to close does it. */

@@ -1,13 +1,8 @@
-#include "store/connection.h"
+#include "store/sqlite/connection.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "store/sqlite/vfs.h"
-
-enum {
-    OPEN_PATIENCE_MS = 10000
-};
 
 /* SQLite before 3.51.3 can lose acknowledged commits when one connection checkpoints while another
  * commits. So no connection checkpoints by itself; checkpoint.c does it under the write lock. */
@@ -36,26 +31,24 @@ sqlite3 *connection_open(const char *path, bool create, struct arena *arena, con
     const char *not_a_uri = path[0] == '/' ? path : arena_printf(arena, "./%s", path);
     sqlite3 *db = NULL;
     if (sqlite3_open_v2(not_a_uri, &db, flags, vfs_name()) == SQLITE_OK &&
-        sqlite3_busy_timeout(db, OPEN_PATIENCE_MS) == SQLITE_OK &&
+        sqlite3_busy_timeout(db, CONNECTION_PATIENCE_MS) == SQLITE_OK &&
         sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_QPSG, 1, NULL) == SQLITE_OK &&
         sqlite3_exec(db, setup, NULL, NULL, NULL) == SQLITE_OK)
         return db;
-    *problem =
-        arena_printf(arena, "cannot open the store %s: %s", path, connection_problem(db, arena));
+    *problem = connection_problem(db, arena);
     sqlite3_close(db);
     return NULL;
 }
 
-void connection_fail_for(struct store *store, const char *problem, const char *doing)
+const char *connection_run(sqlite3 *db, const char *sql, struct arena *arena)
 {
-    if (store->state != TRANSACTION_FAILED)
-        snprintf(store->problem, sizeof store->problem, "%s, in %s", problem, doing);
-    store->state = TRANSACTION_FAILED;
+    return sqlite3_exec(db, sql, NULL, NULL, NULL) == SQLITE_OK ? NULL
+                                                                : connection_problem(db, arena);
 }
 
 void connection_fail(struct store *store, const char *doing)
 {
     struct arena arena = {0};
-    connection_fail_for(store, connection_problem(store->db, &arena), doing);
+    driver_fail(store, connection_problem(connection_of(store)->db, &arena), doing);
     arena_free(&arena);
 }

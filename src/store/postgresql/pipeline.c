@@ -1,0 +1,228 @@
+#include "store/postgresql/pipeline.h"
+
+#include <inttypes.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "store/postgresql/pipeline.sql.h"
+#include "store/postgresql/url.h"
+
+enum {
+    LOOK_UP_MS = 50,
+    BINARY = 1,
+};
+
+struct pipeline_debt {
+    enum debt_kind {
+        DEBT_SYNC,
+        DEBT_PREPARE,
+        DEBT_RUN,
+    } kind;
+    struct pipeline_command *command;
+    PGresult **result;
+};
+
+/* On one line. */
+static void fail(struct pipeline *pipeline, const char *problem)
+{
+    if (pipeline->failed)
+        return;
+    pipeline->failed = true;
+    snprintf(pipeline->problem, sizeof pipeline->problem, "%.*s", (int)strcspn(problem, "\n"),
+             problem);
+}
+
+static void lose(struct pipeline *pipeline)
+{
+    const char *problem = PQerrorMessage(pipeline->connection);
+    fail(pipeline, *problem ? problem : "the connection was lost");
+    pipeline->is_lost = true;
+}
+
+static void expect(struct pipeline *pipeline, bool sent, struct pipeline_debt debt)
+{
+    if (!sent) {
+        lose(pipeline);
+        return;
+    }
+    if (pipeline->debt_count == pipeline->debt_room) {
+        pipeline->debt_room = 2 * pipeline->debt_room + 16;
+        pipeline->debts =
+            memory_checked(realloc(pipeline->debts, pipeline->debt_room * sizeof *pipeline->debts));
+    }
+    pipeline->debts[pipeline->debt_count++] = debt;
+}
+
+void pipeline_send(struct pipeline *pipeline, struct pipeline_command *command, PGresult **result)
+{
+    if (pipeline->is_lost)
+        return;
+    char name[32];
+    snprintf(name, sizeof name, "s%" PRIxPTR, (uintptr_t)command);
+    if (command->prepared_in != pipeline->id)
+        expect(pipeline,
+               PQsendPrepare(pipeline->connection, name, command->text, command->count,
+                             command->types),
+               (struct pipeline_debt){DEBT_PREPARE, command, NULL});
+    command->prepared_in = pipeline->id;
+
+    int *formats = memory_new((size_t)(command->count + 1) * sizeof *formats);
+    for (int i = 0; i < command->count; i++)
+        formats[i] = BINARY;
+    expect(pipeline,
+           PQsendQueryPrepared(pipeline->connection, name, command->count, command->values,
+                               command->sizes, formats, BINARY),
+           (struct pipeline_debt){DEBT_RUN, command, result});
+    free(formats);
+}
+
+void pipeline_post(struct pipeline *pipeline)
+{
+    if (!pipeline->is_lost)
+        expect(pipeline, PQpipelineSync(pipeline->connection),
+               (struct pipeline_debt){DEBT_SYNC, NULL, NULL});
+}
+
+/* Until there is more input. */
+static void listen_to(struct pipeline *pipeline)
+{
+    const int64_t deadline = clock_steady() + pipeline->patience;
+    const int unsent = PQflush(pipeline->connection);
+    struct pollfd socket = {PQsocket(pipeline->connection), POLLIN | (unsent ? POLLOUT : 0), 0};
+    while (unsent >= 0 && socket.fd >= 0 && poll(&socket, 1, LOOK_UP_MS) <= 0) {
+        if ((pipeline->patience && clock_steady() >= deadline) ||
+            (pipeline->unless && atomic_load(pipeline->unless))) {
+            fail(pipeline, "the database does not answer");
+            pipeline->is_lost = pipeline->was_silent = true;
+            return;
+        }
+    }
+    if (unsent < 0 || !PQconsumeInput(pipeline->connection))
+        lose(pipeline);
+}
+
+/* The detail of an error may quote a row, so only its first part is kept. */
+static void note_error(struct pipeline *pipeline, const PGresult *result,
+                       const struct pipeline_command *command)
+{
+    const char *code = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+    const char *message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+    if (!pipeline->failed) {
+        snprintf(pipeline->code, sizeof pipeline->code, "%s", code ? code : "");
+        pipeline->failed_in = command ? command->name : NULL;
+    }
+    fail(pipeline, message ? message : PQresultErrorMessage(result));
+}
+
+static void settle(struct pipeline *pipeline, PGresult *result)
+{
+    const struct pipeline_debt debt = pipeline->debts[pipeline->first_debt++];
+    const ExecStatusType status = PQresultStatus(result);
+    if (status == PGRES_FATAL_ERROR)
+        note_error(pipeline, result, debt.command);
+    if ((status == PGRES_PIPELINE_SYNC) != (debt.kind == DEBT_SYNC))
+        lose(pipeline);
+    if (debt.kind == DEBT_PREPARE && status != PGRES_COMMAND_OK)
+        debt.command->prepared_in = 0;
+    PQclear(debt.result ? *debt.result : result);
+    if (debt.result)
+        *debt.result = result;
+}
+
+bool pipeline_wait(struct pipeline *pipeline)
+{
+    pipeline_post(pipeline);
+    pipeline->round_trips++;
+    while (!pipeline->is_lost && pipeline->first_debt < pipeline->debt_count) {
+        if (PQisBusy(pipeline->connection)) {
+            listen_to(pipeline);
+            continue;
+        }
+        PGresult *result = PQgetResult(pipeline->connection); /* NULL ends each command's */
+        if (result)
+            settle(pipeline, result);
+        if (PQstatus(pipeline->connection) != CONNECTION_OK)
+            lose(pipeline);
+    }
+    pipeline->first_debt = pipeline->debt_count = 0;
+    early_sweep(&pipeline->early);
+    return !pipeline->failed && !pipeline->is_lost;
+}
+
+const char *pipeline_ask(struct pipeline *pipeline, const char *text)
+{
+    if (pipeline->failed)
+        return NULL;
+    expect(pipeline, PQsendQueryParams(pipeline->connection, text, 0, NULL, NULL, NULL, NULL, 0),
+           (struct pipeline_debt){DEBT_RUN, NULL, &pipeline->answer});
+    if (!pipeline_wait(pipeline))
+        return NULL;
+    return PQntuples(pipeline->answer) > 0 ? PQgetvalue(pipeline->answer, 0, 0) : "";
+}
+
+void pipeline_forgive(struct pipeline *pipeline)
+{
+    pipeline->failed = pipeline->is_lost;
+    pipeline->code[0] = '\0';
+    pipeline->failed_in = NULL;
+}
+
+static void ignore_notice(void *data, const char *message)
+{
+    (void)data;
+    (void)message;
+}
+
+/* The URL overrides what comes before it here. */
+static PGconn *connect_to(const char *url)
+{
+    static const char *const keywords[] = {"fallback_application_name",
+                                           "target_session_attrs",
+                                           "connect_timeout",
+                                           "keepalives_idle",
+                                           "keepalives_interval",
+                                           "keepalives_count",
+                                           "dbname",
+                                           "client_encoding",
+                                           NULL};
+    const char *const values[] = {"restante", "read-write", "2", "5", "1", "3", url, "UTF8", NULL};
+    return memory_checked(PQconnectdbParams(keywords, values, true));
+}
+
+struct pipeline *pipeline_open(const char *url, int64_t patience, struct arena *arena,
+                               const char **problem)
+{
+    static atomic_uint_least64_t last_id;
+
+    if ((*problem = url_find_fault(url)))
+        return NULL;
+    struct pipeline *pipeline = memory_new(sizeof *pipeline);
+    *pipeline = (struct pipeline){connect_to(url), ++last_id, .patience = patience};
+    PQsetNoticeProcessor(pipeline->connection, ignore_notice, NULL);
+    if (PQstatus(pipeline->connection) != CONNECTION_OK ||
+        PQsetnonblocking(pipeline->connection, true) != 0 ||
+        !PQenterPipelineMode(pipeline->connection))
+        lose(pipeline);
+    const char *fault = pipeline_ask(pipeline, sql_pipeline_find_fault.text);
+    if (fault && !*fault)
+        return pipeline;
+    *problem = arena_printf(arena, "%s", fault ? fault : pipeline->problem);
+    pipeline_close(pipeline);
+    return NULL;
+}
+
+void pipeline_close(struct pipeline *pipeline)
+{
+    if (!pipeline)
+        return;
+    early_void_all(pipeline->early);
+    early_sweep(&pipeline->early);
+    PQclear(pipeline->answer);
+    PQfinish(pipeline->connection);
+    free(pipeline->debts);
+    free(pipeline);
+}

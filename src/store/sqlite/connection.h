@@ -1,0 +1,50 @@
+/* The inside of a store that is an SQLite file. */
+#ifndef RESTANTE_STORE_SQLITE_CONNECTION_H
+#define RESTANTE_STORE_SQLITE_CONNECTION_H
+
+#include <sqlite3.h>
+
+#include "base/memory.h"
+#include "store/driver.h"
+
+enum {
+    CONNECTION_PATIENCE_MS = 10000 /* for a lock, of whatever is not a request */
+};
+
+/* A log that starts again is cut to this length. Up to it, overwriting is cheaper than growing. */
+#define CONNECTION_USUAL_LOG_LIMIT "PRAGMA journal_size_limit = 33554432"
+
+struct connection {
+    struct store store;
+    sqlite3 *db;
+    char *path;
+    int64_t changes_before_part;
+    bool unspilled; /* this write transaction, or the next, keeps its pages in memory to the end */
+
+    int turnstile; /* -1 until the first write */
+    bool at_turnstile;
+    sqlite3 *checkpointer; /* NULL until the first checkpoint */
+    bool checkpoint_due;
+
+    /* Marks of store_file_wipe_log(): asked for, being tried by this transaction, and reached. */
+    int64_t wipe_due, wiping, wiped;
+};
+
+static inline struct connection *connection_of(const struct store *store)
+{
+    return CONTAINER_OF(store, struct connection, store);
+}
+
+/* It never checkpoints by itself, syncs each commit, and waits for locks. */
+sqlite3 *connection_open(const char *path, bool create, struct arena *arena, const char **problem);
+
+/* The last error, with the system's reason if there is one. */
+const char *connection_problem(sqlite3 *db, struct arena *arena);
+
+/* Runs statements that give no rows. NULL, or why it failed. */
+const char *connection_run(sqlite3 *db, const char *sql, struct arena *arena);
+
+/* Makes the last error the transaction's. */
+void connection_fail(struct store *store, const char *doing);
+
+#endif
