@@ -244,6 +244,8 @@ class Method:
             lines.append("repeatable=False,")
         if self.id in BATCHABLE:
             lines.append("batchable=True,")
+        if required := self.shapes.resolve(self.reply or {}).get("required"):
+            lines.append(f'expects="{required[0]}",')
         return ["        request = Request(", *[" " * 12 + line for line in lines], "        )"]
 
     def ending(self) -> tuple[str, str]:

@@ -23,7 +23,7 @@ struct library {
 static const struct library libraries[] = {
     {"typescript", "node", "restante", &restante_system, RESTANTE_DIR, "node", "turns.mjs"},
     {"python", "python", "restante", &restante_system, RESTANTE_DIR, "/usr/bin/python3",
-     "turns.py"}, /* with Debian's httpx */
+     "turns.py"}, /* with Debian's h11 */
     {"bullmq", "node", "bullmq", &redis_system, "redis", "node", "turns.mjs"},
 };
 

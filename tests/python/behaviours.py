@@ -1,7 +1,6 @@
 """The behaviours in clients/behaviours.md, for the sync and the asyncio client."""
 
 import asyncio
-import contextlib
 import functools
 import json
 import logging
@@ -9,11 +8,20 @@ import re
 import sys
 import time
 
+import behaviours_network  # noqa: F401
+import behaviours_outcomes  # noqa: F401
 import restante
+from behaviour import (
+    MEBIBYTE,
+    SHORT_LEASE,
+    behaviour,
+    echo,
+    told,
+    with_a_lease_that_the_machine_can_keep,
+)
 from harness import (
     PATIENCE,
     SOURCE,
-    Cases,
     Stack,
     collect,
     equal,
@@ -26,40 +34,7 @@ from harness import (
 from restante._backoff import pause_after
 from scene import Scene
 
-behaviour = Cases()
 HUGE = 2**64 + 1
-MEBIBYTE = 1 << 20
-SHORT_LEASE = 2
-
-
-async def echo(item):
-    return item.payload
-
-
-def told(events):
-    """The output that a reader ends with."""
-    chunks = []
-    for event in events:
-        if event.type == "chunk":
-            chunks.append(event.data)
-        elif event.type == "reset":
-            del chunks[event.data.keep :]
-    return chunks
-
-
-def with_a_lease_that_the_machine_can_keep(test):
-    """A loaded machine can stall for longer than a short lease. A fault shows at every length."""
-
-    @functools.wraps(test)
-    async def run(scene):
-        for lease in (SHORT_LEASE, 3 * SHORT_LEASE):
-            with contextlib.suppress(AssertionError):
-                async with Scene(scene.stack, scene.is_sync) as trial:
-                    return await test(trial, lease)
-        await test(scene, 10 * SHORT_LEASE)
-
-    return run
-
 
 FINDS_ITS_SERVER = """
 import asyncio, json, os, sys, restante
@@ -305,7 +280,7 @@ async def unsendable_result_fails_the_turn(scene):
         return results[turn.payload]
 
     scene.work(handler)
-    for number, reason in enumerate(["set is not JSON", "float", "too_large", "too_large"]):
+    for number, reason in enumerate(["result is of type set", "float", "too_large", "too_large"]):
         turn = await scene.run(number)
         equal(turn.state, "dead")
         assert reason in turn.error.splitlines()[0], turn.error
@@ -517,15 +492,17 @@ async def retry_resets_the_output(scene):
 
 @behaviour
 async def refused_output_does_not_fail_the_turn(scene):
+    chunks = [letter * 1_000_000 for letter in "abcdefghi"]
+
     async def handler(turn):
-        for chunk in ("x" * 2 * MEBIBYTE, "after the hole"):
+        for chunk in [*chunks, "after the hole"]:
             turn.write(chunk)
         return "done"
 
     scene.work(handler)
     turn = await scene.run()
     equal((turn.attempt, turn.result), (1, "done"))
-    equal(told(await collect(scene.client.output(turn.id))), [])
+    equal(told(await collect(scene.client.output(turn.id))), chunks[:8])
 
 
 async def approver(turn):
@@ -735,15 +712,22 @@ def for_both_clients(stack, names):
 
 async def main():
     # All the tests share one event loop, and the others' work would delay these tests' renewals.
-    timed = ["lease_is_renewed", "next_turn_waits_for_the_handler", "retries_back_off"]
+    timed = [
+        "calls_and_streams_outlive_silent_connections",
+        "stop_ends_on_a_hung_network",
+        "lease_outlives_silent_connections",
+        "lease_is_renewed",
+        "next_turn_waits_for_the_handler",
+        "retries_back_off",
+    ]
     others = [name for name in reversed(behaviour) if name not in timed]  # the longest first
     async with Stack(**{"coordinator.retry-backoff-seconds": 0.01}) as stack:
         return [
             *await run_all({"the_list_and_the_tests_agree": the_list_and_the_tests_agree}, 1),
-            *await run_all(for_both_clients(stack, timed), at_once=6),
+            *await run_all(for_both_clients(stack, timed), at_once=12),
             *await run_all(for_both_clients(stack, others), at_once=12),
         ]
 
 
-logging.getLogger("restante").setLevel(logging.ERROR)
+logging.getLogger("restante").addHandler(logging.NullHandler())
 finish(asyncio.run(main()))

@@ -1,12 +1,12 @@
 """What only the Python library has to get right."""
 
 import asyncio
+import json
 import logging
 import pickle
 import signal
 import sys
 
-import httpx
 import restante
 from harness import SOURCE, Cases, collect, equal, eventually, main, output_of, program, raised
 from scene import Scene
@@ -153,13 +153,12 @@ async def handler_is_an_a2a_agent(stack):
         card = await scene.client.put_card("default", name="Greeter")
         equal(await scene.client.card("default"), card)
         scene.work(handler)
-        async with httpx.AsyncClient(verify=str(stack.dir / "tls.crt"), timeout=None) as caller:
-            reply = await caller.post(
-                card.url + "message:send",
-                headers={"Authorization": f"Bearer {scene.token}", "A2A-Version": "1.0"},
-                json={"message": {**message, "metadata": {"name": "Ann"}}},
-            )
-        equal(reply.json()["task"]["artifacts"][0]["parts"], [{"text": "Hello, Ann"}])
+        reply = await output_of(
+            *("curl", "--silent", "--cacert", stack.dir / "tls.crt", card.url + "message:send"),
+            *("--oauth2-bearer", scene.token, "--header", "A2A-Version: 1.0"),
+            *("--json", json.dumps({"message": {**message, "metadata": {"name": "Ann"}}})),
+        )
+        equal(json.loads(reply)["task"]["artifacts"][0]["parts"], [{"text": "Hello, Ann"}])
         await stack.admin.delete_card(scene.workspace, "default")
         await raised(restante.NotFound, scene.client.card("default"))
 

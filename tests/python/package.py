@@ -19,7 +19,7 @@ def copy_of_the_library(stack, name):
 
 
 async def install_and_run_the_example(stack, folder, requirement):
-    """httpx and setuptools are the system's, so that no registry is needed."""
+    """Its dependencies and setuptools are the system's, so that no registry is needed."""
     await output_of(sys.executable, "-m", "venv", "--system-site-packages", "--without-pip", folder)
     python = folder / "bin/python"
     install = ["-m", "pip", "install", "--no-build-isolation", "--no-compile", requirement]

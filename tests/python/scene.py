@@ -74,6 +74,7 @@ class Scene(contextlib.AsyncExitStack):
         self.stack = stack
         self.is_sync = is_sync
         self.workspace = f"workspace-{next(_numbers)}"
+        self._token_ids = {}
 
     async def __aenter__(self):
         self.admin = self.open(dir=self.stack.dir).admin
@@ -86,7 +87,19 @@ class Scene(contextlib.AsyncExitStack):
         made = await self.stack.admin.create_token(
             "agent", "agent", workspace=self.workspace, **rights
         )
+        self._token_ids[made.token] = made.id
         return made.token
+
+    async def revoke(self, token):
+        await self.stack.admin.revoke_token(self._token_ids[token])
+
+    def env(self, url=None):
+        """For a program."""
+        return {
+            "RESTANTE_URL": url or self.stack.url,
+            "RESTANTE_TOKEN": self.token,
+            "RESTANTE_CA_FILE": str(self.stack.dir / "tls.crt"),
+        }
 
     def open(self, **options):
         kind = restante.Client if self.is_sync else restante.AsyncClient
@@ -102,8 +115,8 @@ class Scene(contextlib.AsyncExitStack):
         relay = await self.enter_async_context(Relay(self.stack))
         return relay, self.connect(url=relay.url, **options)
 
-    def work(self, handler, client=None, mailbox=None, **options):
-        """Starts a worker on the default queue or a mailbox, which ends with the scene."""
+    def work(self, handler, client=None, mailbox=None, queue="default", **options):
+        """Starts a worker on a queue or a mailbox, which ends with the scene."""
         client = client or self.client
         method = "start_mailbox_worker" if mailbox else "start_worker"
         if self.is_sync:
@@ -113,14 +126,14 @@ class Scene(contextlib.AsyncExitStack):
                 return asyncio.run_coroutine_threadsafe(handler(item), loop).result()
 
             start = getattr(client.target, method)
-            worker = Threaded(start(mailbox or "default", blocking, **options))
+            worker = Threaded(start(mailbox or queue, blocking, **options))
         else:
-            worker = getattr(client, method)(mailbox or "default", handler, **options)
+            worker = getattr(client, method)(mailbox or queue, handler, **options)
         self.push_async_callback(self._stop, worker)
         return worker
 
     async def _stop(self, worker):
-        with contextlib.suppress(restante.Forbidden):
+        with contextlib.suppress(restante.Forbidden, restante.Unauthenticated):
             await worker.stop(0)
 
     async def told_to_stop(self, item):

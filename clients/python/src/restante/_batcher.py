@@ -76,7 +76,9 @@ class Batcher:
         if len(calls) == 1:
             return [await self._http.exchange(calls[0].request)]
         body = b'{"calls":[%b]}' % b",".join(call.text() for call in calls)
-        whole = await self._http.exchange(Request("POST", "/v1/batch", body=body))
+        batch = Request("POST", "/v1/batch", body=body, expects="replies")
+        batch.silence = max(batch.silence, *(call.request.silence for call in calls))
+        whole = await self._http.exchange(batch)
         if whole.status == 200:
             return [Reply(each["status"], each.get("body")) for each in whole.body["replies"]]
         if whole.status not in (400, 403, 413):

@@ -2,27 +2,13 @@
 
 import asyncio
 import functools
-import os
-import threading
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
+from ._threads import background_loop
+
 P = ParamSpec("P")
 T = TypeVar("T")
-
-# By process id, since a thread does not survive a fork.
-_loops: dict[int, asyncio.AbstractEventLoop] = {}
-
-
-def background_loop() -> asyncio.AbstractEventLoop:
-    pid = os.getpid()
-    if pid not in _loops:
-        loop = asyncio.new_event_loop()
-        if _loops.setdefault(pid, loop) is loop:
-            threading.Thread(target=loop.run_forever, name="restante", daemon=True).start()
-        else:
-            loop.close()
-    return _loops[pid]
 
 
 def run(work: Coroutine[Any, Any, T]) -> T:

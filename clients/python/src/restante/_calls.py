@@ -59,6 +59,7 @@ class AsyncCalls:
                 "ttlSeconds": ttl_seconds,
             },
             batchable=True,
+            expects="id",
         )
         return decode(types.Sent, await self._transport.call(request))
 
@@ -95,6 +96,7 @@ class AsyncCalls:
                 "limit": page_size,
                 "workspace": workspace,
             },
+            expects="messages",
         )
         return self._transport.pages(types.Message, request, "messages")
 
@@ -112,6 +114,7 @@ class AsyncCalls:
             body={
                 "messages": messages,
             },
+            expects="messages",
         )
         return decode(list[types.Sent], (await self._transport.call(request))["messages"])
 
@@ -135,6 +138,7 @@ class AsyncCalls:
                 "waitSeconds": wait_seconds,
                 "workspace": workspace,
             },
+            expects="id",
         )
         return decode(types.Message, await self._transport.call(request))
 
@@ -169,6 +173,7 @@ class AsyncCalls:
             query={
                 "workspace": workspace,
             },
+            expects="events",
         )
         return decode(list[types.Event], (await self._transport.call(request))["events"])
 
@@ -192,6 +197,7 @@ class AsyncCalls:
                 "payload": or_null(payload),
                 "from": from_,
             },
+            expects="from",
         )
         return decode(types.Answer, await self._transport.call(request))
 
@@ -215,6 +221,7 @@ class AsyncCalls:
                 "waitSeconds": wait_seconds,
                 "workspace": workspace,
             },
+            expects="from",
         )
         return decode_if_any(types.Answer, await self._transport.call(request))
 
@@ -239,6 +246,7 @@ class AsyncCalls:
                 "limit": page_size,
                 "workspace": workspace,
             },
+            expects="messages",
         )
         return self._transport.pages(types.Message, request, "messages")
 
@@ -267,6 +275,7 @@ class AsyncCalls:
                 "send": send,
             },
             batchable=True,
+            expects="id",
         )
         return decode(types.AfterVerb, await self._transport.call(request))
 
@@ -289,6 +298,7 @@ class AsyncCalls:
                 "leaseSeconds": lease_seconds,
             },
             batchable=True,
+            expects="id",
         )
         return decode(types.AfterVerb, await self._transport.call(request))
 
@@ -314,6 +324,7 @@ class AsyncCalls:
                 "pauseQueueSeconds": pause_queue_seconds,
             },
             batchable=True,
+            expects="id",
         )
         return decode(types.AfterVerb, await self._transport.call(request))
 
@@ -345,6 +356,7 @@ class AsyncCalls:
                 "pauseQueueSeconds": pause_queue_seconds,
             },
             batchable=True,
+            expects="id",
         )
         return decode(types.AfterVerb, await self._transport.call(request))
 
@@ -371,6 +383,7 @@ class AsyncCalls:
             },
             repeatable=offset is not None or not chunks,
             batchable=True,
+            expects="count",
         )
         return decode(types.Written, await self._transport.call(request))
 
@@ -405,6 +418,7 @@ class AsyncCalls:
                 "seconds": seconds,
             },
             batchable=True,
+            expects="id",
         )
         return decode(types.Suspended, await self._transport.call(request))
 
@@ -429,6 +443,7 @@ class AsyncCalls:
                 "limit": page_size,
                 "workspace": workspace,
             },
+            expects="mailboxes",
         )
         return self._transport.pages(types.Mailbox, request, "mailboxes")
 
@@ -452,6 +467,7 @@ class AsyncCalls:
                 "waitSeconds": wait_seconds,
                 "workspace": workspace,
             },
+            expects="address",
         )
         return decode(types.Mailbox, await self._transport.call(request))
 
@@ -483,6 +499,7 @@ class AsyncCalls:
                 "takeover": takeover,
             },
             batchable=True,
+            expects="messages",
         )
         return decode(list[types.Delivery], (await self._transport.call(request))["messages"])
 
@@ -530,6 +547,7 @@ class AsyncCalls:
                 "ttlSeconds": ttl_seconds,
             },
             batchable=True,
+            expects="id",
         )
         return decode(types.Submitted, await self._transport.call(request))
 
@@ -562,6 +580,7 @@ class AsyncCalls:
                 "limit": page_size,
                 "workspace": workspace,
             },
+            expects="turns",
         )
         return self._transport.pages(types.Turn, request, "turns")
 
@@ -586,6 +605,7 @@ class AsyncCalls:
                 "limit": page_size,
                 "workspace": workspace,
             },
+            expects="conversations",
         )
         return self._transport.pages(types.ConversationSummary, request, "conversations")
 
@@ -609,6 +629,7 @@ class AsyncCalls:
                 "queue": queue,
                 "workspace": workspace,
             },
+            expects="id",
         )
         return decode(types.Conversation, await self._transport.call(request))
 
@@ -644,6 +665,7 @@ class AsyncCalls:
                 "limit": page_size,
                 "workspace": workspace,
             },
+            expects="queues",
         )
         return self._transport.pages(types.Queue, request, "queues")
 
@@ -664,6 +686,7 @@ class AsyncCalls:
             query={
                 "workspace": workspace,
             },
+            expects="name",
         )
         return decode(types.Queue, await self._transport.call(request))
 
@@ -693,6 +716,7 @@ class AsyncCalls:
                 "maxRunningPerGroup": max_running_per_group,
                 "startsPerMinute": starts_per_minute,
             },
+            expects="name",
         )
         return decode(types.Queue, await self._transport.call(request))
 
@@ -721,6 +745,7 @@ class AsyncCalls:
                 "leaseSeconds": lease_seconds,
             },
             batchable=True,
+            expects="turns",
         )
         return decode(list[types.ClaimedTurn], (await self._transport.call(request))["turns"])
 
@@ -747,6 +772,7 @@ class AsyncCalls:
                 "suspensionAfter": suspension_after,
                 "workspace": workspace,
             },
+            expects="id",
         )
         return decode(types.Turn, await self._transport.call(request))
 
@@ -781,6 +807,7 @@ class AsyncCalls:
             query={
                 "workspace": workspace,
             },
+            expects="events",
         )
         return decode(list[types.Event], (await self._transport.call(request))["events"])
 
@@ -807,6 +834,7 @@ class AsyncCalls:
                 "number": number,
                 "idempotencyKey": key_or_new(idempotency_key),
             },
+            expects="id",
         )
         return decode(types.AfterResume, await self._transport.call(request))
 
@@ -847,6 +875,7 @@ class AsyncCalls:
                 "defaultOutputModes": default_output_modes,
                 "public": public,
             },
+            expects="url",
         )
         return decode(types.Card, await self._transport.call(request))
 
@@ -867,6 +896,7 @@ class AsyncCalls:
             query={
                 "workspace": workspace,
             },
+            expects="url",
         )
         return decode(types.Card, await self._transport.call(request))
 
@@ -902,6 +932,7 @@ class AsyncCalls:
                 "limit": page_size,
                 "workspace": workspace,
             },
+            expects="teams",
         )
         return self._transport.pages(types.Team, request, "teams")
 
@@ -922,6 +953,7 @@ class AsyncCalls:
             query={
                 "workspace": workspace,
             },
+            expects="address",
         )
         return decode(types.Team, await self._transport.call(request))
 
@@ -945,6 +977,7 @@ class AsyncCalls:
                 "members": members,
                 "fanout": fanout,
             },
+            expects="address",
         )
         return decode(types.Team, await self._transport.call(request))
 
@@ -981,6 +1014,7 @@ class AsyncCalls:
             body={
                 "fanout": fanout,
             },
+            expects="address",
         )
         return decode(types.Team, await self._transport.call(request))
 
@@ -1015,6 +1049,7 @@ class AsyncCalls:
             query={
                 "workspace": workspace,
             },
+            expects="id",
         )
         return decode(types.Token, await self._transport.call(request))
 
@@ -1046,6 +1081,7 @@ class AsyncCalls:
                 "ttlSeconds": ttl_seconds,
             },
             repeatable=False,
+            expects="id",
         )
         return decode(types.NewToken, await self._transport.call(request))
 
@@ -1085,6 +1121,7 @@ class AsyncCalls:
                 "claim": claim,
             },
             repeatable=False,
+            expects="address",
         )
         return decode(types.Session, await self._transport.call(request))
 
@@ -1100,6 +1137,7 @@ class AsyncCalls:
             "POST",
             path("/v1/sessions/{}/token", address),
             repeatable=False,
+            expects="address",
         )
         return decode(types.Session, await self._transport.call(request))
 
@@ -1142,6 +1180,7 @@ class AsyncCalls:
                 "ttlSeconds": ttl_seconds,
             },
             repeatable=False,
+            expects="code",
         )
         return decode(types.Invite, await self._transport.call(request))
 
@@ -1206,6 +1245,7 @@ class AsyncAdminCalls:
         request = Request(
             "GET",
             path("/administration/coordinator/status"),
+            expects="coordinatorType",
         )
         return decode(types.Status, await self._transport.call(request))
 
@@ -1313,6 +1353,7 @@ class AsyncAdminCalls:
                 "through": through,
             },
             repeatable=False,
+            expects="replayed",
         )
         return decode(int, (await self._transport.call(request))["replayed"])
 
@@ -1327,6 +1368,7 @@ class AsyncAdminCalls:
         request = Request(
             "GET",
             path("/administration/coordinator/dead-letters/{}", id),
+            expects="id",
         )
         return decode(types.DeadLetter, await self._transport.call(request))
 
@@ -1356,6 +1398,7 @@ class AsyncAdminCalls:
             "POST",
             path("/administration/coordinator/dead-letters/{}/replay", id),
             repeatable=False,
+            expects="id",
         )
         return decode(types.Replayed, await self._transport.call(request))
 
@@ -1374,6 +1417,7 @@ class AsyncAdminCalls:
             query={
                 "limit": page_size,
             },
+            expects="workspaces",
         )
         return self._transport.pages(types.Workspace, request, "workspaces")
 
@@ -1398,6 +1442,7 @@ class AsyncAdminCalls:
                 "messageRetentionDays": message_retention_days,
                 "maxBytes": max_bytes,
             },
+            expects="name",
         )
         return decode(types.Workspace, await self._transport.call(request))
 
@@ -1439,6 +1484,7 @@ class AsyncAdminCalls:
                 "ended": ended,
             },
             repeatable=False,
+            expects="erased",
         )
         return decode(types.EraseMessagesReply, await self._transport.call(request))
 
@@ -1461,6 +1507,7 @@ class AsyncAdminCalls:
             body={
                 "maxQueued": max_queued,
             },
+            expects="address",
         )
         return decode(types.Mailbox, await self._transport.call(request))
 
@@ -1484,6 +1531,7 @@ class AsyncAdminCalls:
                 "through": through,
             },
             repeatable=False,
+            expects="cancelled",
         )
         return decode(int, (await self._transport.call(request))["cancelled"])
 
@@ -1519,6 +1567,7 @@ class AsyncAdminCalls:
                 "maxRunningPerGroup": max_running_per_group,
                 "startsPerMinute": starts_per_minute,
             },
+            expects="name",
         )
         return decode(types.Queue, await self._transport.call(request))
 
@@ -1561,6 +1610,7 @@ class AsyncAdminCalls:
                 "defaultOutputModes": default_output_modes,
                 "public": public,
             },
+            expects="url",
         )
         return decode(types.Card, await self._transport.call(request))
 
@@ -1621,6 +1671,7 @@ class AsyncAdminCalls:
                 "number": number,
                 "idempotencyKey": key_or_new(idempotency_key),
             },
+            expects="id",
         )
         return decode(types.ResumeAnyTurnReply, await self._transport.call(request))
 
@@ -1680,6 +1731,7 @@ class AsyncAdminCalls:
                 "ttlSeconds": ttl_seconds,
             },
             repeatable=False,
+            expects="id",
         )
         return decode(types.NewToken, await self._transport.call(request))
 
@@ -1698,6 +1750,7 @@ class AsyncAdminCalls:
             query={
                 "limit": page_size,
             },
+            expects="tokens",
         )
         return self._transport.pages(types.Token, request, "tokens")
 
@@ -1722,6 +1775,7 @@ class AsyncAdminCalls:
         request = Request(
             "GET",
             path("/administration/freeze"),
+            expects="frozen",
         )
         return decode(types.Freeze, await self._transport.call(request))
 
@@ -1743,6 +1797,7 @@ class AsyncAdminCalls:
                 "frozen": frozen,
                 "reason": reason,
             },
+            expects="frozen",
         )
         return decode(types.Freeze, await self._transport.call(request))
 

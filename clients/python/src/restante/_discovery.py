@@ -3,26 +3,30 @@
 import os
 import re
 import ssl
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
-import httpx
+import certifi
 
+from ._token import Token, TokenFunction, checked_token
+from ._wire import Proxy, find_proxy
 from .errors import ConfigurationError
 
 FilePath = str | os.PathLike[str]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Server:
     url: str
     tls: ssl.SSLContext
-    token: str = field(repr=False)
-    admin_token_file: Path | None
-    is_local: bool
+    proxy: Proxy | None
+    token: Token
+    admin_token: Token | None
+    is_reached: bool = False
+    """Whether Restante has ever answered at this URL."""
 
-    def token_for(self, admin: bool) -> str:
-        return _token_in(self.admin_token_file) if admin and self.admin_token_file else self.token
+    def token_for(self, admin: bool) -> Token:
+        return self.admin_token if admin and self.admin_token else self.token
 
 
 def _variable(name: str) -> str | None:
@@ -44,14 +48,13 @@ def _checked_url(url: str, source: object) -> str:
     return url
 
 
-def _checked_token(token: str, source: object) -> str:
-    if not re.fullmatch("[!-~]+", token.strip()):
-        raise ConfigurationError(f"{source} must hold one token and nothing else")
-    return token.strip()
+def _token_in(file: FilePath, is_needed_now: bool = True) -> Token:
+    absolute = Path(file).absolute()  # the program may change its folder
 
+    def read() -> str:
+        return checked_token(_read(absolute), absolute)
 
-def _token_in(file: FilePath) -> str:
-    return _checked_token(_read(file), file)
+    return Token(read() if is_needed_now else None, read)
 
 
 def _find_url(url: str | None, folder: FilePath | None) -> tuple[str, Path | None]:
@@ -73,24 +76,28 @@ def _find_url(url: str | None, folder: FilePath | None) -> tuple[str, Path | Non
     raise ConfigurationError("which server? Give url or dir, or set RESTANTE_URL or RESTANTE_DIR")
 
 
-def _find_token(token: str | None, folder: Path | None) -> tuple[str, Path | None]:
-    """Also gives the file of the token for an operator's calls, if that is another."""
+def _find_token(
+    token: str | TokenFunction | None, folder: Path | None
+) -> tuple[Token, Token | None]:
+    """Also gives the token for an operator's calls, if that is another."""
+    if callable(token):
+        return Token(None, token), None
     if token is not None:
-        return _checked_token(token, "token"), None
+        return Token(checked_token(token, "token")), None
     if token := _variable("RESTANTE_TOKEN"):
-        return _checked_token(token, "RESTANTE_TOKEN"), None
+        return Token(checked_token(token, "RESTANTE_TOKEN")), None
     if file := _variable("RESTANTE_TOKEN_FILE"):
         return _token_in(file), None
     if folder:
-        return _token_in(folder / "agent.token"), folder / "admin.token"
+        return _token_in(folder / "agent.token"), _token_in(folder / "admin.token", False)
     raise ConfigurationError(
         "which token? Give token, or set RESTANTE_TOKEN or RESTANTE_TOKEN_FILE"
     )
 
 
 def _trust(ca_file: FilePath | None) -> ssl.SSLContext:
-    if ca_file is None:
-        return httpx.create_ssl_context()
+    if ca_file is None and not (_variable("SSL_CERT_FILE") or _variable("SSL_CERT_DIR")):
+        ca_file = certifi.where()  # some builds of Python know of no certificates
     try:
         return ssl.create_default_context(cafile=ca_file)
     except OSError as error:
@@ -98,9 +105,12 @@ def _trust(ca_file: FilePath | None) -> ssl.SSLContext:
 
 
 def find_server(
-    url: str | None, token: str | None, folder: FilePath | None, ca_file: FilePath | None
+    url: str | None,
+    token: str | TokenFunction | None,
+    folder: FilePath | None,
+    ca_file: FilePath | None,
 ) -> Server:
     url, served = _find_url(url, folder)
-    token, admin_token_file = _find_token(token, served)
+    tokens = _find_token(token, served)
     ca_file = ca_file or (served / "tls.crt" if served else _variable("RESTANTE_CA_FILE"))
-    return Server(url, _trust(ca_file), token, admin_token_file, is_local=served is not None)
+    return Server(url, _trust(ca_file), None if served else find_proxy(url), *tokens)

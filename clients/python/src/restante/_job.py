@@ -1,263 +1,242 @@
-"""One lease: it is renewed while the handler runs, and then settled with the handler's outcome."""
+"""One run of a handler: what it may record, and the last verb that its outcome becomes."""
 
 import abc
 import asyncio
+import contextlib
 import threading
-import time
-import traceback
-from collections import deque
-from typing import Any
+from typing import Any, NamedTuple
 
-from ._backoff import FOREVER, SHORTEST, log
-from ._json import decode, dump
+from ._backoff import FOREVER, log
+from ._failure import describe, understand
+from ._json import decode, dump, given, load
+from ._lease import LASTING_REFUSALS, Lease, MessageLease, TurnLease, is_void
 from ._request import Request, path
-from ._runners import Outcome, Runner
-from ._tasks import cancel
+from ._runners import Outcome, Runner, unstorable
+from ._threads import post
 from ._transport import Transport
+from ._values import check, encode
 from .errors import ApiError, Conflict, Gone, InvalidRequest, RestanteError, TooLarge
-from .handling import DoNotRetry, RetryLater, RunningMessage, RunningTurn, StopReason
+from .handling import DoNotRetry, RunningMessage, RunningTurn, StopReason
+from .types import NewMessage
 
-RENEWALS_IN_A_LEASE = 3
-MOST_ERROR_CHARACTERS = 16 << 10
-MOST_CHUNKS = 500
-MOST_CHUNK_BYTES = 1 << 20
-# More than the server keeps. It bounds what waits here during an outage.
-MOST_OUTPUT_BYTES = 16 << 20
-# Waiting for these to pass could hold a lease for ever.
-LASTING_REFUSALS = ("over_ceiling", "disk_full")
+MOST_MAIL = 500
+# What a request of 8 MiB is sure to hold beside a result and a memory.
+MOST_MAIL_BYTES = 5 << 20
+# For the `finally` blocks of a task that has suspended its turn, before it is cancelled.
+UNWIND_SECONDS = 5.0
 
 
-def is_void(error: RestanteError) -> bool:
-    return isinstance(error, ApiError) and error.code in ("cancelled", "lease_lost")
-
-
-def describe(error: BaseException) -> str:
-    """The first line is what a list of dead letters shows."""
-    try:
-        headline = f"{type(error).__name__}: {error}".rstrip(": \n")
-    except Exception:  # its __str__ is at fault
-        headline = type(error).__name__
-    text = f"{headline}\n\n{''.join(traceback.format_exception(error))}"
-    return text[:MOST_ERROR_CHARACTERS].replace("\0", "?").encode(errors="replace").decode()
+def _object(members: dict[str, bytes | None]) -> bytes:
+    pairs = (b'"%b":%b' % (key.encode(), text) for key, text in members.items() if text)
+    return b"{%b}" % b",".join(pairs)
 
 
 class Job(abc.ABC):
     item: RunningTurn | RunningMessage
+    lease: Lease
     lane: str
     """A worker runs one handler at a time for each."""
 
-    def __init__(self, transport: Transport, lease_seconds: float) -> None:
+    def __init__(self, transport: Transport, runner: Runner) -> None:
         self._transport = transport
-        self._lease_seconds = lease_seconds
+        self._runner = runner
         self._loop = asyncio.get_running_loop()
         self.signal = threading.Event()
         self.reason: StopReason | None = None
-        self.mail: list[bytes] = []
         self.memory: bytes | None = None
         self.returned: asyncio.Future[None] = self._loop.create_future()
-        self._stopped: asyncio.Future[None] = self._loop.create_future()
-        self._is_held = True
-        self._is_due = False
-        self._asked_at = FOREVER
-        self._renewals: asyncio.Task[None] | None = None
-        self._timer = self._loop.call_later(lease_seconds / RENEWALS_IN_A_LEASE, self.renew)
-
-    @property
-    def is_unheard(self) -> bool:
-        """Whether a renewal is overdue, so that the lease may have lapsed."""
-        return time.monotonic() - self._asked_at > SHORTEST
+        self._run: asyncio.Future[Outcome] | None = None
+        self._mail: list[bytes] = []
+        self._is_ending_in_a_retry = False
 
     def stop(self, reason: StopReason) -> None:
-        if self.reason is None:
-            self.reason = reason
-            self.signal.set()
-            self._stopped.set_result(None)
+        self.reason = self.reason or reason
+        self._interrupt()
 
-    def renew(self) -> None:
-        """Also how the job learns what has become of its lease."""
-        self._is_due = True
-        if self._is_held and not self._renewals:
-            self._renewals = self._loop.create_task(self._renew_while_due())
+    def send_on_ack(self, message: NewMessage) -> None:
+        encode("message.payload", message.payload)
+        check("message", message)
+        text = dump(message)
+        if len(self._mail) == MOST_MAIL:
+            raise InvalidRequest(
+                400, "invalid_request", f"an ack sends at most {MOST_MAIL} messages"
+            )
+        if sum(map(len, self._mail)) + len(text) > MOST_MAIL_BYTES:
+            raise TooLarge(413, "too_large", "an ack sends at most 5 MiB of messages")
+        self._mail.append(text)
 
-    async def run(self, runner: Runner, previous: "Job | None") -> None:
+    def can_stand_for(self, later: "Job") -> bool:
+        """Whether that claim may be of the very work that this job has in hand."""
+        is_live = self.reason in (None, "suspended") and not self._is_ending_in_a_retry
+        return is_live and later.item.id == self.item.id and later.item.attempt > self.item.attempt
+
+    async def run(self, earlier: list["Job"]) -> None:
+        """`earlier` are the other jobs of its lane."""
         try:
-            if previous:
-                await asyncio.wait([previous.returned])
-            outcome = Outcome() if self.reason else await runner.run(self.item, self._stopped)
+            if self.lease.is_taken and await self.lease.is_taken:
+                return
+            if unreturned := [job.returned for job in earlier if not job.returned.done()]:
+                await asyncio.wait(unreturned)
+            outcome = Outcome() if self.reason else await self._handle()
             self.returned.set_result(None)
             await self._settle(outcome)
         except RestanteError as error:
             if not is_void(error):
                 log.warning("the outcome of %s was not stored: %s", self.item.id, error)
         finally:
-            self._is_held = False
-            self._timer.cancel()
             self.returned.cancel()
-            if self._renewals:
-                await cancel(self._renewals)
+            await self.lease.close()
 
-    @abc.abstractmethod
-    async def _renew_once(self) -> None:
-        ...
+    async def _handle(self) -> Outcome:
+        run = self._run = self._runner.start(self.item)
+        await asyncio.wait([run])
+        return Outcome() if run.cancelled() else run.result()
 
-    def _verb(self, verb: str, body: dict[str, Any] | bytes) -> Request:
-        target = path("/v1/leases/{}/", self.item.receipt) + verb
-        return Request("POST", target, body=body, batchable=True)
-
-    async def _call(self, request: Request) -> Any:
-        return await self._transport.call(request, FOREVER, LASTING_REFUSALS)
-
-    async def _renew_while_due(self) -> None:
-        while self._is_due and self._is_held:
-            self._is_due = False
-            self._asked_at = time.monotonic()
-            try:
-                await self._renew_once()
-            except RestanteError as error:
-                self._on_refusal(error)
-        self._asked_at, self._renewals = FOREVER, None
-        self._timer.cancel()
-        self._timer = self._loop.call_later(self._lease_seconds / RENEWALS_IN_A_LEASE, self.renew)
-
-    def _on_refusal(self, error: RestanteError) -> None:
-        is_cancelled = isinstance(error, ApiError) and error.code == "cancelled"
-        # A cancelled turn holds its conversation for as long as it is renewed.
-        self._is_held = is_cancelled and isinstance(self.item, RunningTurn)
-        self.stop("cancelled" if is_cancelled else "lost")
+    def _interrupt(self) -> None:
+        self.signal.set()
+        run, self._run = self._run, None  # once, so that its cleanup is not cancelled too
+        if run:
+            self._runner.interrupt(run)
 
     async def _settle(self, outcome: Outcome) -> None:
-        if self.reason:
-            await self._call(self._verb("release", {}))
-            return
+        is_stopped = self.reason not in (None, "suspended")
+        receipt = None
+        while receipt != self.lease.receipt:  # which changes if the lease goes on as its heir
+            if not is_stopped:
+                await self.lease.flush()
+            receipt = self.lease.receipt
+            try:
+                await self._end_lease(None if is_stopped else outcome)
+            except ApiError as error:
+                if not self._is_ending_in_a_retry:
+                    await self.lease.outlives(receipt, error)
+                if receipt == self.lease.receipt:
+                    raise
+
+    async def _end_lease(self, outcome: Outcome | None) -> None:
         try:
-            await self._report(outcome)
-        except (TypeError, ValueError, RecursionError, InvalidRequest, TooLarge) as error:
-            # Doing the work again would end the same way.
-            await self._fail(DoNotRetry(f"the outcome cannot be stored: {error}"), retry=False)
-        except ApiError as error:
-            if is_void(error):
+            await (self._report(outcome) if outcome else self.lease.call("release", {}, final=()))
+        except ApiError as refusal:
+            if is_void(refusal) or refusal.status == 401:
                 raise
-            await self._fail(error, retry=True)
+            is_hopeless = refusal.status in (400, 413) and outcome and outcome.error is None
+            await self._fail(unstorable(refusal) if is_hopeless else refusal)
 
     async def _report(self, outcome: Outcome) -> None:
         if outcome.error is None:
             await self._complete(outcome.result)
-        elif isinstance(outcome.error, RetryLater):
-            await self._postpone(outcome.error)
         else:
-            await self._fail(outcome.error, retry=not isinstance(outcome.error, DoNotRetry))
+            await self._fail(outcome.error)
 
-    async def _complete(self, result: object) -> None:
-        members = [b'"send":[%b]' % b",".join(self.mail)] if self.mail else []
-        if result is not None:
-            members.append(b'"result":' + dump(result))
-        if self.memory:
-            members.append(b'"memory":' + self.memory)
-        await self._call(self._verb("ack", b"{%b}" % b",".join(members)))
+    async def _complete(self, result: bytes | None) -> None:
+        mail = b"[%b]" % b",".join(self._mail) if self._mail else None
+        body = _object({"result": result, "memory": self.memory, "send": mail})
+        # With no mail, a failure would need the same room as the ack, and would lose the result.
+        await self.lease.call("ack", body, LASTING_REFUSALS if mail else ())
 
-    async def _postpone(self, later: RetryLater) -> None:
-        delays = {"delaySeconds": later.seconds}
-        if later.pause_queue and isinstance(self.item, RunningTurn):
-            delays["pauseQueueSeconds"] = later.seconds
-        if later.count_attempt:
-            await self._call(self._verb("fail", {"error": describe(later), **delays}))
-        else:
-            await self._call(self._verb("release", delays))
-
-    async def _fail(self, error: BaseException, retry: bool) -> None:
-        log.warning("attempt %d of %s failed", self.item.attempt, self.item.id, exc_info=error)
-        await self._call(self._verb("fail", {"error": describe(error), "retry": retry}))
+    async def _fail(self, error: BaseException) -> None:
+        failure = understand(error)
+        pause = failure.pause if isinstance(self.item, RunningTurn) else None
+        delays = {"delaySeconds": failure.delay, "pauseQueueSeconds": pause}
+        if failure.delay is None:
+            log.warning("attempt %d of %s failed", self.item.attempt, self.item.id, exc_info=error)
+        if not failure.counts:
+            await self.lease.call("release", delays, final=())
+            return
+        # A claim of it may now be the retry, which is a run of its own.
+        self._is_ending_in_a_retry = failure.retry
+        fields = {"error": describe(failure.error, error), "retry": failure.retry, **delays}
+        await self.lease.call("fail", fields, final=())
 
 
 class MessageJob(Job):
     item: RunningMessage
 
-    def __init__(self, transport: Transport, lease_seconds: float, data: object) -> None:
-        super().__init__(transport, lease_seconds)
+    def __init__(self, transport: Transport, runner: Runner, seconds: float, data: object) -> None:
+        super().__init__(transport, runner)
         self.item = decode(RunningMessage, data)
         self.item._job = self
         self.lane = self.item.id
+        self.lease = MessageLease(transport, self.item.id, self.item.receipt, seconds, self.stop)
 
-    async def _renew_once(self) -> None:
-        await self._call(self._verb("extend", {"leaseSeconds": self._lease_seconds}))
-
-    async def _complete(self, result: object) -> None:
-        if self.item.kind == "question" and result is not None:
+    async def _complete(self, result: bytes | None) -> None:
+        if self.item.kind == "question" and result:
             await self._answer(result)
             result = None
         await super()._complete(result)
 
-    async def _answer(self, answer: object) -> None:
+    async def _answer(self, answer: bytes) -> None:
         target = path("/v1/messages/{}/answer", self.item.id)
+        body = _object({"payload": answer, "from": encode("from", self.item.to)})
         try:
-            await self._call(
-                Request("POST", target, body={"payload": answer, "from": self.item.to})
+            await self._transport.call(
+                Request("POST", target, body=body), FOREVER, LASTING_REFUSALS
             )
         except (Conflict, Gone) as error:
             log.info("the answer to %s came too late: %s", self.item.id, error)
 
 
+class _Suspension(NamedTuple):
+    body: bytes
+    prompt: bytes | None
+    checkpoint: bytes | None
+
+    def __str__(self) -> str:
+        return f"{load(self.prompt)!r:.200}" if self.prompt else "one with no prompt"
+
+
 class TurnJob(Job):
-    """Its renewals carry the output."""
-
     item: RunningTurn
+    lease: TurnLease
 
-    def __init__(self, transport: Transport, lease_seconds: float, data: object) -> None:
-        super().__init__(transport, lease_seconds)
+    def __init__(self, transport: Transport, runner: Runner, seconds: float, data: Any) -> None:
+        super().__init__(transport, runner)
         self.item = decode(RunningTurn, data)
         self.item._job = self
         self.lane = self.item.conversation_id
-        self._suspension: Request | None = None
-        self._chunks: deque[bytes] = deque()
-        self._offset = 0
-        self._is_muted = False
-        self._room = MOST_OUTPUT_BYTES
+        self.lease = TurnLease(transport, self.item.id, self.item.receipt, seconds, self.stop)
+        # Encoded, since the handler may change the values that it is given.
+        self._starting_point = repr((data.get("resumed"), data.get("checkpoint")))
+        self._suspensions: list[_Suspension] = []
 
-    def write(self, chunk: object) -> None:
-        """For any thread."""
-        text = dump(chunk)
-        if self._room > 0:
-            self._room -= len(text)
-            self._chunks.append(text)
-            if not self._is_due:
-                self._is_due = True
-                self._loop.call_soon_threadsafe(self.renew)
+    def can_stand_for(self, later: Job) -> bool:
+        is_same_run = isinstance(later, TurnJob) and later._starting_point == self._starting_point
+        return is_same_run and super().can_stand_for(later)
+
+    def write(self, chunk: bytes) -> None:
+        self.lease.write(chunk)
 
     def suspend(self, fields: dict[str, Any]) -> None:
-        self._suspension = self._verb("suspend", fields)
+        """For any thread."""
+        texts: dict[str, bytes | None] = {
+            key: encode(key, value) for key, value in given(fields).items()
+        }
+        suspension = _Suspension(_object(texts), texts.get("prompt"), texts.get("checkpoint"))
+        self._suspensions.append(suspension)
+        self.reason = self.reason or "suspended"
+        self.signal.set()
+        delay = 0.0
+        with contextlib.suppress(RuntimeError):  # which a thread with no loop gets
+            delay = UNWIND_SECONDS if asyncio.current_task() is self._run else 0
+        if delay:
+            self._loop.call_later(delay, self._interrupt)
+        else:  # what `suspend` raises may never reach the handler's own task
+            post(self._loop, self._interrupt)
 
-    def _take_chunks(self) -> list[bytes]:
-        taken: list[bytes] = []
-        size = 0
-        while self._chunks and len(taken) < MOST_CHUNKS and size < MOST_CHUNK_BYTES:
-            taken.append(self._chunks.popleft())
-            size += len(taken[-1])
-        if self._chunks:
-            self._is_due = True
-        return taken
-
-    async def _renew_once(self) -> None:
-        chunks = self._take_chunks()
-        if self._is_muted or not chunks:
-            await self._call(self._verb("output", b"{}"))
-            return
-        body = b'{"offset":%d,"chunks":[%b]}' % (self._offset, b",".join(chunks))
-        try:
-            self._offset = (await self._call(self._verb("output", body)))["count"]
-        except ApiError as error:
-            if is_void(error):
-                raise
-            log.warning("%s goes on without its output: %s", self.item.id, error)
-            self._room, self._is_muted, self._is_due = 0, True, True
-            self._chunks.clear()
+    async def _settle(self, outcome: Outcome) -> None:
+        # A suspension stands, whatever the handler then raised or returned.
+        await super()._settle(Outcome() if self._suspensions else outcome)
 
     async def _report(self, outcome: Outcome) -> None:
-        self._room = 0
-        if self._chunks:
-            self.renew()
-        if self._renewals:
-            await asyncio.wait([self._renewals])
-        if self._suspension:  # even if the handler caught what `suspend` raised
-            await self._call(self._suspension)
-        else:
-            await super()._report(outcome)
+        if not self._suspensions:
+            return await super()._report(outcome)
+        first = self._suspensions[0]
+        others = [each for each in self._suspensions if each != first]
+        for other in others:
+            if other.checkpoint == first.checkpoint:
+                problem = f"suspend() was called for {first} and for {other} in one run"
+                advice = "give each a checkpoint, so that the next run knows which was answered"
+                return await self._fail(DoNotRetry(f"{problem}; {advice}"))
+        for other in others:
+            log.warning("%s is suspended for %s, so %s was not asked", self.item.id, first, other)
+        await self.lease.call("suspend", first.body, LASTING_REFUSALS)

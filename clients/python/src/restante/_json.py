@@ -18,12 +18,12 @@ class Shape:
     """A dataclass whose fields are those of a JSON object, in snake case."""
 
 
-class _Null:
+class Null:
     """JSON's null in a field where None would mean absent."""
 
 
 def or_null(value: object) -> object:
-    return _Null() if value is None else value
+    return Null() if value is None else value
 
 
 def key_or_new(key: str | None) -> str:
@@ -40,7 +40,7 @@ def _camel(name: str) -> str:
 
 
 def _plain(value: Any) -> object:
-    if isinstance(value, _Null):
+    if isinstance(value, Null):
         return None
     if not isinstance(value, Shape):
         raise TypeError(f"a value of type {type(value).__name__} is not JSON")

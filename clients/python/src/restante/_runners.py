@@ -1,23 +1,42 @@
 """Where handlers run: as tasks, or on threads."""
 
 import asyncio
+import contextvars
 import inspect
 import queue
-import threading
 from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
+
+from ._threads import post, start_thread
+from ._values import encode
+from .handling import DoNotRetry
 
 Handler = Callable[[Any], Any]
 
 
 class Outcome(NamedTuple):
-    result: object = None
+    result: bytes | None = None
     error: BaseException | None = None
 
 
+def unstorable(reason: Exception) -> DoNotRetry:
+    """Doing the work again would end the same way."""
+    return DoNotRetry(f"the outcome cannot be stored: {reason}")
+
+
+def _returned(result: object) -> Outcome:
+    try:
+        return Outcome(None if result is None else encode("result", result))
+    except Exception as error:
+        return Outcome(error=unstorable(error))
+
+
 class Runner(Protocol):
-    async def run(self, item: object, stopped: asyncio.Future[None]) -> Outcome:
-        """Returns only once the handler has."""
+    def start(self, item: object) -> asyncio.Future[Outcome]:
+        """The future is done only once the handler has returned."""
+
+    def interrupt(self, run: asyncio.Future[Outcome]) -> None:
+        ...
 
     def close(self) -> None:
         ...
@@ -32,17 +51,17 @@ class TaskRunner:
             work = self._handler(item)
             if not inspect.isawaitable(work):
                 raise TypeError("the handler of an AsyncClient must be async; or use Client")
-            return Outcome(await work)
+            return _returned(await work)
         except KeyboardInterrupt:
             raise
         except BaseException as error:
             return Outcome(error=error)
 
-    async def run(self, item: object, stopped: asyncio.Future[None]) -> Outcome:
-        task = asyncio.create_task(self._call(item))
-        stopped.add_done_callback(lambda _: task.cancel())
-        await asyncio.wait([task])
-        return Outcome() if task.cancelled() else task.result()
+    def start(self, item: object) -> asyncio.Future[Outcome]:
+        return asyncio.create_task(self._call(item))
+
+    def interrupt(self, run: asyncio.Future[Outcome]) -> None:
+        run.cancel()
 
     def close(self) -> None:
         pass
@@ -55,6 +74,8 @@ class ThreadRunner:
         if inspect.iscoroutinefunction(handler):
             raise TypeError("the handler of a Client must not be async; or use AsyncClient")
         self._handler = handler
+        # As with tasks, each run has a copy of the context in which the worker was started.
+        self._context = contextvars.copy_context()
         self._work: queue.SimpleQueue[tuple[object, asyncio.Future[Outcome]] | None]
         self._work = queue.SimpleQueue()
         self._threads = 0
@@ -62,25 +83,34 @@ class ThreadRunner:
 
     def _call(self, item: object) -> Outcome:
         try:
-            return Outcome(self._handler(item))
+            return _returned(self._context.copy().run(self._handler, item))
         except BaseException as error:
             return Outcome(error=error)
 
     def _serve(self) -> None:
         while work := self._work.get():
-            item, done = work
-            done.get_loop().call_soon_threadsafe(done.set_result, self._call(item))
+            item, run = work
+            post(run.get_loop(), self._finish, run, self._call(item))
 
-    async def run(self, item: object, stopped: asyncio.Future[None]) -> Outcome:
-        if self._busy == self._threads:
-            threading.Thread(target=self._serve, name="restante-handler", daemon=True).start()
-            self._threads += 1
-        done: asyncio.Future[Outcome] = asyncio.get_running_loop().create_future()
-        self._busy += 1
-        self._work.put((item, done))
-        outcome = await asyncio.shield(done)
+    def _finish(self, run: asyncio.Future[Outcome], outcome: Outcome) -> None:
         self._busy -= 1
-        return outcome
+        run.set_result(outcome)
+
+    def start(self, item: object) -> asyncio.Future[Outcome]:
+        run: asyncio.Future[Outcome] = asyncio.get_running_loop().create_future()
+        if self._busy == self._threads:
+            try:
+                start_thread("restante-handler", self._serve)
+            except RuntimeError as error:  # the system has no more threads
+                run.set_result(Outcome(error=error))
+                return run
+            self._threads += 1
+        self._busy += 1
+        self._work.put((item, run))
+        return run
+
+    def interrupt(self, run: asyncio.Future[Outcome]) -> None:
+        """Python cannot interrupt a thread."""
 
     def close(self) -> None:
         for _ in range(self._threads):

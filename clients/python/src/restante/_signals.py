@@ -1,6 +1,7 @@
 """SIGTERM and Ctrl-C, shared among the workers of a process."""
 
 import contextlib
+import os
 import signal
 import threading
 from collections.abc import Callable, Iterator
@@ -13,6 +14,7 @@ Listener = Callable[[bool], object]
 
 _listeners: list[Listener] = []
 _displaced: list[Any] = []
+_masks: dict[int, Any] = {}  # of the threads that are forking
 
 
 def _handle_with(*handlers: Any) -> list[Any]:
@@ -31,6 +33,33 @@ def _on_second(*_: object) -> None:
         listener(False)
 
 
+def _give_back() -> None:
+    _handle_with(*(signal.SIG_DFL if each is None else each for each in _displaced))
+
+
+def _before_fork() -> None:
+    """A signal that reached the child before it has its handlers back would be lost."""
+    if _listeners:
+        _masks[threading.get_ident()] = signal.pthread_sigmask(signal.SIG_BLOCK, SIGNALS)
+
+
+def _after_fork() -> None:
+    if (mask := _masks.pop(threading.get_ident(), None)) is not None:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+def _in_child() -> None:
+    """The workers stay with the parent."""
+    if _listeners:
+        _listeners.clear()
+        _give_back()
+    _after_fork()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_before_fork, after_in_parent=_after_fork, after_in_child=_in_child)
+
+
 @contextlib.contextmanager
 def listening(listener: Listener) -> Iterator[None]:
     """Does nothing outside the main thread, where Python allows no handlers."""
@@ -43,6 +72,7 @@ def listening(listener: Listener) -> Iterator[None]:
     try:
         yield
     finally:
-        _listeners.remove(listener)
-        if not _listeners:
-            _handle_with(*(signal.SIG_DFL if each is None else each for each in _displaced))
+        if listener in _listeners:  # as it is not in a child
+            _listeners.remove(listener)
+            if not _listeners:
+                _give_back()

@@ -8,7 +8,7 @@ T = TypeVar("T")
 
 
 async def cancel(*tasks: asyncio.Future[Any]) -> None:
-    """Returns once they have ended. It insists, since anyio 3 can swallow a cancellation."""
+    """Returns once they have ended. It insists, since `wait_for` can swallow a cancellation."""
     while running := [task for task in tasks if task.cancel()]:
         await asyncio.wait(running, timeout=0.1)
 

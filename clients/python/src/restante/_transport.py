@@ -7,12 +7,15 @@ from typing import Any, TypeVar
 from ._backoff import Backoff, may_have_run
 from ._batcher import Batcher
 from ._discovery import Server
-from ._http import Http
+from ._http import Http, Silence
 from ._json import decode
 from ._request import Request
 from .errors import ApiError, NotFound, RestanteError
 
 T = TypeVar("T")
+
+# The most that a request's silence grows to. It doubles so that a slow link gets through.
+LONGEST_SILENCE = 300.0
 
 
 class Transport:
@@ -34,6 +37,10 @@ class Transport:
     @property
     def http(self) -> Http:
         return self._link()[0]
+
+    @property
+    def lacks_token(self) -> bool:
+        return self._server.token.is_lacking
 
     async def close(self) -> None:
         if link := self._links.pop(asyncio.get_running_loop(), None):
@@ -59,6 +66,8 @@ class Transport:
                 if in_doubt and request.method == "DELETE" and isinstance(error, NotFound):
                     return None  # the try whose reply was lost has done it
                 in_doubt = in_doubt or may_have_run(error)
+                if isinstance(error, Silence):
+                    request.silence = min(2 * request.silence, LONGEST_SILENCE)
                 is_final = isinstance(error, ApiError) and error.code in final
                 if is_final or (in_doubt and not request.repeatable):
                     raise

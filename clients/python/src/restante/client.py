@@ -12,6 +12,7 @@ from ._discovery import FilePath, find_server
 from ._json import decode
 from ._request import Request, path
 from ._runners import Handler, TaskRunner, ThreadRunner
+from ._token import TokenFunction
 from ._transport import Transport
 from .errors import EndedError, RestanteError
 from .handling import RunningMessage, RunningTurn
@@ -45,7 +46,8 @@ class AsyncClient(AsyncCalls):
     """A client of one server, with one token. Share it: its calls then share requests.
 
     url: By default, RESTANTE_URL.
-    token: By default, RESTANTE_TOKEN, or what RESTANTE_TOKEN_FILE holds.
+    token: By default, RESTANTE_TOKEN, or what RESTANTE_TOKEN_FILE holds. It may be a function,
+        plain or async. When a token is refused, the function is called or the file read again.
     dir: The folder of a `restante serve`, which has all the rest. By default, RESTANTE_DIR.
     ca_file: The certificates to trust, for a private CA. By default, RESTANTE_CA_FILE.
     retry_seconds: How long a call is tried again while the server is away or busy.
@@ -54,7 +56,7 @@ class AsyncClient(AsyncCalls):
     def __init__(
         self,
         url: str | None = None,
-        token: str | None = None,
+        token: str | TokenFunction | None = None,
         *,
         dir: FilePath | None = None,
         ca_file: FilePath | None = None,
@@ -146,10 +148,12 @@ class AsyncClient(AsyncCalls):
         """The server times the wait, so that even a timeout of 0 has one look."""
         deadline = FOREVER if timeout is None else time.monotonic() + timeout
         backoff = Backoff(FOREVER)
+        expects = "answeredAt" if shape is Answer else "state"
         while True:
             query["waitSeconds"] = min(max(0, deadline - time.monotonic()), WAIT_SECONDS)
             try:
-                data = await self._transport.call_once(Request("GET", target, query=query))
+                request = Request("GET", target, query=query, expects=expects)
+                data = await self._transport.call_once(request)
                 if data and is_over(reply := decode(shape, data)):
                     return reply
                 backoff.failures = 0
@@ -253,7 +257,7 @@ class Client(Calls):
     def __init__(
         self,
         url: str | None = None,
-        token: str | None = None,
+        token: str | TokenFunction | None = None,
         *,
         dir: FilePath | None = None,
         ca_file: FilePath | None = None,

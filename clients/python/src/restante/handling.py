@@ -3,10 +3,10 @@
 import threading
 from typing import Any, Literal, NoReturn, Protocol
 
-from ._json import dump
+from ._values import encode
 from .types import ClaimedTurn, Delivery, NewMessage
 
-StopReason = Literal["cancelled", "lost", "shutdown"]
+StopReason = Literal["cancelled", "lost", "shutdown", "suspended"]
 
 
 class DoNotRetry(Exception):
@@ -33,6 +33,10 @@ class RetryLater(Exception):
         self.pause_queue = pause_queue
         super().__init__(message or f"retry in {self.seconds:g} s")
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # For one that is raised in another process, as in a multiprocessing pool.
+        return type(self), (self.seconds, str(self)), vars(self)
+
 
 class Stopped(BaseException):
     """Unwinds a handler that has suspended its turn, or writes after being told to stop.
@@ -44,13 +48,15 @@ class Stopped(BaseException):
 class _Job(Protocol):
     signal: threading.Event
     reason: StopReason | None
-    mail: list[bytes]
+
+    def send_on_ack(self, message: NewMessage) -> None:
+        ...
 
 
 class _TurnJob(_Job, Protocol):
     memory: bytes | None
 
-    def write(self, chunk: object) -> None:
+    def write(self, chunk: bytes) -> None:
         ...
 
     def suspend(self, fields: dict[str, Any]) -> None:
@@ -72,7 +78,7 @@ class _Running:
 
     def send_on_ack(self, message: NewMessage) -> None:
         """Send it in the same transaction as the ack: once, and only if the handler succeeds."""
-        self._job.mail.append(dump(message))
+        self._job.send_on_ack(message)
 
 
 class RunningMessage(Delivery, _Running):
@@ -85,14 +91,17 @@ class RunningTurn(ClaimedTurn, _Running):
     _job: _TurnJob
 
     def write(self, chunk: Any) -> None:
-        """Add any JSON value to the turn's output. It does not wait for the server."""
+        """Add a JSON value of up to 1 MiB to the output. It does not wait for the server."""
         if self.stop_reason:
             raise Stopped(self.stop_reason)
-        self._job.write(chunk)
+        self._job.write(encode("chunk", chunk))
 
     def remember(self, memory: Any) -> None:
-        """If this turn completes, the conversation's later turns have this as their `memory`."""
-        self._job.memory = dump(memory)
+        """If this turn completes, the conversation's later turns have this as their `memory`.
+
+        Raises TooLarge past 1 MiB, so that the handler can trim it and call again.
+        """
+        self._job.memory = encode("memory", memory)
 
     def suspend(
         self,

@@ -6,15 +6,14 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from ._backoff import FOREVER, Backoff
-from ._http import read_reply
 from ._json import Shape, decode, load
 from ._request import Request
 from ._transport import Transport
 from .errors import RestanteError, Unreachable
 from .types import Event, Suspension
 
-# The longest that a server may be set to leave between heartbeats.
-LONGEST_SILENCE = 300
+# Three heartbeats. Where a server is set to send fewer, a quiet stream is merely opened anew.
+SILENCE = 45.0
 
 
 @dataclass
@@ -77,7 +76,7 @@ class _Frame(NamedTuple):
 
 
 async def _parse(parts: AsyncIterator[bytes]) -> AsyncIterator[_Frame]:
-    """Splits at line feeds only: httpx's lines also end at U+2028, which JSON text may hold."""
+    """Splits at line feeds only: JSON text may hold other line breaks, such as U+2028."""
     rest = b""
     fields: dict[bytes, bytes] = {}
     data: list[bytes] = []
@@ -99,18 +98,15 @@ async def _follow(
     transport: Transport, request: Request, patience: float
 ) -> AsyncGenerator[_Frame, None]:
     """`patience` is for opening it. After that, no outage ends it."""
-    request.wait = LONGEST_SILENCE
     backoff = Backoff(patience)
     while True:
         try:
-            async with transport.http.open(request) as response:
-                if response.status_code == 204:
+            async with transport.http.stream(request) as connection:
+                if not connection:
                     return
-                if response.status_code != 200:
-                    raise (await read_reply(response)).error()
                 backoff = Backoff(FOREVER)
                 last = None
-                async for last in _parse(response.aiter_raw()):
+                async for last in _parse(connection.parts(SILENCE)):
                     if last.id:
                         request.query["after"] = last.id
                     yield last

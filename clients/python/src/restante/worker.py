@@ -16,7 +16,8 @@ from ._runners import Runner
 from ._signals import listening
 from ._tasks import Tasks, cancel
 from ._transport import Transport
-from .errors import RestanteError
+from .errors import RestanteError, Unauthenticated
+from .handling import StopReason
 from .types import Event
 
 MOST_CLAIMED = 500
@@ -47,7 +48,7 @@ class Source(NamedTuple):
     name: str
     path: str
     key: str
-    job: Callable[[Transport, float, object], Job]
+    job: Callable[[Transport, Runner, float, Any], Job]
     endings: str
 
     @staticmethod
@@ -75,7 +76,7 @@ class AsyncWorker:
         self._free = options.concurrency
         self._has_room = asyncio.Event()
         self._jobs: set[Job] = set()
-        self._lanes: dict[str, Job] = {}
+        self._lanes: dict[str, list[Job]] = {}
         self._tasks = Tasks()
         self._ended_during_claim: set[str | None] = set()
         self._claim_idle_at = 0.0
@@ -121,9 +122,9 @@ class AsyncWorker:
         if grace != FOREVER:
             self._loop.call_later(grace, self._abort)
 
-    def _abort(self) -> None:
+    def _abort(self, reason: StopReason = "shutdown") -> None:
         for job in self._jobs:
-            job.stop("shutdown")
+            job.stop(reason)
         self._loop.call_later(LAST_CALL, self._abandon)
 
     def _abandon(self) -> None:
@@ -139,6 +140,8 @@ class AsyncWorker:
             await asyncio.wait([claims, self._stopping], return_when=asyncio.FIRST_COMPLETED)
             if not self._stopping.done():  # it was refused
                 self._begin_stop()
+                if isinstance(claims.exception(), Unauthenticated):
+                    self._abort("lost")
             await self._tasks.wait()
             patience = max(LAST_WAKE, self._claim_idle_at - time.monotonic())
             await asyncio.wait([claims], timeout=patience)
@@ -166,7 +169,9 @@ class AsyncWorker:
                 continue
             backoff.failures = 0
             for data in found:
-                self._start(self._source.job(self._transport, self._lease_seconds, data))
+                self._start(
+                    self._source.job(self._transport, self._runner, self._lease_seconds, data)
+                )
             # While there is a backlog, a claim that does not wait shares a request with the acks.
             wait = 0 if len(found) == most else CLAIM_WAIT
 
@@ -175,7 +180,7 @@ class AsyncWorker:
             if not self._free:
                 self._has_room.clear()
                 await self._has_room.wait()
-            elif any(job.is_unheard for job in self._jobs):
+            elif any(job.lease.may_have_lapsed for job in self._jobs):
                 # After an outage the renewals go first, or it would claim its own lapsed work.
                 await asyncio.sleep(UNHEARD_CHECK)
             else:
@@ -184,50 +189,59 @@ class AsyncWorker:
 
     async def _claim(self, most: int, wait: float) -> list[Any]:
         fields = {"max": most, "waitSeconds": wait, "leaseSeconds": self._lease_seconds}
-        request = Request("POST", self._source.path, body=fields, batchable=True)
+        key = self._source.key
+        request = Request("POST", self._source.path, body=fields, batchable=True, expects=key)
         self._ended_during_claim.clear()
         self._claim_idle_at = time.monotonic() + (IDLE_CLAIM_AGE if wait else LAST_CALL)
         try:
-            found: list[Any] = (await self._transport.call_once(request))[self._source.key]
+            found: list[Any] = (await self._transport.call_once(request))[key]
             return found
         finally:
             self._claim_idle_at = 0
 
     def _start(self, job: Job) -> None:
-        previous = self._lanes.get(job.lane)
-        if previous:  # the server has moved on, though its handler is still at work
-            previous.renew()
+        lane = self._lanes.setdefault(job.lane, [])
+        earlier = list(lane)
+        if holder := next((each for each in earlier if each.can_stand_for(job)), None):
+            holder.lease.offer(job.lease)
+        for each in earlier:
+            if not each.returned.done():  # the server has moved on, though it is still at work
+                each.lease.renew()
         self._free -= 1
-        self._lanes[job.lane] = job
+        lane.append(job)
         self._jobs.add(job)
-        task = self._tasks.start(job.run(self._runner, previous))
-        task.add_done_callback(lambda _: self._jobs.remove(job))
-        job.returned.add_done_callback(lambda _: self._make_room(job))
+        self._tasks.start(job.run(earlier)).add_done_callback(lambda _: self._forget(job))
+        job.returned.add_done_callback(lambda _: self._make_room())
         if self._stopping.done():
             job.stop("shutdown")
         elif not self._ended_during_claim.isdisjoint((job.item.id, None)):
-            job.renew()
+            job.lease.renew()
 
-    def _make_room(self, job: Job) -> None:
-        if self._lanes.get(job.lane) is job:
+    def _forget(self, job: Job) -> None:
+        self._jobs.remove(job)
+        self._lanes[job.lane].remove(job)
+        if not self._lanes[job.lane]:
             del self._lanes[job.lane]
+
+    def _make_room(self) -> None:
         self._free += 1
         self._has_room.set()
 
     async def _watch(self) -> None:
         """An event only prompts a renewal, whose reply says what has become of the lease."""
         request = Request("GET", "/v1/view/events", query={"types": self._source.endings})
-        with contextlib.suppress(RestanteError):  # the claims meet the same refusal
+        with contextlib.suppress(RestanteError):
             async for event in streams.view(self._transport, request, FOREVER):
                 self._check(event.id if isinstance(event, Event) else None)
+        self._check(None)  # the renewals meet the same refusal
 
     def _check(self, id: str | None) -> None:
         """None is every job, for a stream that may have missed something."""
         if self._claim_idle_at:
             self._ended_during_claim.add(id)
-        for job in self._lanes.values():
-            if id in (job.item.id, None):
-                job.renew()
+        for job in self._jobs:
+            if id in (job.item.id, None) and not job.returned.done():
+                job.lease.renew()
 
 
 class Worker:
