@@ -151,31 +151,22 @@ bool request_park(struct request *request, struct job *job)
     return false;
 }
 
-/* Frees `json`. */
-static void reply_with(struct request *request, int status, const char *headers,
-                       struct buffer *json)
+void request_reply(struct request *request, int status, const char *headers, struct buffer *json)
 {
-    if (status == 204)
+    if (json && status != 204)
+        head_reply(request->exchange, status, headers, "application/json", buffer_bytes(json));
+    else
+        head_reply(request->exchange, status, headers, NULL, bytes_of(""));
+    if (json)
         buffer_free(json);
-    head_reply(request->exchange, status, headers, json->data ? "application/json" : NULL,
-               buffer_bytes(json));
-    buffer_free(json);
     exchange_finish(request->exchange);
-}
-
-void request_reply(struct request *request, int status, const char *headers, json_object *body)
-{
-    struct buffer json = {0};
-    if (body)
-        json_out_finish(body, &json);
-    reply_with(request, status, headers, &json);
 }
 
 void request_show(struct request *request, const struct operation *operation, const void *reply,
                   const char *headers)
 {
     struct buffer json = {0};
-    reply_with(request, operation_print(operation, reply, &json), headers, &json);
+    request_reply(request, operation_print(operation, reply, &json), headers, &json);
 }
 
 const char *request_advice_headers(int status)
@@ -188,8 +179,9 @@ const char *request_advice_headers(int status)
 void request_refuse(struct request *request, enum result result, const char *message, int64_t index)
 {
     const int status = result_http_status(result);
-    request_reply(request, status, request_advice_headers(status),
-                  shape_refusal(result, message, index));
+    struct buffer json = {0};
+    SHAPE_PRINT(&json, shape_show_refusal, &(struct shape_refusal){result, message, index});
+    request_reply(request, status, request_advice_headers(status), &json);
 }
 
 void request_refuse_as(struct request *request, const struct job *job)

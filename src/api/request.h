@@ -62,8 +62,8 @@ bool request_park(struct request *request, struct job *job);
 const char *request_advice_headers(int status);
 
 /* Each of these ends the request, which may be freed when it returns. `headers` may be NULL.
- * request_reply() takes over `body`, which may be NULL too. */
-void request_reply(struct request *request, int status, const char *headers, json_object *body);
+ * request_reply() frees `json`, which may be NULL too. */
+void request_reply(struct request *request, int status, const char *headers, struct buffer *json);
 void request_show(struct request *request, const struct operation *operation, const void *reply,
                   const char *headers);
 void request_refuse(struct request *request, enum result result, const char *message,

@@ -6,7 +6,6 @@ libcall_a_SOURCES = \
 	src/call/foresight.c src/call/foresight.h \
 	src/call/operation.h \
 	src/call/schema.c src/call/schema.h \
-	src/call/shape.c src/call/shape.h \
-	src/call/shape_text.c src/call/shape_text.h
+	src/call/shape.c src/call/shape.h
 
 CALL_LINK = libcall.a $(COORDINATOR_LINK)

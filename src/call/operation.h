@@ -90,30 +90,21 @@ struct operation {
 #define EVENT_STREAM(content_) \
     .status = 200, .media_type = "text/event-stream", .content = (content_)
 
-/* The reply's JSON, which the caller takes over, and its status. */
-static inline struct shape operation_show(const struct operation *operation, const void *reply)
-{
-    struct shape out = shape_begin();
-    out.status = operation->status;
-    operation->show(&out, reply);
-    return out;
-}
-
-/* The same, appended to `buffer`. Returns the status. */
+/* Appends the reply's JSON to `buffer`, and returns its status. */
 static inline int operation_print(const struct operation *operation, const void *reply,
                                   struct buffer *buffer)
 {
-    struct shape_text text = {.out = buffer};
-    struct shape out = {.text = &text, .status = operation->status};
+    struct shape out = shape_open(buffer);
+    out.status = operation->status;
     operation->show(&out, reply);
-    shape_text_end(&text);
+    shape_close(&out);
     return out.status;
 }
 
-/* The same for its JSON Schema. `status` is 0, or another that a success can have. */
+/* The caller takes over its `schema`. `status` is 0, or another that a success can have. */
 static inline struct shape operation_describe(const struct operation *operation)
 {
-    struct shape out = shape_begin_schema();
+    struct shape out = shape_open_schema();
     operation->show(&out, shape_blank());
     return out;
 }

@@ -25,32 +25,16 @@ static json_object *parsed(const char *schema)
     return memory_checked(json_tokener_parse(schema));
 }
 
-struct shape shape_begin(void)
-{
-    return (struct shape){.json = json_out_object()};
-}
-
-struct shape shape_begin_schema(void)
+struct shape shape_open_schema(void)
 {
     return (struct shape){
-        .json = parsed("{\"type\":\"object\",\"required\":[],\"additionalProperties\":false,"
-                       "\"properties\":{}}"),
-        .describing = true};
+        .schema = parsed("{\"type\":\"object\",\"required\":[],\"additionalProperties\":false,"
+                         "\"properties\":{}}")};
 }
 
-static bool put(struct shape *out, const char *name, json_object *value)
-{
-    if (name) {
-        json_out_add(out->json, name, value);
-    } else {
-        json_object_put(out->json);
-        out->json = memory_checked(value);
-    }
-    return true;
-}
-
-static void describe(struct shape *out, enum shape_presence presence, const char *name,
-                     json_object *schema, const char *description)
+/* Takes over `schema`, and returns it. */
+static json_object *describe(struct shape *out, enum shape_presence presence, const char *name,
+                             json_object *schema, const char *description)
 {
     json_out_text(schema, "description", description);
     if (presence == SHAPE_OR_NULL) {
@@ -60,27 +44,27 @@ static void describe(struct shape *out, enum shape_presence presence, const char
         json_object_object_add(schema, "type", types);
     }
     if (!name) {
-        put(out, NULL, schema);
-        return;
+        json_object_put(out->schema);
+        return out->schema = schema;
     }
-    json_out_add(json_object_object_get(out->json, "properties"), name, schema);
     if (presence != SHAPE_IF_ANY && !out->conditional)
-        json_out_text(json_object_object_get(out->json, "required"), NULL, name);
+        json_out_text(json_object_object_get(out->schema, "required"), NULL, name);
+    return json_out_add(json_object_object_get(out->schema, "properties"), name, schema);
 }
 
 bool shape_member(struct shape *out, enum shape_presence presence, const char *name,
                   const char *schema, const char *description)
 {
-    if (out->describing)
+    if (out->schema)
         describe(out, presence, name, parsed(schema), description);
-    return !out->describing && !out->skipped;
+    return out->text;
 }
 
 bool shape_choice(struct shape *out, const char *name, const char *const *names,
                   const char *description)
 {
-    if (!out->describing)
-        return !out->skipped;
+    if (!out->schema)
+        return out->text;
     json_object *schema = parsed(shape_schema_text);
     json_object *choices = json_out_add(schema, "enum", json_out_array());
     for (; *names; names++)
@@ -89,161 +73,160 @@ bool shape_choice(struct shape *out, const char *name, const char *const *names,
     return false;
 }
 
-bool shape_put_choice(struct shape *out, const char *name, const char *const *names, size_t index)
+static void print(struct buffer *text, char mark)
 {
-    return shape_put_text(out, SHAPE_ALWAYS, name, names[index]);
+    buffer_add(text, (struct bytes){&mark, 1});
+}
+
+struct shape shape_open(struct buffer *text)
+{
+    print(text, '{');
+    return (struct shape){.text = text};
+}
+
+void shape_close(struct shape *out)
+{
+    if (out->text && !out->is_bare)
+        print(out->text, '}');
+    out->text = NULL;
+    out->schema = NULL;
+}
+
+/* No value ends in a brace that opens, so after one this is the first member. Names are ours, and
+ * need no escapes. */
+static struct buffer *begin_member(struct shape *out, const char *name)
+{
+    struct buffer *text = out->text;
+    if (!name) {
+        text->size--;
+        out->is_bare = true;
+        return text;
+    }
+    const bool is_first = text->data[text->size - 1] == '{';
+    buffer_add(text, is_first ? (struct bytes){"\"", 1} : (struct bytes){",\"", 2});
+    buffer_add_text(text, name);
+    buffer_add(text, (struct bytes){"\":", 2});
+    return text;
 }
 
 struct shape shape_object(struct shape *out, const char *name)
 {
-    if (out->skipped)
-        return (struct shape){.skipped = true};
-    if (out->text)
-        return (struct shape){.text = out->text,
-                              .depth = shape_text_object(out->text, out->depth, name)};
-    const struct shape inner = out->describing ? shape_begin_schema() : shape_begin();
-    if (out->describing)
-        describe(out, SHAPE_ALWAYS, name, inner.json, NULL);
-    else
-        put(out, name, inner.json);
-    return inner;
+    if (out->schema)
+        return (struct shape){
+            .schema = describe(out, SHAPE_ALWAYS, name, shape_open_schema().schema, NULL)};
+    return out->text ? shape_open(begin_member(out, name)) : (struct shape){0};
 }
 
 struct shape_list shape_list(struct shape *out, const char *name)
 {
-    struct shape_list list = {.skipped = out->skipped,
-                              .element = {.text = out->text, .describing = out->describing}};
-    if (out->describing)
-        describe(out, SHAPE_ALWAYS, name, list.array = parsed("{\"type\":\"array\"}"), NULL);
-    else if (!out->skipped && out->text)
-        list.depth = shape_text_list(out->text, out->depth, name);
-    else if (!out->skipped)
-        put(out, name, list.array = json_out_array());
-    return list;
+    if (out->schema)
+        return (struct shape_list){
+            .schema = describe(out, SHAPE_ALWAYS, name, parsed("{\"type\":\"array\"}"), NULL)};
+    if (out->text)
+        print(begin_member(out, name), '[');
+    return (struct shape_list){.text = out->text};
 }
 
 bool shape_next(struct shape_list *list, size_t count)
 {
-    const bool describing = list->element.describing;
-    if (list->skipped || list->count++ == (describing ? 1 : count))
-        return false;
-    if (list->element.text) {
-        list->element.depth = shape_text_element(list->element.text, list->depth, list->count == 1);
-        return true;
+    if (list->schema && list->count++ == 0) {
+        list->element = shape_open_schema();
+        return json_out_add(list->schema, "items", list->element.schema);
     }
-    list->element = describing ? shape_begin_schema() : shape_begin();
-    json_out_add(list->array, describing ? "items" : NULL, list->element.json);
+    if (!list->text)
+        return false;
+    shape_close(&list->element);
+    if (list->count == count) {
+        print(list->text, ']');
+        return false;
+    }
+    if (list->count++ > 0)
+        print(list->text, ',');
+    list->element = shape_open(list->text);
     return true;
-}
-
-static struct buffer *print(struct shape *out, const char *name)
-{
-    return shape_text_member(out->text, out->depth, name);
 }
 
 /* False if the member has been dealt with, for want of a value. */
-static bool is_due(struct shape *out, enum shape_presence presence, const char *name, bool has_any)
+static bool begin_value(struct shape *out, enum shape_presence presence, const char *name,
+                        bool has_any)
 {
-    if (has_any || presence != SHAPE_OR_NULL)
-        return has_any || presence == SHAPE_ALWAYS;
-    if (out->text)
-        buffer_add_text(print(out, name), "null");
-    else
-        json_out_null(out->json, name);
+    if (!has_any && presence == SHAPE_IF_ANY)
+        return false;
+    begin_member(out, name);
+    if (has_any || presence == SHAPE_ALWAYS)
+        return true;
+    buffer_add_text(out->text, "null");
     return false;
 }
 
-bool shape_put_bytes(struct shape *out, enum shape_presence presence, const char *name,
+void shape_put_bytes(struct shape *out, enum shape_presence presence, const char *name,
                      struct bytes value)
 {
-    if (!is_due(out, presence, name, value.data))
-        return false;
-    if (out->text)
-        json_out_print_text(print(out, name), value);
-    else
-        put(out, name, json_object_new_string_len(value.data ? value.data : "", (int)value.size));
-    return true;
+    if (begin_value(out, presence, name, value.data))
+        json_out_print_text(out->text, value);
 }
 
-bool shape_put_text(struct shape *out, enum shape_presence presence, const char *name,
+void shape_put_text(struct shape *out, enum shape_presence presence, const char *name,
                     const char *value)
 {
-    return shape_put_bytes(out, presence, name, bytes_of(value));
+    shape_put_bytes(out, presence, name, bytes_of(value));
 }
 
-bool shape_put_json(struct shape *out, enum shape_presence presence, const char *name,
+/* JSON has no empty value, so an absent one that is always shown is left out. */
+void shape_put_json(struct shape *out, enum shape_presence presence, const char *name,
                     struct bytes value)
 {
-    if (!is_due(out, presence, name, value.data) || !value.data)
-        return false;
-    if (out->text)
-        buffer_add(print(out, name), value);
-    else
-        json_out_raw(out->json, name, value);
-    return true;
+    if (begin_value(out, presence == SHAPE_ALWAYS ? SHAPE_IF_ANY : presence, name, value.data))
+        buffer_add(out->text, value);
 }
 
-bool shape_put_integer(struct shape *out, enum shape_presence presence, const char *name,
+void shape_put_integer(struct shape *out, enum shape_presence presence, const char *name,
                        int64_t value)
 {
-    if (!is_due(out, presence, name, value))
-        return false;
-    if (out->text)
-        json_out_print_int(print(out, name), value);
-    else
-        put(out, name, json_object_new_int64(value));
-    return true;
+    if (begin_value(out, presence, name, value))
+        json_out_print_int(out->text, value);
 }
 
-bool shape_put_time(struct shape *out, enum shape_presence presence, const char *name,
+void shape_put_time(struct shape *out, enum shape_presence presence, const char *name,
                     int64_t value)
 {
-    return shape_put_integer(out, presence, name, value);
+    shape_put_integer(out, presence, name, value);
 }
 
-bool shape_put_boolean(struct shape *out, enum shape_presence presence, const char *name,
+void shape_put_boolean(struct shape *out, enum shape_presence presence, const char *name,
                        bool value)
 {
-    if (!is_due(out, presence, name, value))
-        return false;
-    if (out->text)
-        buffer_add_text(print(out, name), value ? "true" : "false");
-    else
-        put(out, name, json_object_new_boolean(value));
-    return true;
+    if (begin_value(out, presence, name, value))
+        buffer_add_text(out->text, value ? "true" : "false");
 }
 
-bool shape_put_names(struct shape *out, enum shape_presence presence, const char *name,
+void shape_put_names(struct shape *out, enum shape_presence presence, const char *name,
                      const struct name_list *value)
 {
-    if (!is_due(out, presence, name, value->count))
-        return false;
-    if (!out->text) {
-        json_out_names(out->json, name, value);
-        return true;
+    if (!begin_value(out, presence, name, value->count))
+        return;
+    print(out->text, '[');
+    for (size_t i = 0; i < value->count; i++) {
+        if (i > 0)
+            print(out->text, ',');
+        json_out_print_text(out->text, bytes_of(value->at[i]));
     }
-    for (struct shape_list names = shape_list(out, name); shape_next(&names, value->count);)
-        shape_put_text(&names.element, SHAPE_ALWAYS, NULL, value->at[names.count - 1]);
-    return true;
+    print(out->text, ']');
 }
 
-bool shape_put_counts(struct shape *out, enum shape_presence presence, const char *name,
+void shape_put_counts(struct shape *out, enum shape_presence presence, const char *name,
                       json_object *value)
 {
     (void)presence;
-    if (out->text)
-        json_out_finish(value, print(out, name));
-    else
-        put(out, name, value);
-    return true;
+    json_out_finish(value, begin_member(out, name));
 }
 
 void shape_title(struct shape *out, const char *title, const char *description)
 {
-    if (!out->describing)
+    if (!out->schema)
         return;
-    json_out_text(out->json, "title", title);
-    json_out_text(out->json, "description", description);
+    json_out_text(out->schema, "title", title);
+    json_out_text(out->schema, "description", description);
 }
 
 void shape_next_page(struct shape *out, const char *next)
@@ -267,11 +250,4 @@ void shape_show_refusal(struct shape *out, const struct shape_refusal *refusal)
     SHOW(out, ALWAYS, text, "message", refusal->message, "What is wrong, and what to do.");
     SHOW(SHAPE_IF(out, refusal->index >= 0), ALWAYS, integer, "index", refusal->index,
          "Of the element that was refused.");
-}
-
-json_object *shape_refusal(enum result result, const char *message, int64_t index)
-{
-    struct shape out = shape_begin();
-    shape_show_refusal(&out, &(struct shape_refusal){result, message, index});
-    return out.json;
 }

@@ -1,5 +1,5 @@
 /* The shape of a reply. One function lists its members, and serves two purposes: given a reply, it
- * builds the JSON; given shape_blank(), it builds the JSON Schema, and no value is evaluated. So a
+ * prints the JSON; given shape_blank(), it builds the JSON Schema, and no value is evaluated. So a
  * shape's function reads the reply only inside the arguments of these macros. */
 #ifndef RESTANTE_CALL_SHAPE_H
 #define RESTANTE_CALL_SHAPE_H
@@ -7,15 +7,13 @@
 #include "base/id.h"
 #include "base/json_out.h"
 #include "base/result.h"
-#include "call/shape_text.h"
 
+/* With neither `text` nor `schema`, its members are left out. */
 struct shape {
-    json_object *json;       /* the value, or its schema */
-    struct shape_text *text; /* or else where it is printed, at this depth */
-    int depth;
-    bool describing;
-    bool conditional; /* while describing: its members need not be there */
-    bool skipped;     /* otherwise: they are left out */
+    struct buffer *text; /* where it is printed */
+    json_object *schema; /* where it is described */
+    bool conditional;    /* in a schema, its members need not be there */
+    bool is_bare;        /* it is a member with no name, and so no object */
     int status;
     const char *status_meaning;
 };
@@ -27,39 +25,65 @@ enum shape_presence {
     SHAPE_OR_NULL,
 };
 
+/* Appends to `buffer` the object that `function` shows. */
+#define SHAPE_PRINT(buffer, function, ...)        \
+    do {                                          \
+        struct shape whole_ = shape_open(buffer); \
+        (function)(&whole_, __VA_ARGS__);         \
+        shape_close(&whole_);                     \
+    } while (0)
+
 /* A member. `type` is one of those that have a shape_put_ below, and `description` may be NULL. If
  * `name` is NULL, the member is the whole value. */
-#define SHOW(out, presence, type, name, value, description)                               \
-    (void)(shape_member(out, SHAPE_##presence, name, shape_schema_##type, description) && \
-           shape_put_##type(out, SHAPE_##presence, name, value))
+#define SHOW(out, presence, type, name, value, description)                      \
+    (shape_member(out, SHAPE_##presence, name, shape_schema_##type, description) \
+         ? shape_put_##type(out, SHAPE_##presence, name, value)                  \
+         : (void)0)
 
 /* One of `names`, which end with NULL. */
-#define SHOW_CHOICE(out, name, names, index, description) \
-    (void)(shape_choice(out, name, names, description) && \
-           shape_put_choice(out, name, names, (size_t)(index)))
+#define SHOW_CHOICE(out, name, names, index, description)          \
+    (shape_choice(out, name, names, description)                   \
+         ? shape_put_text(out, SHAPE_ALWAYS, name, (names)[index]) \
+         : (void)0)
+
+/* An object, whose members the next statement shows in `inner`. */
+#define SHOW_INSIDE(out, name, inner)                                                  \
+    for (struct shape inner = shape_object(out, name); (inner).text || (inner).schema; \
+         shape_close(&(inner)))
+
+/* A list of objects. The next statement shows each in `list.element`, as number `list.count`. */
+#define SHOW_TIMES(out, name, list, times) \
+    for (struct shape_list list = shape_list(out, name); shape_next(&(list), times);)
 
 /* An object that `function` shows, and a list of them from a `struct { T *at; size_t count; }`. */
-#define SHOW_OBJECT(out, name, function, value)                                                 \
-    for (struct shape inner_ = shape_object(out, name); !inner_.skipped; inner_.skipped = true) \
-    (out)->describing ? function(&inner_, shape_blank()) : function(&inner_, value)
-#define SHOW_EACH(out, name, function, list)                                                  \
-    for (struct shape_list each_ = shape_list(out, name); shape_next(&each_, (list)->count);) \
-    (out)->describing ? function(&each_.element, shape_blank())                               \
-                      : function(&each_.element, &(list)->at[each_.count - 1])
+#define SHOW_OBJECT(out, name, function, value) \
+    SHOW_INSIDE (out, name, inner_)             \
+    inner_.schema ? function(&inner_, shape_blank()) : function(&inner_, value)
+#define SHOW_EACH(out, name, function, list)               \
+    SHOW_TIMES (out, name, each_, (list)->count)           \
+    each_.schema ? function(&each_.element, shape_blank()) \
+                 : function(&each_.element, &(list)->at[each_.count - 1])
 
 /* A view of `out` for members that are there only under a condition. */
-#define SHAPE_IF(out, condition)                      \
-    (&(struct shape){.json = (out)->json,             \
-                     .text = (out)->text,             \
-                     .depth = (out)->depth,           \
-                     .describing = (out)->describing, \
-                     .conditional = true,             \
-                     .skipped = (out)->skipped || (!(out)->describing && !(condition))})
+#define SHAPE_IF(out, condition)                                              \
+    (&(struct shape){.text = (out)->text && (condition) ? (out)->text : NULL, \
+                     .schema = (out)->schema,                                 \
+                     .conditional = true})
 
 /* A success that has another status than the operation's usual one. */
 #define SHOW_STATUS_IF(out, condition, status_, meaning) \
-    (void)(((out)->describing || (condition)) &&         \
+    (void)(((out)->schema || (condition)) &&             \
            ((out)->status = (status_), (out)->status_meaning = (meaning)))
+
+/* Begins an object at the end of `text`, and ends it. */
+struct shape shape_open(struct buffer *text);
+void shape_close(struct shape *out);
+
+/* The caller takes over its `schema`. */
+struct shape shape_open_schema(void);
+
+/* Zeroed memory that is larger than any reply. */
+const void *shape_blank(void);
 
 /* Gives the shape a name in the OpenAPI document. `description` may be NULL. */
 void shape_title(struct shape *out, const char *title, const char *description);
@@ -78,39 +102,28 @@ struct shape_refusal {
 
 void shape_show_refusal(struct shape *out, const struct shape_refusal *refusal);
 
-/* The same as a new object. */
-json_object *shape_refusal(enum result result, const char *message, int64_t index);
-
-/* The caller takes over `json`. */
-struct shape shape_begin(void);
-struct shape shape_begin_schema(void);
-
-/* Zeroed memory that is larger than any reply. */
-const void *shape_blank(void);
-
 /* The rest is for the macros. */
 
 struct shape_list {
-    bool skipped;
-    json_object *array;
-    int depth;
+    struct buffer *text;
+    json_object *schema;
     struct shape element;
-    size_t count;
+    size_t count; /* of those that have begun */
 };
 
-/* Each describes the member, or else says whether to put it. */
+/* Each describes the member if `out` is a schema, and says whether to print it. */
 bool shape_member(struct shape *out, enum shape_presence presence, const char *name,
                   const char *schema, const char *description);
 bool shape_choice(struct shape *out, const char *name, const char *const *names,
                   const char *description);
-bool shape_put_choice(struct shape *out, const char *name, const char *const *names, size_t index);
+
 struct shape shape_object(struct shape *out, const char *name);
 struct shape_list shape_list(struct shape *out, const char *name);
 bool shape_next(struct shape_list *list, size_t count);
 
 #define SHAPE_TYPE(type, value_type)                                                         \
     extern const char shape_schema_##type[];                                                 \
-    bool shape_put_##type(struct shape *out, enum shape_presence presence, const char *name, \
+    void shape_put_##type(struct shape *out, enum shape_presence presence, const char *name, \
                           value_type value)
 
 SHAPE_TYPE(text, const char *);

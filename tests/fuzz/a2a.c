@@ -9,10 +9,13 @@
 #include "fuzz/fuzz.h"
 #include "fuzz/site.h"
 
-static json_object *show(const void *reply)
+static void show(struct shape *out, const void *reply)
 {
     const struct a2a_reply *tasks = reply;
-    return tasks->one.context ? a2a_show_task_event(&tasks->one) : a2a_show_page(tasks, 1);
+    if (tasks->one.context)
+        a2a_show_task_event(out, &tasks->one);
+    else
+        a2a_show_page(out, tasks, 1);
 }
 
 static void check(struct arena *arena, struct a2a_call *call)
@@ -22,7 +25,9 @@ static void check(struct arena *arena, struct a2a_call *call)
     FUZZ_REQUIRE(!call->rpc_id.data || json_scan(call->rpc_id, &id, &fault)); /* it is echoed raw */
     if (call->fault) {
         FUZZ_REQUIRE(call->problem && bytes_are_utf8(bytes_of(call->problem)));
-        site_require_json(a2a_fault_show(call->fault, call->is_rpc, call->problem));
+        struct buffer error = {0};
+        SHAPE_PRINT(&error, a2a_fault_show, call->fault, call->is_rpc, call->problem);
+        site_require_json(&error);
     } else if (call->method != A2A_GET_CARD) {
         const struct decoding decoding = {
             .arena = arena, .target = &call->request, .workspace = call->workspace};

@@ -38,9 +38,12 @@ static void check_as_payload(struct arena *arena, struct bytes body)
     struct json_scan_fault fault;
     if (!json_scan(body, &payload, &fault) || json_scan_depth(payload) > BOUNDS_NESTING)
         return;
-    json_object *value = json_out_object();
-    json_out_raw(value, "payload", payload);
-    site_require_json(mcp_result_make(arena, value, NULL, NULL, false));
+    struct buffer value = {0}, result = {0};
+    struct shape out = shape_open(&value);
+    SHOW(&out, ALWAYS, json, "payload", payload, NULL);
+    shape_close(&out);
+    SHAPE_PRINT(&result, mcp_result_show, arena, &value, NULL, NULL);
+    site_require_json(&result);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

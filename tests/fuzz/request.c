@@ -21,7 +21,10 @@ static void follow(struct arena *arena, const struct operation *operation,
         FUZZ_REQUIRE(decoding.result == RESULT_INVALID_REQUEST ||
                      decoding.result == RESULT_TOO_LARGE);
         FUZZ_REQUIRE(bytes_are_utf8(bytes_of(decoding.problem)));
-        site_require_json(shape_refusal(decoding.result, decoding.problem, decoding.index));
+        struct buffer refusal = {0};
+        SHAPE_PRINT(&refusal, shape_show_refusal,
+                    &(struct shape_refusal){decoding.result, decoding.problem, decoding.index});
+        site_require_json(&refusal);
         return;
     }
     FUZZ_REQUIRE(decoding.wait >= 0 && decoding.wait <= BOUNDS_WAIT_SECONDS * CLOCK_SECOND);

@@ -47,14 +47,12 @@ const char *site_next_text(struct arena *arena, struct bytes *rest)
     return *text ? text : NULL;
 }
 
-void site_require_json(json_object *reply)
+void site_require_json(struct buffer *reply)
 {
-    struct buffer text = {0};
     struct bytes value;
     struct json_scan_fault fault;
-    json_out_finish(reply, &text);
-    FUZZ_REQUIRE(json_scan(buffer_bytes(&text), &value, &fault));
-    buffer_free(&text);
+    FUZZ_REQUIRE(json_scan(buffer_bytes(reply), &value, &fault));
+    buffer_free(reply);
 }
 
 /* Whatever position a reader gives, what it is sent goes on from what it keeps. */
@@ -66,25 +64,12 @@ static void check_output(const struct streaming_page *page)
 }
 
 /* In quotes, which no reply can have copied from a request's text. */
-static void check_nothing_leaks(json_object *reply)
+static void check_nothing_leaks(const char *text)
 {
     static const char *const hidden[] = {"\"conversationId\":\"chat\"", "\"receipt\":",
                                          "\"checkpoint\":", "\"memory\":", "\"error\":"};
-    const char *text = json_object_to_json_string_ext(reply, JSON_C_TO_STRING_PLAIN);
     for (size_t i = 0; i < COUNT_OF(hidden); i++)
         FUZZ_REQUIRE(!strstr(text, hidden[i]));
-}
-
-/* REST prints a reply, and MCP builds it. */
-static void check_printing(const struct operation *operation, const void *reply)
-{
-    struct buffer printed = {0}, built = {0};
-    const struct shape shown = operation_show(operation, reply);
-    FUZZ_REQUIRE(operation_print(operation, reply, &printed) == shown.status);
-    json_out_finish(shown.json, &built);
-    FUZZ_REQUIRE(bytes_equal(buffer_bytes(&printed), buffer_bytes(&built)));
-    buffer_free(&printed);
-    buffer_free(&built);
 }
 
 static void run_as(const struct id_text *token, site_show *show, const struct operation *operation,
@@ -100,16 +85,17 @@ static void run_as(const struct id_text *token, site_show *show, const struct op
     const enum result result =
         call_run(&call, &rig.txn, &rig.arena, operation, decoding->target, reply);
     FUZZ_REQUIRE(transaction_state(rig.store) == TRANSACTION_SOUND);
-    json_object *shown = result != RESULT_OK ? shape_refusal(result, call.problem, call.index)
-                         : show              ? show(reply)
-                                             : operation_show(operation, reply).json;
+    struct buffer shown = {0};
+    if (result != RESULT_OK)
+        SHAPE_PRINT(&shown, shape_show_refusal,
+                    &(struct shape_refusal){result, call.problem, call.index});
+    else
+        SHAPE_PRINT(&shown, show ? show : operation->show, reply);
     if (result == RESULT_OK && operation == &streaming_read)
         check_output(reply);
-    if (result == RESULT_OK)
-        check_printing(operation, reply);
     if (result == RESULT_OK && is_client && !show)
-        check_nothing_leaks(shown);
-    site_require_json(shown);
+        check_nothing_leaks(shown.data);
+    site_require_json(&shown);
     store_damaged(rig.store, "to be rolled back");
     rig_end(&rig);
 }

@@ -23,11 +23,11 @@ const char *site_next_text(struct arena *arena, struct bytes *rest);
 void site_run(const struct operation *operation, const struct decoding *decoding);
 
 /* For an operation whose reply has an encoding of its own, which may echo anything. */
-typedef json_object *site_show(const void *reply);
+typedef void site_show(struct shape *out, const void *reply);
 void site_run_shown_by(site_show *show, const struct operation *operation,
                        const struct decoding *decoding);
 
-/* Takes over `reply`. */
-void site_require_json(json_object *reply);
+/* Frees `reply`. */
+void site_require_json(struct buffer *reply);
 
 #endif

@@ -20,17 +20,21 @@ static void respond(struct request *request, const struct job *job)
     const struct a2a_reply *reply = job->reply;
     if (job->result != RESULT_OK) {
         a2a_respond_refuse(request, a2a_respond_fault_of(job), job->call.problem);
-    } else if (call->method == A2A_LIST_TASKS) {
-        a2a_respond(request, a2a_show_page(reply, call->request.page_size));
-    } else if (call->operation != &a2a_tasks_send) {
-        a2a_respond(request, a2a_show_task(&reply->one));
-    } else if (call->request.returns_immediately) {
-        a2a_respond(request, a2a_show_task_event(&reply->one));
-    } else {
+        return;
+    }
+    const bool is_send = call->operation == &a2a_tasks_send;
+    if (is_send && !call->request.returns_immediately) {
         call->request.id =
             arena_printf(&request->arena, "%s", id_format(ID_TURN, reply->one.task.turn).text);
         a2a_watch(request);
+        return;
     }
+    struct buffer result = {0};
+    if (call->method == A2A_LIST_TASKS)
+        SHAPE_PRINT(&result, a2a_show_page, reply, call->request.page_size);
+    else
+        SHAPE_PRINT(&result, is_send ? a2a_show_task_event : a2a_show_task, &reply->one);
+    a2a_respond(request, &result);
 }
 
 /* Someone who may not call hears that, and not what is wrong with the request. */

@@ -35,36 +35,33 @@ OPERATION(a2a_discovery_public, get_public, a2a_request, cards_card, shape_nothi
 OPERATION(a2a_discovery_private, get_private, a2a_request, cards_card, shape_nothing, CALL_READER,
           CALL_FOR_CLIENTS);
 
-static void add_interfaces(json_object *json, const struct cards_card *card)
+static void show_interfaces(struct shape *out, const struct cards_card *card)
 {
     static const char *const bindings[] = {"JSONRPC", "HTTP+JSON"};
 
-    json_object *interfaces = json_out_add(json, "supportedInterfaces", json_out_array());
-    for (size_t i = 0; i < COUNT_OF(bindings); i++) {
-        json_object *interface = json_out_add(interfaces, NULL, json_out_object());
-        /* Without its last slash, since each path of HTTP+JSON starts with one. */
-        json_out_bytes(interface, "url", (struct bytes){card->url, strlen(card->url) - 1});
-        json_out_text(interface, "protocolBinding", bindings[i]);
-        json_out_text(interface, "protocolVersion", A2A_VERSION);
+    /* Without its last slash, since each path of HTTP+JSON starts with one. */
+    const struct bytes url = {card->url, strlen(card->url) - 1};
+    SHOW_TIMES (out, "supportedInterfaces", each, COUNT_OF(bindings)) {
+        SHOW(&each.element, ALWAYS, bytes, "url", url, NULL);
+        SHOW(&each.element, ALWAYS, text, "protocolBinding", bindings[each.count - 1], NULL);
+        SHOW(&each.element, ALWAYS, text, "protocolVersion", A2A_VERSION, NULL);
     }
-    json_out_raw(
-        json, "capabilities",
-        bytes_of("{\"streaming\":true,\"pushNotifications\":false,\"extendedAgentCard\":false}"));
-    json_out_raw(json, "securitySchemes",
-                 bytes_of("{\"bearer\":{\"httpAuthSecurityScheme\":{\"scheme\":\"Bearer\"}}}"));
-    json_out_raw(json, "securityRequirements",
-                 bytes_of("[{\"schemes\":{\"bearer\":{\"list\":[]}}}]"));
+    SHOW(out, ALWAYS, json, "capabilities",
+         bytes_of("{\"streaming\":true,\"pushNotifications\":false,\"extendedAgentCard\":false}"),
+         NULL);
+    SHOW(out, ALWAYS, json, "securitySchemes",
+         bytes_of("{\"bearer\":{\"httpAuthSecurityScheme\":{\"scheme\":\"Bearer\"}}}"), NULL);
+    SHOW(out, ALWAYS, json, "securityRequirements",
+         bytes_of("[{\"schemes\":{\"bearer\":{\"list\":[]}}}]"), NULL);
 }
 
-static void add_modes(json_object *json, const char *key, const struct name_list *modes)
+static void show_modes(struct shape *out, const char *name, const struct name_list *modes)
 {
-    if (modes->count > 0)
-        json_out_names(json, key, modes);
-    else
-        json_out_raw(json, key, bytes_of("[\"text/plain\",\"application/json\"]"));
+    const struct name_list usual = {(const char *[]){"text/plain", "application/json"}, 2};
+    SHOW(out, ALWAYS, names, name, modes->count > 0 ? modes : &usual, NULL);
 }
 
-static json_object *show_agent_card(struct cards_card card)
+static void show_agent_card(struct shape *out, struct cards_card card)
 {
     /* A2A requires a skill. */
     struct cards_skill whole = {bytes_of(card.queue), card.name, card.description,
@@ -73,15 +70,13 @@ static json_object *show_agent_card(struct cards_card card)
         card.skills.at = &whole;
         card.skills.count = 1;
     }
-    struct shape out = shape_begin();
-    json_out_bytes(out.json, "name", card.name);
-    json_out_bytes(out.json, "description", card.description);
-    json_out_bytes(out.json, "version", card.version);
-    add_interfaces(out.json, &card);
-    add_modes(out.json, "defaultInputModes", &card.input_modes);
-    add_modes(out.json, "defaultOutputModes", &card.output_modes);
-    SHOW_EACH(&out, "skills", cards_show_skill, &card.skills);
-    return out.json;
+    SHOW(out, ALWAYS, bytes, "name", card.name, NULL);
+    SHOW(out, ALWAYS, bytes, "description", card.description, NULL);
+    SHOW(out, ALWAYS, bytes, "version", card.version, NULL);
+    show_interfaces(out, &card);
+    show_modes(out, "defaultInputModes", &card.input_modes);
+    show_modes(out, "defaultOutputModes", &card.output_modes);
+    SHOW_EACH(out, "skills", cards_show_skill, &card.skills);
 }
 
 static const char *tag_of(struct arena *arena, struct bytes body)
@@ -100,7 +95,7 @@ static void respond(struct request *request, const struct job *job)
     }
     const struct cards_card *card = job->reply;
     struct buffer body = {0};
-    json_out_finish(show_agent_card(*card), &body);
+    SHAPE_PRINT(&body, show_agent_card, *card);
     const char *tag = tag_of(&request->arena, buffer_bytes(&body));
     const char *headers = arena_printf(
         &request->arena, "Cache-Control: %s, max-age=%d\r\nETag: %s\r\nVary: Accept, Origin\r\n",

@@ -12,32 +12,36 @@ const char *a2a_respond_media_type(const struct request *request)
     return asked && strcasestr(asked, own) ? own : plain;
 }
 
-static void print_under(const struct a2a_call *call, const char *key, json_object *value,
-                        struct buffer *out)
+static struct shape open_envelope(const struct a2a_call *call, struct buffer *text)
 {
-    json_object *envelope = json_out_object();
-    if (call->is_rpc) {
-        json_out_text(envelope, "jsonrpc", "2.0");
-        json_out_raw(envelope, "id", call->rpc_id.data ? call->rpc_id : bytes_of("null"));
-    }
-    json_out_add(envelope, key, value);
-    json_out_finish(envelope, out);
+    struct shape out = shape_open(text);
+    struct shape *rpc = SHAPE_IF(&out, call->is_rpc);
+    SHOW(rpc, ALWAYS, text, "jsonrpc", "2.0", NULL);
+    SHOW(rpc, OR_NULL, json, "id", call->rpc_id, NULL);
+    return out;
 }
 
-void a2a_respond_print(const struct request *request, json_object *result, struct buffer *out)
+void a2a_respond_wrap(const struct request *request, struct buffer *result)
 {
     const struct a2a_call *call = request->context;
-    if (call->is_rpc)
-        print_under(call, "result", result, out);
-    else
-        json_out_finish(result, out);
+    if (!call->is_rpc)
+        return;
+    struct buffer whole = {0};
+    struct shape out = open_envelope(call, &whole);
+    SHOW(&out, ALWAYS, json, "result", buffer_bytes(result), NULL);
+    shape_close(&out);
+    buffer_free(result);
+    *result = whole;
 }
 
 void a2a_respond_print_fault(const struct request *request, enum a2a_fault fault,
-                             const char *message, struct buffer *out)
+                             const char *message, struct buffer *text)
 {
     const struct a2a_call *call = request->context;
-    print_under(call, "error", a2a_fault_show(fault, call->is_rpc, message), out);
+    struct shape out = open_envelope(call, text);
+    SHOW_INSIDE (&out, "error", error)
+        a2a_fault_show(&error, fault, call->is_rpc, message);
+    shape_close(&out);
 }
 
 enum a2a_fault a2a_respond_fault_of(const struct job *job)
@@ -55,11 +59,10 @@ static void finish(struct request *request, int status, const char *headers, str
     exchange_finish(request->exchange);
 }
 
-void a2a_respond(struct request *request, json_object *result)
+void a2a_respond(struct request *request, struct buffer *result)
 {
-    struct buffer body = {0};
-    a2a_respond_print(request, result, &body);
-    finish(request, 200, NULL, &body);
+    a2a_respond_wrap(request, result);
+    finish(request, 200, NULL, result);
 }
 
 void a2a_respond_refuse(struct request *request, enum a2a_fault fault, const char *message)

@@ -67,10 +67,12 @@ static void put(struct watch *watch, const char *event, struct buffer *text)
     buffer_free(text);
 }
 
-static void send_result(struct watch *watch, json_object *result)
+static void send_result(struct watch *watch, void (*show)(struct shape *, const struct a2a_view *),
+                        const struct a2a_view *view)
 {
     struct buffer text = {0};
-    a2a_respond_print(watch->request, result, &text);
+    SHAPE_PRINT(&text, show, view);
+    a2a_respond_wrap(watch->request, &text);
     put(watch, "message", &text);
 }
 
@@ -95,7 +97,7 @@ static void give_up(struct watch *watch, enum a2a_fault fault, const char *probl
 static void tell_state(struct watch *watch, const struct a2a_view *view)
 {
     if (watch->told != view->task.state)
-        send_result(watch, a2a_show_status_event(view));
+        send_result(watch, a2a_show_status_event, view);
     watch->told = view->task.state;
 }
 
@@ -117,11 +119,13 @@ static size_t count_fitting(const struct output_chunk *chunks, size_t count, boo
 static void send_output(struct watch *watch, const struct a2a_view *view)
 {
     const struct output_page *output = &view->output;
+    struct a2a_view part = {.task = view->task, .context = view->context};
     if (output->resets && output->count == 0)
-        send_result(watch, a2a_show_output_event(view, 0, 0));
-    for (size_t first = 0, count; first < output->count; first += count) {
-        count = count_fitting(&output->at[first], output->count - first, true);
-        send_result(watch, a2a_show_output_event(view, first, count));
+        send_result(watch, a2a_show_artifact_event, &part);
+    for (size_t first = 0; first < output->count; first += part.output.count) {
+        part.output.at = &output->at[first];
+        part.output.count = count_fitting(part.output.at, output->count - first, true);
+        send_result(watch, a2a_show_artifact_event, &part);
     }
 }
 
@@ -157,7 +161,7 @@ static void send_updates(struct watch *watch, const struct a2a_view *view)
         tell_state(watch, view);
     send_output(watch, view);
     if (output->is_last && view->result.data)
-        send_result(watch, a2a_show_result_event(view));
+        send_result(watch, a2a_show_artifact_event, view);
     if (output->is_last)
         tell_state(watch, view);
 }
@@ -171,7 +175,7 @@ static void send_task(struct watch *watch, const struct a2a_view *view)
     struct a2a_view first =
         is_whole || !task_is_at_rest(view->task.state) ? *view : while_working(view);
     first.output.count = count;
-    send_result(watch, a2a_show_task_event(&first));
+    send_result(watch, a2a_show_task_event, &first);
     watch->told = first.task.state;
     if (is_whole)
         return;

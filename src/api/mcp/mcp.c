@@ -30,54 +30,67 @@ struct mcp_call {
     const char *warning;     /* about that ask's address, or NULL */
 };
 
-static void send_envelope(struct request *request, int status, const char *key,
-                          json_object *content)
+/* Begins the JSON-RPC reply in `text`, and returns its member `name` for send_reply() to end. */
+static struct shape open_reply(const struct request *request, struct buffer *text, const char *name)
 {
     const struct mcp_call *state = request->context;
-    json_object *envelope = json_out_object();
-    json_out_text(envelope, "jsonrpc", "2.0");
-    json_out_raw(envelope, "id", state->message.id.data ? state->message.id : bytes_of("null"));
-    json_out_add(envelope, key, content);
-    request_reply(request, status, NULL, envelope);
+    struct shape envelope = shape_open(text);
+    SHOW(&envelope, ALWAYS, text, "jsonrpc", "2.0", NULL);
+    SHOW(&envelope, OR_NULL, json, "id", state->message.id, NULL);
+    return shape_object(&envelope, name);
 }
 
-static void add_versions(json_object *parent, const char *key)
+static void send_reply(struct request *request, int status, struct shape *content)
 {
-    json_object *versions = json_out_add(parent, key, json_out_array());
-    for (size_t i = 0; mcp_decode_versions[i]; i++)
-        json_out_text(versions, NULL, mcp_decode_versions[i]);
+    struct shape envelope = {.text = content->text};
+    struct buffer *text = content->text;
+    shape_close(content);
+    shape_close(&envelope);
+    request_reply(request, status, NULL, text);
+}
+
+static void show_versions(struct shape *out, const char *name)
+{
+    struct name_list versions = {(const char **)mcp_decode_versions, 0};
+    while (versions.at[versions.count])
+        versions.count++;
+    SHOW(out, ALWAYS, names, name, &versions, NULL);
 }
 
 static void send_fault(struct request *request, const struct mcp_message *message)
 {
-    json_object *error = json_out_object();
-    json_out_int(error, "code", message->fault);
-    json_out_text(error, "message", message->problem);
-    if (message->fault == MCP_UNKNOWN_VERSION) {
-        json_object *data = json_out_add(error, "data", json_out_object());
-        add_versions(data, "supported");
-        json_out_text(data, "requested", message->version);
+    struct buffer text = {0};
+    struct shape error = open_reply(request, &text, "error");
+    SHOW(&error, ALWAYS, integer, "code", message->fault, NULL);
+    SHOW(&error, ALWAYS, text, "message", message->problem, NULL);
+    SHOW_INSIDE (SHAPE_IF(&error, message->fault == MCP_UNKNOWN_VERSION), "data", data) {
+        show_versions(&data, "supported");
+        SHOW(&data, IF_ANY, text, "requested", message->version, NULL);
     }
     const int status = message->fault == MCP_UNKNOWN_METHOD ? (message->is_modern ? 404 : 200)
                        : message->fault == MCP_INVALID_PARAMS && message->method == MCP_CALL_TOOL
                            ? 200
                            : 400;
-    send_envelope(request, status, "error", error);
+    send_reply(request, status, &error);
 }
 
-static void send_result(struct request *request, json_object *result)
+static void send_result(struct request *request, struct shape *result)
 {
     const struct mcp_call *state = request->context;
-    json_out_text(result, "resultType", state->message.is_modern ? "complete" : NULL);
-    send_envelope(request, 200, "result", result);
+    SHOW(SHAPE_IF(result, state->message.is_modern), ALWAYS, text, "resultType", "complete", NULL);
+    send_reply(request, 200, result);
 }
 
-static void send_tool_result(struct request *request, json_object *value, const char *hint,
+/* Frees `value`. */
+static void send_tool_result(struct request *request, struct buffer *value, const char *hint,
                              bool is_error)
 {
     const struct mcp_call *state = request->context;
-    send_result(request,
-                mcp_result_make(&request->arena, value, hint, state->message.ignored, is_error));
+    struct buffer text = {0};
+    struct shape result = open_reply(request, &text, "result");
+    mcp_result_show(&result, &request->arena, value, hint, state->message.ignored);
+    SHOW(&result, ALWAYS, boolean, "isError", is_error, NULL);
+    send_result(request, &result);
 }
 
 static void send_tool_error(struct request *request, enum result result, const char *problem,
@@ -89,9 +102,10 @@ static void send_tool_error(struct request *request, enum result result, const c
                        : status == 429 || status == 503
                            ? "This may pass. Wait a few seconds, then make the same call again."
                            : "The same call would fail again.";
-    send_tool_result(request,
-                     shape_refusal(result, mcp_hint_reword(&request->arena, problem), index), hint,
-                     true);
+    struct buffer value = {0};
+    SHAPE_PRINT(&value, shape_show_refusal,
+                &(struct shape_refusal){result, mcp_hint_reword(&request->arena, problem), index});
+    send_tool_result(request, &value, hint, true);
 }
 
 /* Without sessions, a call is known by its token and its id. Two clients that share both may end
@@ -133,12 +147,12 @@ static void respond_with_answer(struct request *request, const struct job *job)
     const bool answered = job->result == RESULT_OK && gate->state == GATE_ANSWERED;
     const struct mcp_answer answer = {((const struct items_request *)request->input)->id, answered,
                                       *gate};
-    struct shape shown = shape_begin();
-    mcp_tools_show_answer(&shown, &answer);
+    struct buffer value = {0};
+    SHAPE_PRINT(&value, mcp_tools_show_answer, &answer);
     const char *hint = state->undelivered ? state->undelivered
                                           : mcp_hint_join(&request->arena, state->warning,
                                                           state->message.tool->if_waiting);
-    send_tool_result(request, shown.json, answered ? NULL : hint, false);
+    send_tool_result(request, &value, answered ? NULL : hint, false);
 }
 
 static void await_answer(struct request *request, const struct sending_sent *sent)
@@ -167,7 +181,9 @@ static void respond(struct request *request, const struct job *job)
         const char *hint = mcp_hint_after(&request->arena, tool->operation, job->reply);
         if (!hint && job->call.wait.topic != CALL_NO_WAIT)
             hint = tool->if_waiting;
-        send_tool_result(request, operation_show(tool->operation, job->reply).json, hint, false);
+        struct buffer value = {0};
+        operation_print(tool->operation, job->reply, &value);
+        send_tool_result(request, &value, hint, false);
     }
 }
 
@@ -200,35 +216,44 @@ static void cancel(struct request *request, const struct mcp_message *message)
     request_run(request, &receiving_cancel, respond_to_cancel);
 }
 
-static json_object *introduction(const struct mcp_message *message)
+static void show_server(struct shape *out, const char *name)
 {
-    json_object *result = json_out_object(), *server = json_out_object();
-    json_out_text(server, "name", "restante");
-    json_out_text(server, "version", PACKAGE_VERSION);
-    json_out_raw(result, "capabilities", bytes_of("{\"tools\":{}}"));
-    json_out_text(result, "instructions", instructions);
-    if (message->method == MCP_INITIALIZE) {
-        json_out_text(result, "protocolVersion", message->version);
-        json_out_add(result, "serverInfo", server);
-    } else {
-        add_versions(result, "supportedVersions");
-        json_out_add(json_out_add(result, "_meta", json_out_object()),
-                     "io.modelcontextprotocol/serverInfo", server);
+    SHOW_INSIDE (out, name, server) {
+        SHOW(&server, ALWAYS, text, "name", "restante", NULL);
+        SHOW(&server, ALWAYS, text, "version", PACKAGE_VERSION, NULL);
     }
-    return result;
+}
+
+static void show_introduction(struct shape *out, const struct mcp_message *message)
+{
+    SHOW(out, ALWAYS, json, "capabilities", bytes_of("{\"tools\":{}}"), NULL);
+    SHOW(out, ALWAYS, text, "instructions", instructions, NULL);
+    if (message->method == MCP_INITIALIZE) {
+        SHOW(out, ALWAYS, text, "protocolVersion", message->version, NULL);
+        show_server(out, "serverInfo");
+    } else {
+        show_versions(out, "supportedVersions");
+        SHOW_INSIDE (out, "_meta", meta)
+            show_server(&meta, "io.modelcontextprotocol/serverInfo");
+    }
 }
 
 static void describe(struct request *request, const struct mcp_message *message)
 {
-    const bool introduces = message->method == MCP_INITIALIZE || message->method == MCP_DISCOVER;
-    json_object *result = introduces ? introduction(message) : json_out_object();
-    if (message->method == MCP_LIST_TOOLS)
-        json_out_add(result, "tools", mcp_tools_describe(&request->arena));
-    if (message->is_modern) {
-        json_out_int(result, "ttlMs", CLOCK_HOUR);
-        json_out_text(result, "cacheScope", "private");
+    struct buffer text = {0}, tools = {0};
+    struct shape result = open_reply(request, &text, "result");
+    if (message->method == MCP_INITIALIZE || message->method == MCP_DISCOVER)
+        show_introduction(&result, message);
+    if (message->method == MCP_LIST_TOOLS) {
+        json_out_finish(mcp_tools_describe(&request->arena), &tools);
+        SHOW(&result, ALWAYS, json, "tools", buffer_bytes(&tools), NULL);
+        buffer_free(&tools);
     }
-    send_result(request, result);
+    if (message->is_modern) {
+        SHOW(&result, ALWAYS, integer, "ttlMs", CLOCK_HOUR, NULL);
+        SHOW(&result, ALWAYS, text, "cacheScope", "private", NULL);
+    }
+    send_result(request, &result);
 }
 
 /* A team's address does not count, since nobody receives there. */

@@ -6,7 +6,6 @@
 
 #include "api/mcp/mcp_hint.h"
 #include "base/json_scan.h"
-#include "base/memory.h"
 
 /* Parsers have limits that JSON has not, and a client that cannot parse a reply loses its receipts.
  * .NET's stops at 64 levels and Rust's at 128, the envelope included. Rust's refuses a number that
@@ -50,8 +49,7 @@ static bool make_portable(struct bytes object, struct buffer *out)
         const struct bytes text = stand_in(&scratch, value);
         if (text.data) {
             buffer_add(out, (struct bytes){copied, (size_t)(at - copied)});
-            json_out_finish(memory_checked(json_object_new_string_len(text.data, (int)text.size)),
-                            out);
+            json_out_print_text(out, text);
             copied = at + value.size;
         }
         at += value.size;
@@ -70,17 +68,16 @@ static void add_hint(struct buffer *object, const char *hint)
         return;
     object->size--;
     buffer_add_text(object, ",\"hint\":");
-    json_out_finish(memory_checked(json_object_new_string(hint)), object);
+    json_out_print_text(object, bytes_of(hint));
     buffer_add_text(object, "}");
 }
 
 /* The text keeps every byte of a payload, which a client's own JSON parser may not. */
-json_object *mcp_result_make(struct arena *arena, json_object *value, const char *hint,
-                             const char *ignored, bool is_error)
+void mcp_result_show(struct shape *out, struct arena *arena, struct buffer *value, const char *hint,
+                     const char *ignored)
 {
-    struct buffer text = {0}, portable = {0};
-    json_out_finish(value, &text);
-    const bool differs = make_portable(buffer_bytes(&text), &portable);
+    struct buffer portable = {0};
+    const bool differs = make_portable(buffer_bytes(value), &portable);
     if (ignored)
         hint = mcp_hint_join(
             arena, hint,
@@ -92,16 +89,12 @@ json_object *mcp_result_make(struct arena *arena, json_object *value, const char
             "the text content has it exactly.");
         add_hint(&portable, hint);
     }
-    add_hint(&text, hint);
-
-    json_object *result = json_out_object();
-    json_object *part =
-        json_out_add(json_out_add(result, "content", json_out_array()), NULL, json_out_object());
-    json_out_text(part, "type", "text");
-    json_out_bytes(part, "text", buffer_bytes(&text));
-    json_out_raw(result, "structuredContent", buffer_bytes(differs ? &portable : &text));
-    json_out_bool(result, "isError", is_error);
-    buffer_free(&text);
+    add_hint(value, hint);
+    SHOW_TIMES (out, "content", content, 1) {
+        SHOW(&content.element, ALWAYS, text, "type", "text", NULL);
+        SHOW(&content.element, ALWAYS, bytes, "text", buffer_bytes(value), NULL);
+    }
+    SHOW(out, ALWAYS, json, "structuredContent", buffer_bytes(differs ? &portable : value), NULL);
+    buffer_free(value);
     buffer_free(&portable);
-    return result;
 }

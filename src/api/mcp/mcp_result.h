@@ -4,9 +4,9 @@
 
 #include "call/operation.h"
 
-/* The result of tools/call. It takes over `value`. `hint` and the names of the `ignored` arguments
- * may be NULL. */
-json_object *mcp_result_make(struct arena *arena, json_object *value, const char *hint,
-                             const char *ignored, bool is_error);
+/* The content of a result of tools/call. It frees `value`, the JSON of an object. `hint` and the
+ * names of the `ignored` arguments may be NULL. */
+void mcp_result_show(struct shape *out, struct arena *arena, struct buffer *value, const char *hint,
+                     const char *ignored);
 
 #endif

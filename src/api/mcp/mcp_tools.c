@@ -225,10 +225,10 @@ static json_object *input_schema(struct arena *arena, const struct mcp_tool *too
 static json_object *output_schema(const struct mcp_tool *tool)
 {
     if (tool->if_waiting != still_unanswered)
-        return mcp_schema_for_result(operation_describe(tool->operation).json);
-    struct shape answer = shape_begin_schema();
+        return mcp_schema_for_result(operation_describe(tool->operation).schema);
+    struct shape answer = shape_open_schema();
     mcp_tools_show_answer(&answer, shape_blank());
-    return mcp_schema_for_result(answer.json);
+    return mcp_schema_for_result(answer.schema);
 }
 
 /* Unless it is told, a client assumes that a tool destroys things and reaches beyond this server,

@@ -132,15 +132,15 @@ static json_object *add_status(json_object *responses, int status, const char *m
 
 static json_object *schema_of_refusal(void)
 {
-    struct shape refusal = shape_begin_schema();
+    struct shape refusal = shape_open_schema();
     shape_show_refusal(&refusal, shape_blank());
-    return hoisted(refusal.json);
+    return hoisted(refusal.schema);
 }
 
 static void add_json_replies(json_object *responses, const struct operation *operation)
 {
     const struct shape reply = operation_describe(operation);
-    json_object *schema = hoisted(reply.json);
+    json_object *schema = hoisted(reply.schema);
     json_object *usual = add_status(responses, operation->status, "Done");
     if (operation->status != 204)
         add_content(usual, json_media, json_object_get(schema));

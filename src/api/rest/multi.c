@@ -148,7 +148,7 @@ static void answer_next(struct request *request, int status, struct buffer *text
 static void refuse_next(struct request *request, struct shape_refusal refusal)
 {
     struct buffer text = {0};
-    json_out_finish(shape_refusal(refusal.result, refusal.message, refusal.index), &text);
+    SHAPE_PRINT(&text, shape_show_refusal, &refusal);
     answer_next(request, result_http_status(refusal.result), &text);
 }
 

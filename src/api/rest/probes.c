@@ -7,7 +7,7 @@
 
 void probes_healthz(struct request *request)
 {
-    request_reply(request, 200, NULL, operation_show(&health_alive, NULL).json);
+    request_show(request, &health_alive, NULL, NULL);
 }
 
 static void respond_ready(struct request *request, const struct job *job)
@@ -16,8 +16,7 @@ static void respond_ready(struct request *request, const struct job *job)
     if (job->result == RESULT_OK)
         report = *(const struct health_report *)job->reply;
     report.bus_up = request->runtime->bus.up;
-    const struct shape shown = operation_show(&health_read, &report);
-    request_reply(request, shown.status, report.writable ? NULL : "Retry-After: 1\r\n", shown.json);
+    request_show(request, &health_read, &report, report.writable ? NULL : "Retry-After: 1\r\n");
 }
 
 void probes_readyz(struct request *request)

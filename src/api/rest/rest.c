@@ -67,12 +67,13 @@ static void on_part(struct job *job)
         buffer_add_text(out, "[");
         listing->begun = true;
     }
-    json_object *part = operation_show(request->operation, job->reply).json;
-    for (size_t i = 0; i < json_object_array_length(part); i++, listing->has_entries = true) {
-        buffer_add_text(out, listing->has_entries ? "," : "");
-        json_out_finish(json_object_get(json_object_array_get_idx(part, i)), out);
-    }
-    json_object_put(part);
+    struct buffer part = {0};
+    operation_print(request->operation, job->reply, &part);
+    const struct bytes entries = {part.data + 1, part.size - 2}; /* inside its brackets */
+    buffer_add_text(out, listing->has_entries && entries.size > 0 ? "," : "");
+    buffer_add(out, entries);
+    listing->has_entries |= entries.size > 0;
+    buffer_free(&part);
     if (!job->call.again) {
         buffer_add_text(out, "]");
         exchange_finish(request->exchange);

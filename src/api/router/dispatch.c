@@ -88,8 +88,10 @@ static void refuse_unrouted(struct request *request, const char *method, const c
     }
     const char *message = arena_printf(arena, "%s takes %s, not %s", shown, allowed,
                                        arena_printable(arena, bytes_of(method)));
-    request_reply(request, 405, arena_printf(arena, "Allow: %s\r\n", allowed),
-                  shape_refusal(RESULT_METHOD_NOT_ALLOWED, message, -1));
+    struct buffer json = {0};
+    SHAPE_PRINT(&json, shape_show_refusal,
+                &(struct shape_refusal){RESULT_METHOD_NOT_ALLOWED, message, -1});
+    request_reply(request, 405, arena_printf(arena, "Allow: %s\r\n", allowed), &json);
 }
 
 /* NULL, or what is wrong with it. A body that is JSON is taken whatever the header claims. */

@@ -29,9 +29,9 @@ static void on_claimed(struct job *job)
     }
     const struct claim *claim = &((const struct receiving_reply *)job->reply)->claim;
     for (size_t i = 0; i < claim->count; i++) {
-        struct shape message = shape_begin();
-        item_shapes_delivery(&message, &claim->at[i]);
-        stream_send(&channel->stream, SSE_NO_ID, "message", message.json);
+        struct buffer message = {0};
+        SHAPE_PRINT(&message, item_shapes_delivery, &claim->at[i]);
+        stream_send(&channel->stream, SSE_NO_ID, "message", &message);
         delivery_add(&channel->delivery, &claim->at[i].item, exchange_queued(exchange));
     }
     channel->stream.behind = false;

@@ -26,10 +26,10 @@ static void pass(struct feed *feed, const struct view_page *page)
         const struct event *event = &page->events.at[i];
         if (event->seq <= feed->position.after || !view_shows(&feed->scope, event))
             continue;
-        struct shape data = shape_begin();
+        struct buffer data = {0};
         const struct event shown = view_redact(&feed->scope.token, event);
-        view_show_event(&data, &shown);
-        stream_send(&feed->stream, event->seq, event_type_name(event->type), data.json);
+        SHAPE_PRINT(&data, view_show_event, &shown);
+        stream_send(&feed->stream, event->seq, event_type_name(event->type), &data);
     }
     move_to(feed, page->to);
     stream_flush(&feed->stream);
@@ -73,11 +73,13 @@ static void on_gap(struct tail_subscriber *subscriber, const struct tail_log *lo
 
 static void send_marker(struct feed *feed, const char *type, int64_t seq)
 {
-    json_object *data = json_out_object();
-    json_out_int(data, "seq", seq);
-    json_out_text(data, "type", type);
-    json_out_bool(data, "degraded", feed->stream.request->runtime->tail.degraded);
-    stream_send(&feed->stream, seq, type, data);
+    struct buffer data = {0};
+    struct shape out = shape_open(&data);
+    SHOW(&out, ALWAYS, integer, "seq", seq, NULL);
+    SHOW(&out, ALWAYS, text, "type", type, NULL);
+    SHOW(&out, ALWAYS, boolean, "degraded", feed->stream.request->runtime->tail.degraded, NULL);
+    shape_close(&out);
+    stream_send(&feed->stream, seq, type, &data);
 }
 
 static void on_own_page(struct job *job)

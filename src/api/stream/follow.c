@@ -1,5 +1,7 @@
 #include "api/stream/follow.h"
 
+#include <inttypes.h>
+
 #include "api/stream/stream.h"
 #include "base/memory.h"
 #include "http/sse.h"
@@ -26,10 +28,11 @@ static struct streaming_position send_chunks(struct follower *follower,
 {
     struct streaming_position position = page->from;
     if (page->output.resets) {
-        json_object *data = json_out_object();
-        json_out_int(data, "keep", position.output.count = page->output.keep);
+        struct buffer data = {0};
+        position.output.count = page->output.keep;
+        buffer_printf(&data, "{\"keep\":%" PRId64 "}", page->output.keep);
         move_to(follower, position);
-        stream_send(&follower->stream, SSE_NO_ID, "reset", data);
+        stream_send(&follower->stream, SSE_NO_ID, "reset", &data);
     }
     for (size_t i = 0; i < page->output.count; i++) {
         position.output = page->output.at[i].cursor;
@@ -49,11 +52,11 @@ static bool send_page(struct follower *follower, const struct streaming_page *pa
     const bool newly_suspended = turn->suspended && turn->suspensions != position.suspension;
     if (!page->output.is_last || !(position.has_ended || newly_suspended))
         return false;
-    struct shape data = shape_begin();
-    (newly_suspended ? item_shapes_suspension : streaming_show_end)(&data, &page->turn);
+    struct buffer data = {0};
+    SHAPE_PRINT(&data, newly_suspended ? item_shapes_suspension : streaming_show_end, &page->turn);
     position.suspension = turn->suspensions;
     move_to(follower, position);
-    stream_send(&follower->stream, SSE_NO_ID, newly_suspended ? "suspended" : "end", data.json);
+    stream_send(&follower->stream, SSE_NO_ID, newly_suspended ? "suspended" : "end", &data);
     return position.has_ended;
 }
 

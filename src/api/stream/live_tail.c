@@ -37,9 +37,9 @@ static void pass(struct live_tail *tail, const struct view_page *page)
         const char *name = eddi_event_name(page->events.at[i].type);
         if (!name)
             continue;
-        struct shape data = shape_begin();
-        view_show_event(&data, &page->events.at[i]);
-        stream_send(&tail->stream, SSE_NO_ID, name, data.json);
+        struct buffer data = {0};
+        SHAPE_PRINT(&data, view_show_event, &page->events.at[i]);
+        stream_send(&tail->stream, SSE_NO_ID, name, &data);
     }
     *ARENA_PUSH(&tail->arena, &tail->places.heads) =
         (struct head){.log = page->scope.workspace, .event = page->to};
@@ -91,9 +91,11 @@ static void on_status(struct ev_loop *loop, ev_timer *watcher, int events)
     job.call.credentials = request->credentials;
     const bool stalled =
         exchange_written(request->exchange) > 0 && !exchange_is_clear(request->exchange);
-    if (!stalled && job_read(&job) == RESULT_OK)
-        stream_send(&tail->stream, SSE_NO_ID, "status",
-                    operation_show(&admin_get_status, &status).json);
+    if (!stalled && job_read(&job) == RESULT_OK) {
+        struct buffer data = {0};
+        operation_print(&admin_get_status, &status, &data);
+        stream_send(&tail->stream, SSE_NO_ID, "status", &data);
+    }
     job_release(&job);
     scheduler_probe_if_stale(&request->runtime->scheduler);
     stream_flush(&tail->stream);

@@ -7,22 +7,20 @@ enum {
     BURSTS_IN_A_PERIOD = 16
 };
 
-void stream_send(struct stream *stream, int64_t id, const char *event, json_object *data)
+void stream_send(struct stream *stream, int64_t id, const char *event, struct buffer *data)
 {
-    struct buffer text = {0};
-    json_out_finish(data, &text);
-    sse_event(exchange_outbox(stream->request->exchange), id, event, buffer_bytes(&text));
-    buffer_free(&text);
+    sse_event(exchange_outbox(stream->request->exchange), id, event, buffer_bytes(data));
+    buffer_free(data);
 }
 
 void stream_flush(struct stream *stream)
 {
     const bool degraded = stream->request->runtime->tail.degraded;
     if (degraded != stream->told_degraded && (degraded || !stream->behind)) {
-        json_object *data = json_out_object();
-        json_out_text(data, "dependency", "bus");
-        json_out_text(data, "mode", degraded ? "durable_polling" : NULL);
-        stream_send(stream, SSE_NO_ID, degraded ? "system.degraded" : "system.recovered", data);
+        struct buffer data = {0};
+        buffer_printf(&data, "{\"dependency\":\"bus\"%s}",
+                      degraded ? ",\"mode\":\"durable_polling\"" : "");
+        stream_send(stream, SSE_NO_ID, degraded ? "system.degraded" : "system.recovered", &data);
         stream->told_degraded = degraded;
     }
     exchange_flush(stream->request->exchange);
@@ -53,9 +51,9 @@ static void end(struct stream *stream, const char *reason)
 {
     stream->cursor = cursor_of(stream);
     stream_halt(stream);
-    json_object *data = json_out_object();
-    json_out_text(data, "reason", reason);
-    stream_send(stream, stream->cursor, "reconnect", data);
+    struct buffer data = {0};
+    buffer_printf(&data, "{\"reason\":\"%s\"}", reason);
+    stream_send(stream, stream->cursor, "reconnect", &data);
     exchange_finish(stream->request->exchange);
 }
 

@@ -26,8 +26,8 @@ struct stream {
  * releases the job, ends the request and returns false. Otherwise the head is in the outbox. */
 bool stream_open(struct stream *stream, struct job *job);
 
-/* Adds a frame, and takes over `data`. */
-void stream_send(struct stream *stream, int64_t id, const char *event, json_object *data);
+/* Adds a frame, and frees `data`. */
+void stream_send(struct stream *stream, int64_t id, const char *event, struct buffer *data);
 
 /* Adds word of the bus if any is due, and starts writing. */
 void stream_flush(struct stream *stream);

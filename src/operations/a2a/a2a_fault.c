@@ -58,16 +58,16 @@ int a2a_fault_status(enum a2a_fault fault, bool is_rpc)
     return is_rpc ? faults[fault].rpc_status : faults[fault].http_status;
 }
 
-json_object *a2a_fault_show(enum a2a_fault fault, bool is_rpc, const char *message)
+void a2a_fault_show(struct shape *out, enum a2a_fault fault, bool is_rpc, const char *message)
 {
-    json_object *error = json_out_object();
-    json_out_int(error, "code", is_rpc ? faults[fault].rpc_code : faults[fault].http_status);
-    json_out_text(error, "status", is_rpc ? NULL : faults[fault].status_name);
-    json_out_text(error, "message", message);
-    json_object *details = json_out_add(error, is_rpc ? "data" : "details", json_out_array());
-    json_object *info = json_out_add(details, NULL, json_out_object());
-    json_out_text(info, "@type", "type.googleapis.com/google.rpc.ErrorInfo");
-    json_out_text(info, "reason", faults[fault].reason);
-    json_out_text(info, "domain", "a2a-protocol.org");
-    return error;
+    SHOW(out, ALWAYS, integer, "code", is_rpc ? faults[fault].rpc_code : faults[fault].http_status,
+         NULL);
+    SHOW(SHAPE_IF(out, !is_rpc), ALWAYS, text, "status", faults[fault].status_name, NULL);
+    SHOW(out, ALWAYS, text, "message", message, NULL);
+    SHOW_TIMES (out, is_rpc ? "data" : "details", info, 1) {
+        SHOW(&info.element, ALWAYS, text, "@type", "type.googleapis.com/google.rpc.ErrorInfo",
+             NULL);
+        SHOW(&info.element, ALWAYS, text, "reason", faults[fault].reason, NULL);
+        SHOW(&info.element, ALWAYS, text, "domain", "a2a-protocol.org", NULL);
+    }
 }

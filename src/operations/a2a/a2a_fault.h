@@ -2,8 +2,7 @@
 #ifndef RESTANTE_OPERATIONS_A2A_A2A_FAULT_H
 #define RESTANTE_OPERATIONS_A2A_A2A_FAULT_H
 
-#include "base/json_out.h"
-#include "base/result.h"
+#include "call/shape.h"
 
 enum a2a_fault {
     A2A_NO_FAULT,
@@ -32,6 +31,6 @@ enum a2a_fault a2a_fault_of(enum result result);
 int a2a_fault_status(enum a2a_fault fault, bool is_rpc);
 
 /* The `error` of a reply. */
-json_object *a2a_fault_show(enum a2a_fault fault, bool is_rpc, const char *message);
+void a2a_fault_show(struct shape *out, enum a2a_fault fault, bool is_rpc, const char *message);
 
 #endif

@@ -161,10 +161,8 @@ static enum result check_skills(struct txn *txn, const struct cards_card *card)
 static struct bytes stored_form(struct arena *arena, const struct cards_card *given)
 {
     const struct cards_card card = with_defaults(arena, given);
-    struct shape out = shape_begin();
     struct buffer text = {0};
-    show_own_part(&out, &card);
-    json_out_finish(out.json, &text);
+    SHAPE_PRINT(&text, show_own_part, &card);
     const struct bytes json = arena_copy(arena, buffer_bytes(&text));
     buffer_free(&text);
     return json;
