@@ -1,8 +1,9 @@
 #include "base/unix_socket.h"
 
 #include <errno.h>
-#include <stdbool.h>
+#include <stdalign.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -46,4 +47,29 @@ int unix_socket_listen(const char *path)
             unlink(path);
     }
     return open_socket(path, true);
+}
+
+bool unix_socket_send_fd(int socket, int fd)
+{
+    alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof fd)] = {0};
+    const struct msghdr message = {.msg_control = control, .msg_controllen = sizeof control};
+    struct cmsghdr *header = CMSG_FIRSTHDR(&message);
+    *header = (struct cmsghdr){CMSG_LEN(sizeof fd), SOL_SOCKET, SCM_RIGHTS};
+    memcpy(CMSG_DATA(header), &fd, sizeof fd);
+    return sendmsg(socket, &message, 0) == 0;
+}
+
+int unix_socket_receive_fd(int socket)
+{
+    int fd = -1;
+    alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof fd)];
+    struct msghdr message = {.msg_control = control, .msg_controllen = sizeof control};
+    if (recvmsg(socket, &message, MSG_CMSG_CLOEXEC) < 0)
+        return -1;
+    const struct cmsghdr *header = CMSG_FIRSTHDR(&message);
+    if (header)
+        memcpy(&fd, CMSG_DATA(header), sizeof fd);
+    else
+        errno = EMFILE;
+    return fd;
 }

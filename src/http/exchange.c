@@ -1,12 +1,13 @@
 #include "http/exchange.h"
 
-#include <fcgiapp.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 
 #include "base/bounds.h"
 #include "base/memory.h"
+#include "base/unix_socket.h"
+#include "http/fcgi.h"
 
 /* libfcgi can neither resume a partial read nor survive EAGAIN, so the socket blocks. It does not
  * wait in practice. nginx has the whole request before it sends any of it. And a unix socket is
@@ -24,8 +25,10 @@ struct exchange {
     struct list link;
     FCGX_Request fcgi;
     ev_io readable, writable;
-    ev_timer patience;
-    bool fresh; /* accepted, with its first request still to come */
+    ev_timer timer; /* for the end of a reply, or for leaving */
+    bool fresh;     /* accepted, with its first request still to come */
+    bool stays;     /* its next request is to be served here */
+    int goes_to;    /* while it is leaving */
 
     bool busy, finishing, broken;
     struct exchange_watcher *watcher;
@@ -51,7 +54,7 @@ static void end_request(struct exchange *exchange, bool complete)
     if (watcher)
         watcher->on_end(watcher, complete);
     ev_io_stop(exchange->set->loop, &exchange->writable);
-    ev_timer_stop(exchange->set->loop, &exchange->patience);
+    ev_timer_stop(exchange->set->loop, &exchange->timer);
     buffer_free(&exchange->body);
     buffer_free(&exchange->outbox);
     exchange->busy = exchange->finishing = false;
@@ -61,7 +64,7 @@ void exchange_abort(struct exchange *exchange)
 {
     end_request(exchange, false);
     ev_io_stop(exchange->set->loop, &exchange->readable);
-    FCGX_Free(&exchange->fcgi, exchange->fcgi.ipcFd >= 0);
+    fcgi_close(&exchange->fcgi);
     list_remove(&exchange->link);
     free(exchange);
 }
@@ -118,7 +121,7 @@ static void await_writable(struct exchange *exchange)
     if (exchange->broken)
         ev_feed_event(exchange->set->loop, &exchange->writable, EV_WRITE);
     if (exchange->finishing)
-        ev_timer_again(exchange->set->loop, &exchange->patience);
+        ev_timer_again(exchange->set->loop, &exchange->timer);
 }
 
 void exchange_flush(struct exchange *exchange)
@@ -135,12 +138,9 @@ void exchange_finish(struct exchange *exchange)
         await_writable(exchange);
         return;
     }
-    /* libfcgi closes the socket if this last write fails, or if nginx did not ask to keep it. */
-    const bool kept = exchange->fcgi.keepConnection;
-    FCGX_Finish_r(&exchange->fcgi);
-    const bool closed = exchange->fcgi.ipcFd < 0;
-    end_request(exchange, !closed || !kept);
-    if (closed || exchange->set->shutting_down)
+    const enum fcgi_ending ending = fcgi_finish(&exchange->fcgi);
+    end_request(exchange, ending != FCGI_BROKEN);
+    if (ending != FCGI_KEPT || exchange->set->shutting_down)
         exchange_abort(exchange);
 }
 
@@ -161,11 +161,37 @@ static void on_writable(struct ev_loop *loop, ev_io *watcher, int events)
     }
 }
 
-static void on_patience_over(struct ev_loop *loop, ev_timer *watcher, int events)
+/* A connection that could not be passed on is served here. */
+static void on_timer(struct ev_loop *loop, ev_timer *watcher, int events)
 {
-    (void)loop;
     (void)events;
-    exchange_abort(CONTAINER_OF(watcher, struct exchange, patience));
+    struct exchange *exchange = CONTAINER_OF(watcher, struct exchange, timer);
+    if (exchange->busy || (!exchange->set->shutting_down &&
+                           unix_socket_send_fd(exchange->goes_to, exchange->readable.fd))) {
+        exchange_abort(exchange);
+        return;
+    }
+    exchange->stays = true;
+    ev_timer_stop(loop, watcher);
+    ev_io_start(loop, &exchange->readable);
+}
+
+/* It goes after one more poll. libev then takes the socket out of its epoll set, as a close would
+ * not do while another process has it. */
+static bool starts_to_leave(struct exchange *exchange)
+{
+    const struct exchange_set *set = exchange->set;
+    if (exchange->stays || set->shutting_down)
+        return false;
+    const bool is_get =
+        set->gets_go_to != set->others_go_to && fcgi_awaits_get(exchange->readable.fd);
+    exchange->goes_to = is_get ? set->gets_go_to : set->others_go_to;
+    if (exchange->goes_to == EXCHANGE_STAY)
+        return false;
+    ev_io_stop(set->loop, &exchange->readable);
+    ev_timer_set(&exchange->timer, 0, ENDING_SECONDS);
+    ev_timer_start(set->loop, &exchange->timer);
+    return true;
 }
 
 /* Reads `most` bytes, or to the end, as it must be read lest the next request be lost. */
@@ -213,7 +239,7 @@ static bool begin_request(struct exchange *exchange)
     if (FCGX_Accept_r(&exchange->fcgi) != 0)
         return false;
     exchange->busy = true;
-    exchange->fresh = exchange->body_too_large = false;
+    exchange->fresh = exchange->stays = exchange->body_too_large = false;
     exchange->headers = NULL;
     exchange->outbox_sent = exchange->written = 0;
     exchange->credit = WRITE_CREDIT;
@@ -234,33 +260,35 @@ static void on_readable(struct ev_loop *loop, ev_io *watcher, int events)
     struct exchange *exchange = CONTAINER_OF(watcher, struct exchange, readable);
     if (exchange->body_to_come > 0)
         read_large_body(exchange);
+    else if (!exchange->busy && starts_to_leave(exchange))
+        return;
     else if (exchange->busy || !begin_request(exchange))
         exchange_abort(exchange);
     else
         exchange->set->on_request(exchange->set, exchange);
 }
 
-void exchange_open(struct exchange_set *set, int fd)
+void exchange_open(struct exchange_set *set, int fd, bool was_passed)
 {
     const struct timeval stall = {.tv_sec = STALL_SECONDS};
-    setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &stall, sizeof stall);
-    setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &stall, sizeof stall);
+    if (!was_passed) {
+        setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &stall, sizeof stall);
+        setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &stall, sizeof stall);
+    }
 
     struct exchange *exchange = memory_new(sizeof *exchange);
     exchange->set = set;
     exchange->fresh = true;
+    exchange->stays = was_passed;
     list_init(&exchange->link);
     list_append(&set->open, &exchange->link);
-    /* With no listening socket of its own, FCGX_Accept_r() reads one request from ours, or fails.
-     * Detached, it closes without lingering for two seconds. */
-    FCGX_InitRequest(&exchange->fcgi, -1, 0);
-    exchange->fcgi.ipcFd = fd;
-    exchange->fcgi.keepConnection = 1;
-    FCGX_Detach(&exchange->fcgi);
+    fcgi_adopt(&exchange->fcgi, fd);
     ev_io_init(&exchange->readable, on_readable, fd, EV_READ);
     ev_io_init(&exchange->writable, on_writable, fd, EV_WRITE);
-    ev_timer_init(&exchange->patience, on_patience_over, 0, ENDING_SECONDS);
+    ev_timer_init(&exchange->timer, on_timer, 0, ENDING_SECONDS);
     ev_io_start(set->loop, &exchange->readable);
+    if (was_passed)
+        ev_feed_event(set->loop, &exchange->readable, EV_READ);
 }
 
 void exchange_watch(struct exchange *exchange, struct exchange_watcher *watcher)

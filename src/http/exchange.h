@@ -13,11 +13,19 @@
 
 struct exchange;
 
+enum {
+    EXCHANGE_STAY = -1
+};
+
 /* The connections of one process. */
 struct exchange_set {
     /* The handler finishes or aborts the exchange, sooner or later. */
     void (*on_request)(struct exchange_set *set, struct exchange *exchange);
     int worker; /* for the Restante-Worker header */
+
+    /* Another worker's inbox, to which a connection goes with its request unread, or EXCHANGE_STAY.
+     */
+    int gets_go_to, others_go_to;
 
     struct ev_loop *loop;
     struct list open;
@@ -76,8 +84,9 @@ void exchange_flush(struct exchange *exchange);
 void exchange_finish(struct exchange *exchange);
 void exchange_abort(struct exchange *exchange);
 
-/* For the listener. exchange_retire_all() closes each connection as soon as it has no request. */
-void exchange_open(struct exchange_set *set, int fd);
+/* For the listener. exchange_retire_all() closes each connection as soon as it has no request. A
+ * connection that `was_passed` by another worker has its first request served here. */
+void exchange_open(struct exchange_set *set, int fd, bool was_passed);
 void exchange_retire_all(struct exchange_set *set);
 void exchange_abort_all(struct exchange_set *set);
 

@@ -5,14 +5,12 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <systemd/sd-daemon.h>
 
 #include "base/child.h"
 #include "base/clock.h"
 #include "base/log.h"
-#include "base/memory.h"
 #include "base/result.h"
 #include "base/unix_socket.h"
 #include "runtime/runtime.h"
@@ -21,6 +19,7 @@
 
 enum {
     TICK_MS = 250,
+    FROZEN_MS = 3000,
     FIRST_RESTART_MS = 100,
     LONGEST_RESTART_MS = 5000,
 };
@@ -28,11 +27,12 @@ enum {
 struct pool {
     const struct settings *settings;
     int socket;
-    struct worker_board *board;
+    struct roster *roster;
     struct child workers[SETTINGS_MOST_WORKERS];
     struct {
-        uint64_t pulse;
-        int64_t silent_for;
+        struct pulse {
+            int64_t last, silent_for;
+        } work, loop;
     } watch[SETTINGS_MOST_WORKERS];
     int64_t ticked_at;
 };
@@ -40,23 +40,38 @@ struct pool {
 static int run_worker(const struct child *child)
 {
     const struct pool *pool = child->data;
-    return worker_run(pool->settings, pool->socket, pool->board, (int)(child - pool->workers));
+    return worker_run(pool->settings, pool->socket, pool->roster, (int)(child - pool->workers));
 }
 
 /* Silence is added up tick by tick, so that a pause of the whole pool is not held against it. */
+static int64_t silence_of(struct pulse *pulse, int64_t present, int64_t elapsed)
+{
+    pulse->silent_for = present == pulse->last ? pulse->silent_for + elapsed : 0;
+    pulse->last = present;
+    return pulse->silent_for;
+}
+
+/* A worker that is frozen may have SQLite's lock, so it gets less time once writes fail. One that
+ * waits for the disk does not, since another would wait as long. */
 static void kill_if_hung(struct pool *pool, size_t index, int64_t elapsed)
 {
+    const struct settings *settings = pool->settings;
+    struct roster_entry *entry = &pool->roster->workers[index];
     const pid_t pid = pool->workers[index].pid;
-    const uint64_t pulse = atomic_load(&pool->board->pulses[index]);
-    const bool silent = pid != 0 && pulse == pool->watch[index].pulse;
-    pool->watch[index].pulse = pulse;
-    pool->watch[index].silent_for = silent ? pool->watch[index].silent_for + elapsed : 0;
-    if (pool->watch[index].silent_for < pool->settings->pool_hang)
+    if (pid == 0) {
+        entry->alive_at = 0; /* so that another takes its role at once */
+        memset(&pool->watch[index], 0, sizeof pool->watch[index]);
         return;
-    log_warning("worker (pid %d) has hung for %g s; killing it", pid,
-                clock_seconds(pool->settings->pool_hang));
+    }
+    const int64_t hung_for = silence_of(&pool->watch[index].work, entry->alive_at, elapsed);
+    const int64_t frozen_for = silence_of(&pool->watch[index].loop, entry->passes, elapsed);
+    const bool stops_others = !*settings->store_url && pool->roster->writes_failing &&
+                              entry->alive_at != 0 && frozen_for >= FROZEN_MS;
+    if (hung_for < settings->pool_hang && !stops_others)
+        return;
+    log_warning("worker (pid %d) has hung for %g s; killing it", pid, clock_seconds(hung_for));
     kill(pid, SIGKILL);
-    pool->watch[index].silent_for = 0;
+    memset(&pool->watch[index], 0, sizeof pool->watch[index]);
 }
 
 static bool tick(void *data)
@@ -106,9 +121,11 @@ int pool_run(const struct settings *settings)
     if (!runtime_prepare_store(settings) || (pool.socket = open_socket(settings)) < 0)
         return RESULT_EXIT_FAILED;
     allow_many_files();
-    void *shared =
-        mmap(NULL, sizeof *pool.board, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    pool.board = memory_checked(shared == MAP_FAILED ? NULL : shared);
+    pool.roster = roster_new((int)settings->pool_workers);
+    if (!pool.roster) {
+        log_error("cannot make what the workers share: %s", strerror(errno));
+        return RESULT_EXIT_FAILED;
+    }
     for (int64_t i = 0; i < settings->pool_workers; i++)
         pool.workers[i] = (struct child){"worker", run_worker, &pool, .orphan_signal = SIGKILL};
 

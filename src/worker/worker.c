@@ -12,6 +12,9 @@
 struct worker {
     struct runtime *runtime;
     struct listener listener;
+    struct roster *roster;
+    int index;
+    ev_check waking;
     ev_signal terminate;
 };
 
@@ -29,33 +32,52 @@ static void on_terminate(struct ev_loop *loop, ev_signal *watcher, int events)
     runtime_shut_down(worker->runtime);
 }
 
-/* The runtime's tick ends each pass within a quarter of a second, unless a write hangs. */
-static void serve(struct worker *worker, atomic_uint_least64_t *pulse)
+static void on_waking(struct ev_loop *loop, ev_check *watcher, int events)
+{
+    (void)loop, (void)events;
+    struct worker *worker = CONTAINER_OF(watcher, struct worker, waking);
+    roster_steer(worker->roster, worker->index, worker->runtime->parking.capacity,
+                 &worker->listener);
+}
+
+/* The runtime's tick ends each pass within a quarter of a second. */
+static void serve(struct worker *worker)
 {
     struct runtime *runtime = worker->runtime;
+    struct roster_entry *entry = &worker->roster->workers[worker->index];
     while (!runtime->stopping) {
+        atomic_store_explicit(&entry->alive_at, runtime_alive_at(runtime), memory_order_relaxed);
+        atomic_store_explicit(&entry->parked, runtime->parking.taken, memory_order_relaxed);
+        atomic_fetch_add_explicit(&entry->passes, 1, memory_order_relaxed);
         runtime_pass(runtime);
-        atomic_store_explicit(pulse, (uint64_t)runtime_alive_at(runtime), memory_order_relaxed);
     }
+    entry->alive_at = 0;
     const int64_t deadline = clock_steady() + runtime->settings->pool_shutdown;
     while (!listener_has_shut_down(&worker->listener) && clock_steady() < deadline)
         runtime_pass(runtime);
     listener_stop(&worker->listener);
 }
 
-int worker_run(const struct settings *settings, int socket, struct worker_board *board, int index)
+int worker_run(const struct settings *settings, int socket, struct roster *roster, int index)
 {
     struct worker worker = {
-        .runtime = runtime_open(settings, &board->writes_failing),
+        .runtime = runtime_open(settings, &roster->writes_failing),
         .listener.exchanges = {.on_request = on_request, .worker = index},
+        .roster = roster,
+        .index = index,
     };
     if (!worker.runtime)
         return RESULT_EXIT_FAILED;
     ev_signal_init(&worker.terminate, on_terminate, SIGTERM);
     ev_signal_start(worker.runtime->loop, &worker.terminate);
-    listener_start(&worker.listener, worker.runtime->loop, socket);
+    listener_start(&worker.listener, worker.runtime->loop, socket,
+                   (const int[]){roster->inboxes[0][0], roster->inboxes[1][0]});
+    ev_check_init(&worker.waking, on_waking);
+    ev_set_priority(&worker.waking, EV_MAXPRI);
+    if (!transaction_is_concurrent(worker.runtime->context.store))
+        ev_check_start(worker.runtime->loop, &worker.waking);
     attendance_join(settings->store_path);
-    serve(&worker, &board->pulses[index]);
+    serve(&worker);
     runtime_free(worker.runtime);
     return RESULT_EXIT_OK;
 }

@@ -8,6 +8,7 @@ C_TESTS += tests/drills/outdated
 C_TESTS += tests/drills/restarts
 C_TESTS += tests/drills/unreadable
 C_TESTS += tests/drills/unwritable
+C_TESTS += tests/drills/writer
 
 libsupport_a_SOURCES += \
 	tests/drills/disk.c tests/drills/disk.h \
