@@ -259,6 +259,51 @@ for (const binding of BINDINGS) {
     });
 
     scene(
+      `${binding}: a subscription lasts through each request for input, until the task ends`,
+      async ({ agent, client }) => {
+        const { id: taskId } = await start(client, message('Book a seat'));
+        const early = follow(client.resubscribeTask({ id: taskId }));
+        await early.shows('');
+        const prompts = ({ events }) =>
+          events
+            .map(({ task, statusUpdate }) => (task ?? statusUpdate)?.status)
+            .filter((status) => status?.state === 'TASK_STATE_INPUT_REQUIRED')
+            .map((status) => textOf(status.message.parts));
+        const streams = [early];
+        for (const prompt of ['Which day?', 'Which seat?']) {
+          const turn = await agent.claim();
+          await turn.write('Looking. ');
+          await turn.suspend({ prompt });
+          streams.push(follow(client.resubscribeTask({ id: taskId })));
+          for (const each of streams)
+            await eventually(() => assert.equal(prompts(each).at(-1), prompt));
+          await start(client, message('Any', { taskId }));
+        }
+        const last = await agent.claim();
+        await last.write('Booked.');
+        await last.ack();
+        for (const each of streams) {
+          await each.ended;
+          assert.deepEqual(each.states.slice(-2), ['WORKING', 'COMPLETED']);
+          assert.equal(textOf(each.parts), 'Looking. Looking. Booked.');
+        }
+        assert.deepEqual(streams.map(prompts), [
+          ['Which day?', 'Which seat?'],
+          ['Which day?', 'Which seat?'],
+          ['Which seat?'],
+        ]);
+
+        const { id } = await start(client, message('Book another'));
+        await (await agent.claim()).suspend({ prompt: 'Which day?' });
+        const waiting = follow(client.resubscribeTask({ id }));
+        await waiting.shows('');
+        await client.cancelTask({ id });
+        await waiting.ended;
+        assert.deepEqual(waiting.states, ['INPUT_REQUIRED', 'CANCELED']);
+      },
+    );
+
+    scene(
       `${binding}: a task that waits for someone else or sleeps is still working`,
       async ({ agent, client }) => {
         for (const wait of [{ to: 'human:boss', prompt: 'A secret?' }, { seconds: 600 }]) {

@@ -20,6 +20,7 @@ struct watch {
     bool has_begun;       /* the head of a 200 has been sent */
     bool is_finished;     /* all of the reply is in the outbox */
     enum task_state told; /* the last state that was sent */
+    int64_t told_prompt;  /* and its prompt's number, if it was TASK_INPUT_REQUIRED */
 };
 
 static void begin(struct watch *watch)
@@ -94,11 +95,23 @@ static void give_up(struct watch *watch, enum a2a_fault fault, const char *probl
     }
 }
 
+/* A task can be answered and ask again between two reads. */
+static bool is_told(const struct watch *watch, const struct a2a_view *view)
+{
+    return watch->told == view->task.state && watch->told_prompt == view->prompt.number;
+}
+
+static void note_told(struct watch *watch, const struct a2a_view *view)
+{
+    watch->told = view->task.state;
+    watch->told_prompt = view->prompt.number;
+}
+
 static void tell_state(struct watch *watch, const struct a2a_view *view)
 {
-    if (watch->told != view->task.state)
+    if (!is_told(watch, view))
         send_result(watch, a2a_show_status_event, view);
-    watch->told = view->task.state;
+    note_told(watch, view);
 }
 
 /* How many of the chunks fit an event. */
@@ -144,7 +157,7 @@ static struct a2a_view while_working(const struct a2a_view *view)
 static void tell_of_work(struct watch *watch, const struct a2a_view *view)
 {
     const enum task_state state = view->task.state;
-    if (watch->told != TASK_SUBMITTED ||
+    if (is_told(watch, view) ||
         !(view->output.count > 0 || state == TASK_COMPLETED || state == TASK_INPUT_REQUIRED))
         return;
     const struct a2a_view earlier = while_working(view);
@@ -176,7 +189,7 @@ static void send_task(struct watch *watch, const struct a2a_view *view)
         is_whole || !task_is_at_rest(view->task.state) ? *view : while_working(view);
     first.output.count = count;
     send_result(watch, a2a_show_task_event, &first);
-    watch->told = first.task.state;
+    note_told(watch, &first);
     if (is_whole)
         return;
     struct a2a_view rest = *view;
@@ -222,8 +235,8 @@ static void on_read(struct job *job)
     struct exchange *exchange = watch->request->exchange;
     const struct a2a_view *view = &((const struct a2a_reply *)job->reply)->one;
     const bool is_behind = watch->streams && !view->output.is_last;
-    const bool is_done =
-        job->result == RESULT_OK && task_is_at_rest(view->task.state) && !is_behind;
+    const bool is_done = job->result == RESULT_OK &&
+                         a2a_view_closes(&watch->call->request, view->task.state) && !is_behind;
     if (!may_go_on(watch, job, is_done))
         return;
     if (watch->streams || is_done)

@@ -258,11 +258,12 @@ static enum result follow(struct call *call, const struct a2a_request *request,
             call->txn, RESULT_ALREADY_ENDED,
             "%s has ended, so there is nothing to subscribe to; GetTask gives it whole",
             request->id);
-    if (task_is_at_rest(state) && !request->is_following) /* its first event is its last */
+    if (task_is_at_rest(state) &&
+        !request->is_following) /* it is shown at rest with all its output */
         a2a_view_add_artifact(call->txn, &turn, &reply->one);
     else
         a2a_view_add_page(call->txn, &turn, request->cursor, &reply->one);
-    if (!task_is_at_rest(state))
+    if (!a2a_view_closes(request, state))
         call->wait = (struct call_wait){CALL_ON_OUTPUT, NULL, turn.id, overdue_deadline(&turn)};
     return RESULT_OK;
 }

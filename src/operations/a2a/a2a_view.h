@@ -50,6 +50,13 @@ struct a2a_reply {
     } page;
 };
 
+/* Whether a stream of the task closes in this state. One that a message began is that message's
+ * reply, which a request for input completes. A subscription lasts as long as the task. */
+static inline bool a2a_view_closes(const struct a2a_request *request, enum task_state state)
+{
+    return request->message.data ? task_is_at_rest(state) : task_has_ended(state);
+}
+
 /* With its status and its newest messages. */
 struct a2a_view a2a_view_of(struct call *call, const struct item *turn, int64_t history_length);
 
