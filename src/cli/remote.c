@@ -69,11 +69,22 @@ const char *remote_conversation_path(struct invocation *call, const char *rest)
                        rest);
 }
 
-const char *remote_admin_path(struct invocation *call, const char *collection, const char *what)
+bool remote_is_operator(struct invocation *call)
+{
+    return invocation_has(call, "workspace") ||
+           pluck_is(remote_get(call, "/v1/whoami"), "role", "\"eddi-admin\"");
+}
+
+const char *remote_workspace_path(struct invocation *call)
 {
     const char *workspace = input_name(call, "workspace", invocation_text(call, "workspace"));
-    return remote_path(call, REMOTE_WORKSPACES "/%s/%s/%s", workspace ? workspace : "default",
-                       collection, input_operand(call, what, 0));
+    return remote_path(call, REMOTE_WORKSPACES "/%s", workspace ? workspace : "default");
+}
+
+const char *remote_admin_path(struct invocation *call, const char *collection, const char *what)
+{
+    return remote_path(call, "%s/%s/%s", remote_workspace_path(call), collection,
+                       input_operand(call, what, 0));
 }
 
 const char *remote_in_workspace(struct invocation *call, const char *path)

@@ -19,6 +19,12 @@
         "workspace", COMMAND_TEXT, "NAME", .help = "its workspace (default: default)" \
     }
 
+/* For a change that an agent makes in its own workspace, and an operator in any. */
+#define REMOTE_OPERATOR_WORKSPACE_OPTION                                         \
+    {                                                                            \
+        "workspace", COMMAND_TEXT, "NAME", .help = "its workspace, for an admin" \
+    }
+
 #define REMOTE_WORKSPACES "/administration/workspaces"
 
 /* Found, and opened, on first use. */
@@ -36,6 +42,12 @@ const char *remote_path(struct invocation *call, const char *format, ...)
 
 /* That of the conversation that the first operand names, and then `rest`. */
 const char *remote_conversation_path(struct invocation *call, const char *rest);
+
+/* Whether the call is to take the operator's route. It may ask the server. */
+bool remote_is_operator(struct invocation *call);
+
+/* The operator's path of the workspace that --workspace names, or of `default`. */
+const char *remote_workspace_path(struct invocation *call);
 
 /* The operator's path of the mailbox or queue that the first operand names. */
 const char *remote_admin_path(struct invocation *call, const char *collection, const char *what);

@@ -2,6 +2,7 @@
 #include <signal.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "support/cli.h"
 
 static struct caller admin(void)
@@ -208,6 +209,52 @@ static void an_option_changes_its_part_of_a_card_and_leaves_the_rest(UNIT_STATE)
     assert_status(http_get(agent, "/v1/queues/desk/card"), 404);
 }
 
+static void a_conversation_that_is_not_there_is_not_called_deleted(UNIT_STATE)
+{
+    const struct caller agent = api_workspace(stack_shared(NULL));
+    const struct caller stranger = api_workspace(stack_shared(NULL));
+    const char *id = CLI(agent, "submit", "user 7/trip", "a secret");
+    const struct process_outcome misses[] = {
+        CLI_RUN(agent, "conversation", "delete", "user 7/trap", "--yes"),
+        CLI_RUN(stranger, "conversation", "delete", "user 7/trip", "--yes"),
+        CLI_RUN(admin(), "conversation", "delete", "user 7/trip", "--yes"),
+    };
+    for (size_t i = 0; i < COUNT_OF(misses); i++)
+        assert_string_equal(assert_exit_saying(misses[i], 4, "there is no conversation"), "");
+    const char *workspace = scratch_text("--workspace=%s", agent.workspace);
+    assert_exit(CLI_RUN(stranger, "conversation", "delete", "user 7/trip", workspace, "--yes"), 3);
+    assert_json(api_item(agent, id), "{'state':'queued','payload':'a secret'}");
+
+    assert_string_equal(CLI(admin(), "conversation", "delete", "user 7/trip", workspace, "--yes"),
+                        "user 7/trip deleted");
+    assert_lacks(api_item(agent, id), "a secret");
+    CLI(agent, "conversation", "delete", "user 7/trip", "--yes"); /* as after a call was cut off */
+}
+
+static void a_command_that_changes_nothing_says_so(UNIT_STATE)
+{
+    const struct caller agent = api_workspace(stack_shared(NULL));
+    const char *workspace = scratch_text("--workspace=%s", agent.workspace);
+    const char *id = api_submit(agent, "c", "1");
+    assert_exit_saying(CLI_RUN(agent, "queue", "card", "default", "--delete"), 4, "has no card");
+    assert_exit_saying(CLI_RUN(admin(), "hold", "end", id, workspace, "--yes"), 5, "is queued");
+
+    assert_string_equal(CLI_RUN(admin(), "queue", "pause", "default", workspace).err, "");
+    assert_string_equal(
+        assert_exit_saying(CLI_RUN(admin(), "queue", "resume", "defualt", workspace), 0,
+                           "check its name"),
+        "defualt was not paused");
+    assert_json(CLI(agent, "queue", "list", "--json"), "{'queues':[{'paused':true}]}");
+    assert_exit_saying(CLI_RUN(admin(), "queue", "pause", "defualt", workspace), 0,
+                       "check its name");
+    assert_exit_saying(CLI_RUN(agent, "queue", "set", "defualt", "--max-running", "1"), 0,
+                       "check its name");
+
+    CLI(agent, "team", "set", "t", "anna");
+    assert_string_equal(CLI(agent, "team", "leave", "t", "ann"), "ann was not in team:t");
+    assert_string_equal(CLI(agent, "team", "leave", "t", "anna"), "anna has left team:t");
+}
+
 static void the_freeze_refuses_sends_until_it_is_off(UNIT_STATE)
 {
     const struct caller agent = api_workspace(stack_shared(NULL));
@@ -244,6 +291,8 @@ int main(void)
         STACK_TEST(a_mailbox_is_given_a_ceiling_and_emptied),
         STACK_TEST(a_paused_queue_hands_out_nothing),
         STACK_TEST(an_option_changes_its_part_of_a_card_and_leaves_the_rest),
+        STACK_TEST(a_conversation_that_is_not_there_is_not_called_deleted),
+        STACK_TEST(a_command_that_changes_nothing_says_so),
         STACK_TEST(the_freeze_refuses_sends_until_it_is_off),
         STACK_TEST(the_coordinators_tail_names_each_event),
     };

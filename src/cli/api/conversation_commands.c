@@ -4,6 +4,7 @@
 #include "cli/input.h"
 #include "cli/listing.h"
 #include "cli/output.h"
+#include "cli/terminal.h"
 
 static enum result_exit conversations(struct invocation *call)
 {
@@ -53,6 +54,11 @@ static enum result_exit erase(struct invocation *call)
 {
     const char *id = input_conversation(call, invocation_operand(call, 0));
     const char *path = remote_path(call, "/v1/conversations/%s", client_escape(&call->arena, id));
+    remote_get(call, remote_in_workspace(call, path)); /* the API deletes nothing with success */
+    if (remote_is_operator(call))
+        path = compose_query(&call->arena,
+                             remote_path(call, "%s/conversations", remote_workspace_path(call)),
+                             "conversationId", id);
     input_confirm(call, arena_printf(&call->arena,
                                      "cancel the turns of '%s', and erase its text for good", id));
     remote_send_once(call, "DELETE", path, NULL);
@@ -69,7 +75,7 @@ const struct command conversation_commands_delete = {
     .details = "Payloads, results, output, memory, and the questions and answers that came of its\n"
                "turns are erased. It asks first.",
     .example = "restante conversation delete chat-42 --yes",
-    .options = COMMAND_OPTIONS(INPUT_YES_OPTION),
+    .options = COMMAND_OPTIONS(REMOTE_OPERATOR_WORKSPACE_OPTION, INPUT_YES_OPTION),
     .reach = COMMAND_AGENT,
     .run = erase,
 };
@@ -78,6 +84,11 @@ static enum result_exit end_hold(struct invocation *call)
 {
     const char *id = item_commands_turn_operand(call);
     const char *path = remote_path(call, "%s/hold", remote_admin_path(call, "turns", "id"));
+    const struct bytes turn =
+        remote_get(call, remote_in_workspace(call, remote_path(call, "/v1/turns/%s", id)));
+    if (!pluck_is(turn, "state", "\"cancelled\"") && !pluck_is(turn, "state", "\"running\""))
+        terminal_fail(RESULT_EXIT_CONFLICT, "%s is %s, and only a cancelled turn has a hold to end",
+                      id, pluck_text(&call->arena, turn, "state"));
     input_confirm(call, arena_printf(&call->arena,
                                      "let the next turn start, even if %s is still being run", id));
     remote_send(call, "DELETE", path, NULL);

@@ -5,6 +5,7 @@
 #include "cli/input.h"
 #include "cli/listing.h"
 #include "cli/output.h"
+#include "cli/terminal.h"
 
 static enum result_exit queues(struct invocation *call)
 {
@@ -48,11 +49,13 @@ const struct command queue_commands_show = {
     .run = show,
 };
 
-/* An operator has a route of its own. */
-static bool is_operator(struct invocation *call)
+/* A queue exists from its first use, so the server takes any name. */
+static struct bytes warn_if_unused(struct invocation *call, struct bytes queue)
 {
-    return invocation_has(call, "workspace") ||
-           pluck_is(remote_get(call, "/v1/whoami"), "role", "\"eddi-admin\"");
+    if (pluck_int(queue, "depth") == 0 && !pluck_is(queue, "live", "true"))
+        terminal_note("the queue %s has no turns and no runner, so check its name",
+                      input_operand(call, "queue", 0));
+    return queue;
 }
 
 static enum result_exit set_limits(struct invocation *call)
@@ -62,12 +65,13 @@ static enum result_exit set_limits(struct invocation *call)
         invocation_refuse(call,
                           "give --max-running, --max-running-per-group or --starts-per-minute");
     const char *own_path = queue_path(call);
-    const char *path = is_operator(call) ? remote_admin_path(call, "queues", "queue") : own_path;
+    const char *path =
+        remote_is_operator(call) ? remote_admin_path(call, "queues", "queue") : own_path;
     json_object *body = json_out_object();
     compose_option(body, "maxRunning", call, "max-running");
     compose_option(body, "maxRunningPerGroup", call, "max-running-per-group");
     compose_option(body, "startsPerMinute", call, "starts-per-minute");
-    output_record(call, remote_send(call, "PUT", path, body));
+    output_record(call, warn_if_unused(call, remote_send(call, "PUT", path, body)));
     return RESULT_EXIT_OK;
 }
 
@@ -86,7 +90,7 @@ const struct command queue_commands_set = {
          BOUNDS_QUEUE_LIMIT},
         {"starts-per-minute", COMMAND_INTEGER, "N", "turns claimed in any minute", 0,
          BOUNDS_QUEUE_LIMIT},
-        {"workspace", COMMAND_TEXT, "NAME", .help = "its workspace, for an admin"}),
+        REMOTE_OPERATOR_WORKSPACE_OPTION),
     .reach = COMMAND_AGENT,
     .run = set_limits,
 };
@@ -150,9 +154,11 @@ static enum result_exit card(struct invocation *call)
         return RESULT_EXIT_OK;
     }
     const char *path =
-        is_operator(call) ? remote_path(call, "%s/card", remote_admin_path(call, "queues", "queue"))
-                          : own_path;
+        remote_is_operator(call)
+            ? remote_path(call, "%s/card", remote_admin_path(call, "queues", "queue"))
+            : own_path;
     if (deletes) {
+        remote_get(call, read_path); /* the API deletes nothing with success */
         remote_send(call, "DELETE", path, NULL);
         output_done(call, "queue", input_operand(call, "queue", 0), "withdrawn");
         return RESULT_EXIT_OK;
@@ -180,24 +186,24 @@ const struct command queue_commands_card = {
         {"private", COMMAND_FLAG, .help = "undo --public"},
         {"data", COMMAND_TEXT, "JSON", .help = "a whole card; or @FILE, or - for stdin"},
         {"delete", COMMAND_FLAG, .help = "stop serving the queue over A2A"},
-        {"workspace", COMMAND_TEXT, "NAME", .help = "its workspace, for an admin"}),
+        REMOTE_OPERATOR_WORKSPACE_OPTION),
     .reach = COMMAND_AGENT,
     .run = card,
 };
 
-static enum result_exit set_paused(struct invocation *call, bool paused)
+static struct bytes set_paused(struct invocation *call, bool paused)
 {
     const char *path = remote_admin_path(call, "queues", "queue");
     json_object *body = json_out_object();
     json_out_bool(body, "paused", paused);
-    output_line(call, remote_send(call, "PUT", path, body), "%s %s",
-                input_operand(call, "queue", 0), paused ? "paused" : "resumed");
-    return RESULT_EXIT_OK;
+    return remote_send(call, "PUT", path, body);
 }
 
 static enum result_exit pause_queue(struct invocation *call)
 {
-    return set_paused(call, true);
+    const char *name = input_operand(call, "queue", 0);
+    output_line(call, warn_if_unused(call, set_paused(call, true)), "%s paused", name);
+    return RESULT_EXIT_OK;
 }
 
 const struct command queue_commands_pause = {
@@ -215,7 +221,13 @@ const struct command queue_commands_pause = {
 
 static enum result_exit resume_queue(struct invocation *call)
 {
-    return set_paused(call, false);
+    const char *name = input_operand(call, "queue", 0);
+    const struct bytes queue = remote_get(call, remote_in_workspace(call, queue_path(call)));
+    if (pluck_is(queue, "paused", "true") || pluck_int(queue, "pausedUntil") > 0)
+        output_line(call, set_paused(call, false), "%s resumed", name);
+    else
+        output_line(call, warn_if_unused(call, queue), "%s was not paused", name);
+    return RESULT_EXIT_OK;
 }
 
 const struct command queue_commands_resume = {

@@ -117,12 +117,25 @@ const struct command team_commands_join = {
     .run = join,
 };
 
+static bool has_member(struct invocation *call, struct bytes team, const char *address)
+{
+    const struct bytes quoted = bytes_of(arena_printf(&call->arena, "\"%s\"", address));
+    for (struct bytes rest = pluck_array(team, "members"), member;
+         json_scan_element(&rest, &member);) {
+        if (bytes_equal(member, quoted))
+            return true;
+    }
+    return false;
+}
+
 static enum result_exit leave(struct invocation *call)
 {
     const char *path = team_path(call), *member = remote_own_address(call, 1);
+    const bool was_in = has_member(call, remote_get(call, path), member);
     const struct bytes reply =
         remote_send(call, "DELETE", remote_path(call, "%s/members/%s", path, member), NULL);
-    output_line(call, reply, "%s is not in %s", member, team_address(call));
+    output_line(call, reply, "%s %s %s", member, was_in ? "has left" : "was not in",
+                team_address(call));
     return RESULT_EXIT_OK;
 }
 
