@@ -1,6 +1,5 @@
 #include "cli/discovery.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,15 +24,6 @@ static struct bytes read_line(struct invocation *call, const char *path)
     return arena_copy(&call->arena, bytes_trim(input_file(call, path, SMALL_FILE_BYTES)));
 }
 
-static bool is_one_word(struct bytes text)
-{
-    for (size_t i = 0; i < text.size; i++) {
-        if (!isgraph((unsigned char)text.data[i]))
-            return false;
-    }
-    return text.size > 0;
-}
-
 static const char *checked_url(struct invocation *call, struct bytes url, const char *source)
 {
     static const char scheme[] = "https://";
@@ -41,7 +31,7 @@ static const char *checked_url(struct invocation *call, struct bytes url, const 
     while (url.size > 0 && url.data[url.size - 1] == '/')
         url.size--;
     if (url.size <= strlen(scheme) || strncasecmp(url.data, scheme, strlen(scheme)) != 0 ||
-        !is_one_word(url) || strpbrk(url.data, "?#@"))
+        !client_is_one_word(url) || strpbrk(url.data, "?#@"))
         terminal_fail(RESULT_EXIT_USAGE, "%s must look like https://HOST or https://HOST:PORT",
                       source);
     return arena_copy(&call->arena, url).data;
@@ -92,11 +82,11 @@ static bool needs_admin(const struct invocation *call)
            invocation_has(call, "coordinator");
 }
 
-static struct bytes find_token(struct invocation *call, const char *folder, const char **source)
+static struct bytes find_token(struct invocation *call, const char *folder, struct discovery *found)
 {
     const char *file = invocation_text(call, "token-file");
     const char *token = discovery_variable(call, "RESTANTE_TOKEN");
-    *source = "RESTANTE_TOKEN";
+    found->token_source = "RESTANTE_TOKEN";
     if (!file && token)
         return bytes_of(token);
     if (!file)
@@ -108,7 +98,7 @@ static struct bytes find_token(struct invocation *call, const char *folder, cons
         terminal_fail(
             RESULT_EXIT_USAGE,
             "which token? Give --token-file, or set RESTANTE_TOKEN or RESTANTE_TOKEN_FILE");
-    *source = file;
+    found->token_source = found->config.token_file = file;
     return read_line(call, file);
 }
 
@@ -116,8 +106,8 @@ struct discovery discovery_find(struct invocation *call)
 {
     struct discovery found = {0};
     const char *folder = find_server(call, &found.config);
-    const struct bytes token = find_token(call, folder, &found.token_source);
-    if (!is_one_word(token))
+    const struct bytes token = find_token(call, folder, &found);
+    if (!client_is_one_word(token))
         terminal_fail(RESULT_EXIT_USAGE, "%s must hold one token and nothing else",
                       found.token_source);
     found.config.token = token.data;

@@ -34,6 +34,7 @@ libcli_a_SOURCES = \
 	src/cli/serve/serve_tokens.c src/cli/serve/serve_tokens.h \
 	src/cli/runner/descendants.c src/cli/runner/descendants.h \
 	src/cli/runner/guardian.c src/cli/runner/guardian.h \
+	src/cli/runner/holding.c src/cli/runner/holding.h \
 	src/cli/runner/job.c src/cli/runner/job.h \
 	src/cli/runner/job_environment.c src/cli/runner/job_environment.h \
 	src/cli/runner/job_lease.c src/cli/runner/job_lease.h \

@@ -114,9 +114,6 @@ struct bytes remote_accept(struct invocation *call, struct client_reply reply)
 {
     if (reply.result != RESULT_OK)
         remote_fail(call, &reply);
-    if (!reply.json.data && reply.body.size > 0)
-        terminal_fail(RESULT_EXIT_UNAVAILABLE, "%s answered, but not as Restante does",
-                      remote_server(call)->config.url);
     return reply.json.data ? reply.json : bytes_of("{}");
 }
 

@@ -14,7 +14,8 @@ void client_close(struct client *client);
  * -1, as at first, for none. */
 void client_interrupt_on(struct client *client, int fd);
 
-/* One try. The reply's text is in `arena`. */
+/* One try, and another if the token is refused and its file has a new one. The reply's text is in
+ * `arena`. */
 struct client_reply client_try(struct client *client, struct arena *arena,
                                const struct client_request *request);
 
@@ -26,10 +27,16 @@ bool client_pause(struct client *client, struct backoff *backoff, const struct c
 struct client_reply client_call(struct client *client, struct arena *arena,
                                 const struct client_request *request, int64_t patience);
 
+/* If `reply` refuses the token, reads its file again. True if that holds another. */
+bool client_renew_token(struct client *client, const struct client_reply *reply);
+
+/* As a token and a URL must be. */
+bool client_is_one_word(struct bytes text);
+
 /* `text` as one part of a path, or as the value of a query parameter. */
 const char *client_escape(struct arena *arena, const char *text);
 
 /* A transfer on a new connection to the client's server, for a stream. */
-struct transfer *client_new_transfer(const struct client *client);
+struct transfer *client_new_transfer(struct client *client);
 
 #endif

@@ -8,8 +8,8 @@
 #include "base/memory.h"
 #include "client/transfer.h"
 
-/* Four heartbeats. */
-#define SILENCE (60 * CLOCK_SECOND)
+/* Three heartbeats. */
+#define SILENCE (45 * CLOCK_SECOND)
 
 struct subscription {
     struct client *client;
@@ -90,7 +90,8 @@ static bool await_reconnection(struct subscription *subscription, struct client_
         failure->transient = transfer_is_stream(subscription->transfer);
         failure->message = failure->transient ? "the stream ended" : "the reply is not a stream";
     }
-    return client_pause(subscription->client, &subscription->backoff, failure);
+    return client_renew_token(subscription->client, failure) ||
+           client_pause(subscription->client, &subscription->backoff, failure);
 }
 
 bool subscription_next(struct subscription *subscription, struct frames_event *event,

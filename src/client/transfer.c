@@ -19,7 +19,8 @@ enum {
 };
 
 struct transfer {
-    const struct client_config *config;
+    struct transfer_server *server;
+    const char *expects;
     CURLM *multi;
     CURL *easy;
     struct curl_slist *headers;
@@ -39,13 +40,16 @@ static size_t on_body(const char *data, size_t size, size_t count, void *context
     return size * count;
 }
 
-struct transfer *transfer_open(const struct client_config *config)
+struct transfer *transfer_open(struct transfer_server *server)
 {
+    const struct client_config *config = &server->config;
     struct transfer *transfer = memory_new(sizeof *transfer);
-    transfer->config = config;
+    transfer->server = server;
     transfer->easy = memory_checked(curl_easy_init());
     transfer->multi = memory_checked(curl_multi_init());
     transfer->interrupt = -1;
+    /* So that no idle connection is left to go silent together with the one in use. */
+    curl_multi_setopt(transfer->multi, CURLMOPT_MAXCONNECTS, 1L);
 
     CURL *easy = transfer->easy;
     curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "https");
@@ -60,7 +64,6 @@ struct transfer *transfer_open(const struct client_config *config)
     curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_body);
     curl_easy_setopt(easy, CURLOPT_WRITEDATA, transfer);
     curl_easy_setopt(easy, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
-    curl_easy_setopt(easy, CURLOPT_XOAUTH2_BEARER, config->token);
     if (config->ca_file) {
         curl_easy_setopt(easy, CURLOPT_CAINFO, config->ca_file);
         curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
@@ -100,6 +103,13 @@ static void add_header(struct transfer *transfer, const char *line)
     transfer->headers = memory_checked(curl_slist_append(transfer->headers, line));
 }
 
+/* The time that a request's body may need to arrive. The kernel, a tunnel or a proxy can take a
+ * whole body at once and pass it on slowly, so the end of the upload cannot be seen from here. */
+static int64_t upload_time(size_t bytes)
+{
+    return (int64_t)bytes * CLOCK_SECOND / SLOWEST_UPLOAD_BYTES_A_SECOND;
+}
+
 void transfer_start(struct transfer *transfer, const struct client_request *request,
                     const char *last_event_id)
 {
@@ -120,11 +130,15 @@ void transfer_start(struct transfer *transfer, const struct client_request *requ
         curl_easy_setopt(easy, CURLOPT_COPYPOSTFIELDS, request->body.data);
     }
     curl_easy_setopt(easy, CURLOPT_HTTPHEADER, transfer->headers);
+    curl_easy_setopt(easy, CURLOPT_XOAUTH2_BEARER, transfer->server->config.token);
     curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, request->method);
     curl_easy_setopt(easy, CURLOPT_URL,
-                     arena_printf(&arena, "%s%s", transfer->config->url, request->path));
-    /* When a kept connection turns out to be dead, libcurl repeats the request by itself. */
-    curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, (long)request->once);
+                     arena_printf(&arena, "%s%s", transfer->server->config.url, request->path));
+    /* When a kept connection turns out to be dead, libcurl repeats the request by itself. And
+     * under a long upload, one that has gone silent would be found out too late. */
+    const bool is_long = request->silence > 0 && upload_time(request->body.size) > request->silence;
+    curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, (long)(request->once || is_long));
+    transfer->expects = request->expects;
     curl_multi_add_handle(transfer->multi, easy);
     transfer->running = true;
     arena_free(&arena);
@@ -158,13 +172,11 @@ static void await_socket(struct transfer *transfer, int64_t longest)
     }
 }
 
-/* The time that the request's body may need to arrive. The kernel, a tunnel or a proxy can take a
- * whole body at once and pass it on slowly, so the end of the upload cannot be seen from here. */
-static int64_t upload_time(struct transfer *transfer)
+static size_t sent_so_far(struct transfer *transfer)
 {
     curl_off_t sent = 0;
     curl_easy_getinfo(transfer->easy, CURLINFO_SIZE_UPLOAD_T, &sent);
-    return sent * CLOCK_SECOND / SLOWEST_UPLOAD_BYTES_A_SECOND;
+    return (size_t)sent;
 }
 
 bool transfer_advance(struct transfer *transfer, int64_t silence)
@@ -176,10 +188,11 @@ bool transfer_advance(struct transfer *transfer, int64_t silence)
         curl_multi_perform(transfer->multi, &count);
         const CURLMsg *done = curl_multi_info_read(transfer->multi, &count);
         const int64_t waited = clock_steady() - started;
-        const int64_t left = silence + upload_time(transfer) - waited;
+        const int64_t left = silence + upload_time(sent_so_far(transfer)) - waited;
         if (done) {
             end(transfer, done->data.result);
         } else if (transfer->body.size > had) {
+            transfer->server->is_reached |= transfer_is_stream(transfer);
             return true;
         } else if (left <= 0) {
             end(transfer, CURLE_OPERATION_TIMEDOUT);
@@ -230,24 +243,41 @@ static struct client_reply broken_reply(struct transfer *transfer, struct arena 
     return (struct client_reply){
         .result = RESULT_UNAVAILABLE,
         .body = bytes_of(""),
-        .message =
-            arena_printf(arena, "%s: %s%s", transfer->config->url, error, advice ? advice : ""),
+        .message = arena_printf(arena, "%s: %s%s", transfer->server->config.url, error,
+                                advice ? advice : ""),
+        .silent = transfer->outcome == CURLE_OPERATION_TIMEDOUT,
         .transient = !advice,
         .uncertain = sent > 0,
     };
 }
 
+/* Other servers' errors have these two members too, but with words where ours has a code. */
+static bool is_from_restante(struct transfer *transfer, struct arena *arena,
+                             const struct client_reply *reply)
+{
+    if (reply->status == 204 || transfer_is_stream(transfer))
+        return true;
+    if (reply->status / 100 == 2 && transfer->expects)
+        return json_scan_find(reply->json, transfer->expects).data;
+    if (reply->status / 100 == 2) /* only the metrics are not JSON */
+        return reply->json.data || strncmp(reply->body.data, "# ", 2) == 0;
+    const char *code = pluck_text(arena, reply->json, "error");
+    return code && code[strspn(code, "abcdefghijklmnopqrstuvwxyz_")] == '\0' &&
+           pluck_text(arena, reply->json, "message");
+}
+
 static void read_refusal(struct transfer *transfer, struct arena *arena, struct client_reply *reply)
 {
+    const struct client_config *config = &transfer->server->config;
     const char *code = pluck_text(arena, reply->json, "error");
     if (!code || !result_from_code(code, &reply->result) || reply->result == RESULT_OK)
         reply->result = RESULT_UNAVAILABLE;
     reply->message = pluck_text(arena, reply->json, "message");
     if (!reply->message)
         reply->message = arena_printf(arena, "%s answered with status %d, and not as Restante does",
-                                      transfer->config->url, reply->status);
-    else if (transfer->config->reword)
-        reply->message = transfer->config->reword(arena, reply->result, reply->message);
+                                      config->url, reply->status);
+    else if (config->reword)
+        reply->message = config->reword(arena, reply->result, reply->message);
 
     curl_off_t seconds = 0;
     curl_easy_getinfo(transfer->easy, CURLINFO_RETRY_AFTER, &seconds);
@@ -267,7 +297,15 @@ struct client_reply transfer_reply(struct transfer *transfer, struct arena *aren
     struct json_scan_fault fault;
     if (!json_scan(reply.body, &reply.json, &fault))
         reply.json = (struct bytes){0};
-    if (reply.status < 200 || reply.status > 299)
-        read_refusal(transfer, arena, &reply);
+    if (is_from_restante(transfer, arena, &reply)) {
+        transfer->server->is_reached = true;
+        if (reply.status / 100 != 2)
+            read_refusal(transfer, arena, &reply);
+        return reply;
+    }
+    reply.json = (struct bytes){0};
+    read_refusal(transfer, arena, &reply);
+    /* A proxy's limit on a body will not pass. */
+    reply.transient |= transfer->server->is_reached && reply.status != 413;
     return reply;
 }

@@ -6,8 +6,14 @@
 
 struct transfer;
 
-/* `config` must outlive it. */
-struct transfer *transfer_open(const struct client_config *config);
+/* What a client and its streams know of their server. */
+struct transfer_server {
+    struct client_config config;
+    bool is_reached; /* Restante has answered there, so any other reply is an outage */
+};
+
+/* `server` must outlive it. */
+struct transfer *transfer_open(struct transfer_server *server);
 void transfer_close(struct transfer *transfer);
 
 /* See client_interrupt_on(). */

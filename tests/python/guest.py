@@ -195,8 +195,8 @@ async def each_run_has_a_context_of_its_own(stack):
                 scene.enter_context(scene.client.target.start_worker("default", handler))
             else:
                 scene.work(async_handler)
-            for chat in ("ann", "bob"):
-                equal((await scene.run(None, chat)).result, "the program's")
+            seen = [(await scene.run(None, chat)).result for chat in ("ann", "bob")]
+            equal(seen, ["the program's"] * 2)
 
 
 @case

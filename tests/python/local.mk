@@ -1,5 +1,5 @@
 SLOW_TESTS += tests/python/behaviours.py tests/python/habits.py tests/python/package.py \
-	tests/python/team.py tests/python/guest.py
+	tests/python/team.py tests/python/guest.py tests/python/runner.py
 EXTRA_DIST += tests/python/harness.py tests/python/relay.py tests/python/scene.py \
 	tests/python/behaviour.py tests/python/behaviours_network.py tests/python/behaviours_outcomes.py \
 	tests/support/python.sh tests/bench/turns.py examples/team \

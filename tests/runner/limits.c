@@ -21,7 +21,7 @@ static void a_program_pauses_its_queue_with_a_release_or_a_failure(UNIT_STATE)
         const struct caller agent = scene_prepare(scene_stack());
         api_submit(agent, "a", "1");
         api_submit(agent, "b", "1");
-        WORK(agent, scratch_text("%s %s --pause-queue 1h", files_built("restante"), *verb),
+        WORK(agent, scratch_text("%s %s --pause-queue 90000", files_built("restante"), *verb),
              "--count", "1");
         assert_json(api_claim(agent, "default", "{}"), "{'turns':[]}");
         assert_contains(CLI(agent, "queue", "show", "default"), "pausedUntil");

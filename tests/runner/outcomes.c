@@ -47,7 +47,40 @@ static void the_end_of_stdout_is_the_error_when_stderr_is_empty(UNIT_STATE)
                         "exit status 1: usage limit reached");
     assert_contains(error_after("seq 500000; echo 'out of credit'; echo >&2; exit 2"),
                     "499999\n500000\nout of credit");
-    assert_string_equal(error_after("echo partial; echo why >&2; exit 1"), "exit status 1: why");
+}
+
+static void a_warning_on_stderr_does_not_hide_the_reason_on_stdout(UNIT_STATE)
+{
+    static const char *const warnings[] = {
+        "Warning: no config file",
+        "a.py:1: DeprecationWarning: old error codes\n  import imp",
+        "(node:7) [DEP0040] DeprecationWarning: punycode\n(Use `node --trace-deprecation ...`)",
+        "npm WARN config production\nnpm notice New version",
+    };
+
+    for (size_t i = 0; i < sizeof warnings / sizeof *warnings; i++) {
+        assert_string_equal(
+            error_after(scratch_text("echo '%s' >&2; echo 'No credit'; exit 1", warnings[i])),
+            scratch_text("exit status 1: No credit\n%s", warnings[i]));
+    }
+    assert_string_equal(error_after("echo partial; echo 'error: 3 warnings' >&2; exit 1"),
+                        "exit status 1: error: 3 warnings\n"
+                        "--- stdout ---\npartial");
+    assert_string_equal(error_after("echo why >&2; echo 'warning: unclosed' >&2; exit 1"),
+                        "exit status 1: why\nwhy\nwarning: unclosed");
+    assert_string_equal(error_after("echo 'warning: only' >&2; exit 1"),
+                        "exit status 1: warning: only");
+}
+
+static void a_second_suspension_never_replaces_the_first(UNIT_STATE)
+{
+    assert_contains(error_after("restante suspend --prompt Pay; restante suspend --prompt Drop"),
+                    "for \"Pay\" and for \"Drop\"");
+    assert_json(item_after("restante suspend --prompt Pay; restante suspend --prompt Pay"),
+                "{'suspension':{'prompt':'Pay'}}");
+    assert_json(item_after("restante suspend --prompt Pay --checkpoint 1; "
+                           "restante suspend --prompt Drop --checkpoint 2"),
+                "{'suspension':{'prompt':'Pay'}}");
 }
 
 static void the_first_line_of_an_error_tells_it_apart(UNIT_STATE)
@@ -158,6 +191,8 @@ int main(void)
         STACK_TEST(a_slow_filter_is_waited_for),
         STACK_TEST(a_daemon_that_holds_the_output_neither_hangs_the_job_nor_hides_the_result),
         STACK_TEST(the_end_of_stdout_is_the_error_when_stderr_is_empty),
+        STACK_TEST(a_warning_on_stderr_does_not_hide_the_reason_on_stdout),
+        STACK_TEST(a_second_suspension_never_replaces_the_first),
         STACK_TEST(the_first_line_of_an_error_tells_it_apart),
         STACK_TEST(a_recorded_release_is_reported_once_the_command_is_gone),
         STACK_TEST(a_recorded_failure_has_its_delay_its_error_and_its_finality),

@@ -50,7 +50,7 @@ static void an_approval_comes_from_the_one_asked_and_earlier_output_stays(UNIT_S
     CLI(agent, "answer", question, "yes");
     assert_exit(process_finish(work), 0);
     assert_string_equal(assert_exit(process_finish(reader), 0),
-                        "draft\nboss yes exit status 1: flaky");
+                        "draft\nboss yes exit status 1: flaky --- stdout --- wasted");
 }
 
 static void a_timeout_resumes_with_no_answer(UNIT_STATE)

@@ -1,6 +1,7 @@
 #include "cli/api/lease_commands.h"
 
 #include "base/bounds.h"
+#include "base/clock.h"
 #include "base/id.h"
 #include "cli/duration.h"
 #include "cli/input.h"
@@ -10,10 +11,10 @@
 
 #define MOST_DELAY_SECONDS (BOUNDS_RETENTION_DAYS * INT64_C(86400))
 
-#define PAUSE_OPTION                                                                              \
-    {                                                                                             \
-        "pause-queue", COMMAND_TIME, "TIME", "for a turn: stop all its queue's runners for TIME", \
-            .most = BOUNDS_PAUSE_SECONDS                                                          \
+#define PAUSE_OPTION                                                \
+    {                                                               \
+        "pause-queue", COMMAND_TIME, "TIME",                        \
+            .help = "for a turn: stop its queue for TIME, up to 1d" \
     }
 
 static bool is_id(const char *text)
@@ -54,7 +55,11 @@ static enum result_exit record_outcome(struct invocation *call, json_object *bod
 static enum result_exit put_back(struct invocation *call, const char *path, json_object *body)
 {
     compose_option(body, "delaySeconds", call, "delay");
-    compose_option(body, "pauseQueueSeconds", call, "pause-queue");
+    /* It is often a provider's Retry-After, which a program passes on unseen. */
+    const int64_t pause = invocation_number(call, "pause-queue", 0);
+    const int64_t longest = BOUNDS_PAUSE_SECONDS * CLOCK_SECOND;
+    if (pause > 0)
+        compose_seconds(body, "pauseQueueSeconds", pause < longest ? pause : longest);
     if (path)
         return settle(call, path, body);
     if (invocation_has(call, "pause-queue") && !record_is_of_turn()) {

@@ -44,8 +44,8 @@ static struct job_outcome judge(struct job *job, bool is_streamed)
         [JOB_STOP_LEASE_LOST] = "stopped",
     };
 
-    const struct bytes recorded = record_find(&job->record, &job->arena, RECORD_OUTCOME);
-    if (recorded.data && job->stop != JOB_STOP_CANCELLED && job->stop != JOB_STOP_LEASE_LOST)
+    const struct bytes_list recorded = record_find_all(&job->record, &job->arena, RECORD_OUTCOME);
+    if (recorded.count > 0 && job->stop != JOB_STOP_CANCELLED && job->stop != JOB_STOP_LEASE_LOST)
         return job_outcome_recorded(&job->arena, &job->program, recorded);
     if (job->stop == JOB_STOP_NONE || job->stop == JOB_STOP_LEFTOVERS)
         return judge_exit(job, is_streamed);

@@ -1,5 +1,7 @@
 #include "cli/runner/job_lease.h"
 
+#include <string.h>
+
 #include "cli/compose.h"
 #include "cli/runner/latch.h"
 #include "cli/terminal.h"
@@ -7,6 +9,16 @@
 
 /* What a program prints within this time of the last request goes into one chunk. */
 #define STREAM_PAUSE INT64_C(50)
+
+/* A request that has had no reply for a sixth of the lease is made again on a new connection. */
+#define SHORTEST_SILENCE INT64_C(300)
+#define LONGEST_SILENCE (10 * CLOCK_SECOND)
+
+static int64_t silence_of(const struct job *job)
+{
+    const int64_t sixth = clock_earlier(job->plan->lease / 6, LONGEST_SILENCE);
+    return sixth > SHORTEST_SILENCE ? sixth : SHORTEST_SILENCE;
+}
 
 static void set_unheard(struct job *job, bool unheard)
 {
@@ -29,6 +41,7 @@ void job_lease_start(struct job *job)
     job->renews_by_output = job->plan->queue;
     job->streams = job->plan->streams;
     job->stream_at = now;
+    holding_begin(&job->plan->holdings, &job->holding, job->item);
 }
 
 void job_lease_stop(struct job *job, enum job_stop why)
@@ -38,6 +51,7 @@ void job_lease_stop(struct job *job, enum job_stop why)
     job->timeout_at = 0;
     int64_t kill_at = clock_steady() + JOB_LEASE_GRACE;
     if (why != JOB_STOP_LEFTOVERS && why != JOB_STOP_TIMEOUT) {
+        holding_end(&job->plan->holdings, &job->holding);
         job->check_at = 0;
         job->streams = false;
         if (why != JOB_STOP_CANCELLED || !job->renews_by_output || job->unheard)
@@ -53,9 +67,28 @@ void job_lease_stop(struct job *job, enum job_stop why)
     program_stop(&job->program, kill_at);
 }
 
-const char *job_lease_path(const struct job *job, struct arena *arena, const char *verb)
+bool job_lease_inherit(struct job *job, const struct client_reply *reply)
 {
-    return arena_printf(arena, "/v1/leases/%s/%s", job->receipt, verb);
+    const char *receipt = reply->result == RESULT_LEASE_LOST
+                              ? holding_accept(&job->plan->holdings, &job->holding, &job->arena)
+                              : NULL;
+    if (!receipt)
+        return false;
+    terminal_note("%s: the lease lapsed, but its run goes on", job->id);
+    job->receipt = client_escape(&job->arena, receipt);
+    job_stream_free(&job->stream);
+    job->stream = (struct job_stream){0};
+    job->streams = job->plan->streams;
+    job->extend_at = clock_steady();
+    return true;
+}
+
+struct client_request job_lease_verb(const struct job *job, struct arena *arena, const char *verb,
+                                     struct bytes body)
+{
+    return (struct client_request){
+        "POST", arena_printf(arena, "/v1/leases/%s/%s", job->receipt, verb), body,
+        .silence = silence_of(job), .expects = strcmp(verb, "output") == 0 ? "count" : "id"};
 }
 
 /* A renewal would tell too, but it is a write. The history is the read that carries no payload. */
@@ -65,7 +98,8 @@ static void check_cancellation(struct job *job)
     const bool is_turn = job->plan->queue;
     const struct client_request request = {
         "GET",
-        .path = arena_printf(&arena, "/v1/%s/%s/events", is_turn ? "turns" : "messages", job->id)};
+        .path = arena_printf(&arena, "/v1/%s/%s/events", is_turn ? "turns" : "messages", job->id),
+        .silence = silence_of(job)};
     const struct client_reply reply = client_try(job->runner->client, &arena, &request);
     job->check_at = clock_steady() + JOB_LEASE_CHECK;
     for (struct bytes rest = pluck_array(reply.json, "events"), event;
@@ -111,7 +145,8 @@ static void note_outage(struct job *job, const struct client_reply *reply)
         terminal_note("%s: cannot extend the lease, and will keep trying: %s", job->id,
                       reply->message);
     const int64_t pause = backoff_next(&job->extensions, now, reply->retry_after);
-    job->extend_at = job->stream_at = now + clock_earlier(pause, job->plan->lease / 3);
+    job->extend_at = job->stream_at =
+        reply->silent ? now : now + clock_earlier(pause, job->plan->lease / 3);
     if (job->stop == JOB_STOP_CANCELLED)
         job_lease_stop(job, JOB_STOP_CANCELLED);
 }
@@ -134,25 +169,22 @@ static void note_reply(struct job *job, const struct client_reply *reply, int64_
         else
             job->safe_until = asked; /* an extension ends the lease of a cancelled item */
         job_lease_stop(job, JOB_STOP_CANCELLED);
-    } else {
+    } else if (!job_lease_inherit(job, reply)) {
         job_lease_stop(job, JOB_STOP_LEASE_LOST);
     }
 }
 
 static struct client_request renewal_of(struct job *job, struct arena *arena)
 {
-    struct client_request request = {
-        "POST", .path = job_lease_path(job, arena, job->renews_by_output ? "output" : "extend")};
-    if (has_output(job, false)) {
-        request.body = job_stream_batch(&job->stream, program_certain_output(&job->program), false);
-    } else if (job->renews_by_output) {
-        request.body = bytes_of("{\"chunks\":[]}");
-    } else {
+    if (!job->renews_by_output) {
         json_object *body = json_out_object();
         compose_seconds(body, "leaseSeconds", job->plan->lease);
-        request.body = compose_json(arena, body);
+        return job_lease_verb(job, arena, "extend", compose_json(arena, body));
     }
-    return request;
+    const struct bytes output = program_certain_output(&job->program);
+    return job_lease_verb(job, arena, "output",
+                          has_output(job, false) ? job_stream_batch(&job->stream, output, false)
+                                                 : bytes_of("{\"chunks\":[]}"));
 }
 
 static void renew(struct job *job)
@@ -191,34 +223,34 @@ void job_lease_attend(struct job *job)
     }
 }
 
-static struct client_reply post(struct job *job, const char *path, struct bytes body,
-                                bool awaits_room)
+static struct client_reply post(struct job *job, struct client_request request, bool awaits_room)
 {
-    const struct client_request request = {"POST", path, .body = body};
+    request.silence = silence_of(job);
     struct client *client = job->runner->client;
     struct backoff backoff = {.patience = job->plan->patience};
     if (latch_is_set(job->plan->abort)) {
         client_interrupt_on(client, -1);
         backoff.patience = 0;
     }
-    for (bool uncertain = false;;) {
+    for (bool uncertain = false, is_first = true;; is_first = false) {
         struct client_reply reply = client_try(client, &job->arena, &request);
         uncertain = reply.uncertain = reply.uncertain || uncertain;
         reply.transient = reply.transient && (awaits_room || !lacks_room(&reply));
         set_unheard(job, reply.transient);
-        if (!client_pause(client, &backoff, &reply))
+        const bool is_urgent = reply.silent && is_first && backoff.patience > 0;
+        if (!is_urgent && !client_pause(client, &backoff, &reply))
             return reply;
     }
 }
 
-struct client_reply job_lease_insist(struct job *job, const char *path, struct bytes body)
+struct client_reply job_lease_insist(struct job *job, struct client_request request)
 {
-    return post(job, path, body, true);
+    return post(job, request, true);
 }
 
-struct client_reply job_lease_offer(struct job *job, const char *verb, struct bytes body)
+struct client_reply job_lease_offer(struct job *job, struct client_request request)
 {
-    return post(job, job_lease_path(job, &job->arena, verb), body, false);
+    return post(job, request, false);
 }
 
 bool job_lease_flush(struct job *job)
@@ -226,7 +258,10 @@ bool job_lease_flush(struct job *job)
     while (has_output(job, true)) {
         const struct bytes batch =
             job_stream_batch(&job->stream, program_certain_output(&job->program), true);
-        const struct client_reply reply = job_lease_offer(job, "output", batch);
+        const struct client_reply reply =
+            job_lease_offer(job, job_lease_verb(job, &job->arena, "output", batch));
+        if (job_lease_inherit(job, &reply))
+            continue;
         if (!note_batch(job, &reply) || reply.result != RESULT_OK)
             return false;
     }
@@ -235,6 +270,7 @@ bool job_lease_flush(struct job *job)
 
 void job_lease_end(struct job *job)
 {
+    holding_end(&job->plan->holdings, &job->holding);
     set_unheard(job, false);
     job_stream_free(&job->stream);
 }

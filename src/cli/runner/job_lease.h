@@ -19,16 +19,21 @@ void job_lease_attend(struct job *job);
 /* Stops the program, in time for the lease if that cannot be renewed again. */
 void job_lease_stop(struct job *job, enum job_stop why);
 
+/* After `reply`: if the lease lapsed and this runner has claimed the item again, goes on under the
+ * new receipt, with its output to be sent from the start. */
+bool job_lease_inherit(struct job *job, const struct client_reply *reply);
+
 /* Sends the rest of a finished program's output. True if the server then has all of it. */
 bool job_lease_flush(struct job *job);
 
-/* Posts `body`, and tries for as long as it takes. After an abort it tries once. */
-struct client_reply job_lease_insist(struct job *job, const char *path, struct bytes body);
+struct client_request job_lease_verb(const struct job *job, struct arena *arena, const char *verb,
+                                     struct bytes body);
 
-/* The same for a lease verb that the job can do without, so a lack of room is not waited out. */
-struct client_reply job_lease_offer(struct job *job, const char *verb, struct bytes body);
+/* Tries for as long as it takes. After an abort it tries once. */
+struct client_reply job_lease_insist(struct job *job, struct client_request request);
 
-const char *job_lease_path(const struct job *job, struct arena *arena, const char *verb);
+/* The same for a request that the job can do without, so a lack of room is not waited out. */
+struct client_reply job_lease_offer(struct job *job, struct client_request request);
 
 void job_lease_end(struct job *job);
 

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <strings.h>
 #include <sysexits.h>
 
 #include "base/bounds.h"
@@ -47,33 +48,72 @@ static bool is_trailer(struct bytes line)
     return false;
 }
 
-/* The last line that says something. Lists of errors show only their first lines. */
-static struct bytes headline_of(struct bytes text)
+/* The offset of the first of `words` in `line`, in any case, or else SIZE_MAX. */
+static size_t first_of(struct bytes line, const char *const *words)
+{
+    for (size_t at = 0; at < line.size; at++) {
+        for (const char *const *word = words; *word; word++) {
+            if (line.size - at >= strlen(*word) &&
+                strncasecmp(line.data + at, *word, strlen(*word)) == 0)
+                return at;
+        }
+    }
+    return SIZE_MAX;
+}
+
+static bool is_warning(struct bytes line)
+{
+    static const char *const mild[] = {"warn", "deprecat", "notice", NULL};
+    static const char *const grave[] = {"error", "exception", "fatal", "panic", NULL};
+
+    return first_of(line, mild) < first_of(line, grave);
+}
+
+/* The indented lines under a warning are part of it, as the source that Python quotes. */
+static bool ends_in_a_warning(struct bytes text)
+{
+    struct bytes line = take_last_line(&text);
+    while (text.size > 0 && line.size > 0 && isblank((uint8_t)line.data[0]))
+        line = take_last_line(&text);
+    return is_warning(line);
+}
+
+/* The last line that says something, or none. Lists of errors show only their first lines. */
+static struct bytes headline_of(struct bytes text, bool takes_warnings)
 {
     bool in_trace = false;
     for (struct bytes rest = text; rest.size > 0;) {
+        const bool is_wanted = takes_warnings || !ends_in_a_warning(rest);
         const struct bytes line = take_last_line(&rest);
         if (is_trailer(line))
             in_trace = true;
-        else if (has_words(line) && !(in_trace && isblank((uint8_t)line.data[0])))
+        else if (is_wanted && has_words(line) && !(in_trace && isblank((uint8_t)line.data[0])))
             return bytes_trim(line);
     }
-    return bytes_trim(take_last_line(&text));
+    return takes_warnings ? bytes_trim(take_last_line(&text)) : (struct bytes){0};
 }
 
 struct job_outcome job_outcome_failure(struct arena *arena, const struct program *program,
                                        enum job_outcome_kind kind, const char *reason)
 {
-    struct bytes printed = bytes_trim(buffer_bytes(&program->errors_end));
-    if (printed.size == 0 && kind != JOB_OUTCOME_REJECT)
-        printed = bytes_trim(buffer_bytes(&program->output_end));
-    const struct bytes headline = bytes_cut(headline_of(printed), HEADLINE_BYTES);
+    const struct bytes errors = bytes_trim(buffer_bytes(&program->errors_end));
+    const struct bytes output = kind == JOB_OUTCOME_REJECT
+                                    ? (struct bytes){0}
+                                    : bytes_trim(buffer_bytes(&program->output_end));
+    struct bytes headline = headline_of(errors, false);
+    if (headline.size == 0)
+        headline = headline_of(output.size > 0 ? output : errors, true);
+    headline = bytes_cut(headline, HEADLINE_BYTES);
     struct buffer error = {0};
-    buffer_printf(&error, "%s%s", reason, printed.size > 0 ? ": " : "");
+    buffer_printf(&error, "%s%s", reason, headline.size > 0 ? ": " : "");
     compose_add_utf8(&error, headline);
-    if (headline.size < printed.size) {
+    if (errors.size > 0 && !bytes_equal(errors, headline)) {
         buffer_add_text(&error, "\n");
-        compose_add_utf8(&error, printed);
+        compose_add_utf8(&error, errors);
+    }
+    if (output.size > 0 && !bytes_equal(output, headline)) {
+        buffer_add_text(&error, errors.size > 0 ? "\n--- stdout ---\n" : "\n");
+        compose_add_utf8(&error, output);
     }
     const struct job_outcome outcome = {kind, .reason = reason,
                                         .error = arena_copy(arena, buffer_bytes(&error))};
@@ -81,16 +121,53 @@ struct job_outcome job_outcome_failure(struct arena *arena, const struct program
     return outcome;
 }
 
-struct job_outcome job_outcome_recorded(struct arena *arena, const struct program *program,
-                                        struct bytes recorded)
+static bool is_suspension(struct bytes recorded)
 {
-    const struct bytes body = json_scan_find(recorded, "body"),
+    return pluck_is(recorded, "verb", "\"suspend\"");
+}
+
+static const char *prompt_of(struct arena *arena, struct bytes suspension)
+{
+    const struct bytes prompt = bytes_cut(json_scan_find(suspension, "prompt"), HEADLINE_BYTES);
+    return prompt.size > 0 ? arena_copy(arena, prompt).data : "one with no prompt";
+}
+
+/* Were the last to count, its answer could be taken for the answer to each of them. */
+static struct job_outcome first_suspension(struct arena *arena, struct bytes_list recorded)
+{
+    struct job_outcome outcome = {.kind = JOB_OUTCOME_SUSPEND};
+    for (size_t i = 0; i < recorded.count; i++) {
+        const struct bytes body = json_scan_find(recorded.at[i], "body");
+        if (!is_suspension(recorded.at[i]) || bytes_equal(body, outcome.suspension))
+            continue;
+        if (!outcome.suspension.data) {
+            outcome.suspension = body;
+        } else if (!bytes_equal(json_scan_find(body, "checkpoint"),
+                                json_scan_find(outcome.suspension, "checkpoint"))) {
+            outcome.reason = "the command suspended again, and only its first question is asked";
+        } else {
+            const char *error =
+                arena_printf(arena,
+                             "the command ran `restante suspend` for %s and for %s; give each a "
+                             "--checkpoint, so that the next run knows which was answered",
+                             prompt_of(arena, outcome.suspension), prompt_of(arena, body));
+            return (struct job_outcome){JOB_OUTCOME_REJECT, .reason = "the command suspended twice",
+                                        .error = bytes_of(error)};
+        }
+    }
+    return outcome;
+}
+
+struct job_outcome job_outcome_recorded(struct arena *arena, const struct program *program,
+                                        struct bytes_list recorded)
+{
+    const struct bytes last = recorded.at[recorded.count - 1], body = json_scan_find(last, "body"),
                        error = json_scan_find(body, "error");
-    if (pluck_is(recorded, "verb", "\"suspend\""))
-        return (struct job_outcome){JOB_OUTCOME_SUSPEND, .suspension = body};
+    if (is_suspension(last))
+        return first_suspension(arena, recorded);
     struct job_outcome outcome = {JOB_OUTCOME_RELEASE,
                                   .reason = "the command ran `restante release`"};
-    if (!pluck_is(recorded, "verb", "\"release\"")) {
+    if (!pluck_is(last, "verb", "\"release\"")) {
         outcome = job_outcome_failure(arena, program, JOB_OUTCOME_FAIL,
                                       "the command ran `restante fail`");
         if (pluck_is(body, "retry", "false"))

@@ -26,9 +26,9 @@ struct job_outcome {
 /* Of a finished program. With `as_text`, output that reads as JSON is a string like any other. */
 struct job_outcome job_outcome_of(struct arena *arena, const struct program *program, bool as_text);
 
-/* What the program asked for. `recorded` is the RECORD_OUTCOME of its record. */
+/* What the program asked for. `recorded` has each RECORD_OUTCOME of its record, one or more. */
 struct job_outcome job_outcome_recorded(struct arena *arena, const struct program *program,
-                                        struct bytes recorded);
+                                        struct bytes_list recorded);
 
 struct job_outcome job_outcome_failure(struct arena *arena, const struct program *program,
                                        enum job_outcome_kind kind, const char *reason);

@@ -1,10 +1,12 @@
-/* What all the jobs of one `restante work` share. Only the atomics change. */
+/* What all the jobs of one `restante work` share. Only the atomics and the holdings change. */
 #ifndef RESTANTE_CLI_RUNNER_JOB_PLAN_H
 #define RESTANTE_CLI_RUNNER_JOB_PLAN_H
 
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
+
+#include "cli/runner/holding.h"
 
 struct job_plan {
     const char *const *argv;
@@ -16,6 +18,7 @@ struct job_plan {
     int abort;          /* readable once running commands are to be stopped */
     atomic_int unheard; /* jobs that cannot reach the server, so that their leases may lapse */
     atomic_bool lacks_record; /* that has been said */
+    struct holdings holdings;
 };
 
 #endif

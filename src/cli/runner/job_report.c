@@ -13,7 +13,9 @@ static void answer(struct job *job, struct bytes payload)
     json_out_raw(body, "payload", payload);
     json_out_text(body, "from", job->plan->mailbox);
     const char *path = arena_printf(&job->arena, "/v1/messages/%s/answer", job->id);
-    const struct client_reply reply = job_lease_insist(job, path, compose_json(&job->arena, body));
+    const struct client_request request = {"POST", path, compose_json(&job->arena, body),
+                                           .expects = "from"};
+    const struct client_reply reply = job_lease_insist(job, request);
     if (reply.result != RESULT_OK)
         terminal_note("%s: the answer was not taken: %s", job->id, reply.message);
 }
@@ -28,7 +30,8 @@ static struct client_reply settle(struct job *job, const struct job_outcome *out
         if (memory.data)
             terminal_note("%s: a suspension does not store the memory; keep it in the checkpoint",
                           job->id);
-        return job_lease_offer(job, "suspend", outcome->suspension);
+        return job_lease_offer(job,
+                               job_lease_verb(job, &job->arena, "suspend", outcome->suspension));
     }
     const bool answers = outcome->result.data && pluck_is(job->item, "kind", "\"question\"");
     if (answers)
@@ -50,8 +53,8 @@ static struct client_reply settle(struct job *job, const struct job_outcome *out
     }
     json_out_raw(body, "delaySeconds", outcome->delay);
     json_out_raw(body, "pauseQueueSeconds", outcome->pause);
-    return job_lease_insist(job, job_lease_path(job, &job->arena, verb),
-                            compose_json(&job->arena, body));
+    return job_lease_insist(
+        job, job_lease_verb(job, &job->arena, verb, compose_json(&job->arena, body)));
 }
 
 static const char *ending_of(const struct job *job, const struct job_outcome *outcome,
@@ -88,20 +91,30 @@ static void print_ending(struct job *job, const char *ending, const char *reason
     output_write(&out);
 }
 
-/* Whether a refusal is this run's fault, and no reason for the runner to end. A suspension can also
- * be refused for the address that it asks. */
-static bool is_own_fault(const struct job_outcome *outcome, const struct client_reply *reply)
+/* A retry that a failure asks for is a run of its own. And where a verb may have taken effect, a
+ * new claim may be of what that verb put back. An ack's repeat would have been taken. */
+static bool may_inherit(const struct job_outcome *outcome, const struct client_reply *reply)
 {
-    if (outcome->kind != JOB_OUTCOME_SUSPEND)
-        return reply->result == RESULT_INVALID_REQUEST;
+    return outcome->kind == JOB_OUTCOME_ACK ||
+           (outcome->kind != JOB_OUTCOME_FAIL && !reply->uncertain);
+}
+
+/* Whether the lease stands, and only this outcome will not do. */
+static bool is_own_fault(const struct client_reply *reply)
+{
     return reply->result != RESULT_OK && reply->result != RESULT_CANCELLED &&
-           reply->result != RESULT_LEASE_LOST && reply->status != 0 && !reply->transient;
+           reply->result != RESULT_LEASE_LOST && reply->result != RESULT_UNAUTHENTICATED &&
+           reply->status != 0 && !reply->transient;
 }
 
 enum result_exit job_report(struct job *job, struct job_outcome outcome)
 {
     struct client_reply reply = settle(job, &outcome);
-    if (is_own_fault(&outcome, &reply)) {
+    while (may_inherit(&outcome, &reply) && job_lease_inherit(job, &reply)) {
+        job_lease_flush(job);
+        reply = settle(job, &outcome);
+    }
+    if (is_own_fault(&reply)) {
         terminal_note("%s: %s", job->id, reply.message);
         outcome = (struct job_outcome){JOB_OUTCOME_FAIL, .reason = "its outcome was refused"};
         outcome.error =

@@ -31,6 +31,7 @@ struct job {
     struct job_plan *plan;
     struct bytes item;
     const char *id, *receipt;
+    struct holding holding;
     struct program program;
     struct record record;
     enum job_stop stop;

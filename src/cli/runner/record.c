@@ -51,11 +51,12 @@ bool record_open(struct record *record, struct arena *arena, struct bytes claim)
     return false;
 }
 
-struct bytes record_find(const struct record *record, struct arena *arena, const char *name)
+struct bytes_list record_find_all(const struct record *record, struct arena *arena,
+                                  const char *name)
 {
+    struct bytes_list found = {0};
     if (!record->file || fseek(record->file, 0, SEEK_SET) != 0)
-        return (struct bytes){0};
-    struct buffer last = {0};
+        return found;
     char *text = NULL;
     size_t capacity = 0;
     for (ssize_t size; (size = getdelim(&text, &capacity, SEPARATOR, record->file)) > 0;) {
@@ -63,15 +64,22 @@ struct bytes record_find(const struct record *record, struct arena *arena, const
         struct json_scan_fault fault;
         if (json_scan((struct bytes){text, (size_t)size - 1}, &entry, &fault) &&
             json_scan_find(entry, name).data) {
-            last.size = 0;
-            buffer_add(&last, json_scan_find(entry, name));
+            const struct bytes value = arena_copy(arena, json_scan_find(entry, name));
+            *ARENA_PUSH(arena, &found) = value;
         }
     }
-    const struct bytes found =
-        last.data ? arena_copy(arena, buffer_bytes(&last)) : (struct bytes){0};
     free(text);
-    buffer_free(&last);
     return found;
+}
+
+struct bytes record_find(const struct record *record, struct arena *arena, const char *name)
+{
+    struct arena scratch = {0};
+    const struct bytes_list all = record_find_all(record, &scratch, name);
+    const struct bytes last =
+        all.count > 0 ? arena_copy(arena, all.at[all.count - 1]) : (struct bytes){0};
+    arena_free(&scratch);
+    return last;
 }
 
 void record_close(struct record *record)

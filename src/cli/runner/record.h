@@ -31,7 +31,11 @@ struct record {
 /* The runner's side. `claim` may be absent. False, with errno set, if no file can be made. */
 bool record_open(struct record *record, struct arena *arena, struct bytes claim);
 
-/* Absent if nothing of that name was added. */
+/* All the values of that name, in the order in which they were added. */
+struct bytes_list record_find_all(const struct record *record, struct arena *arena,
+                                  const char *name);
+
+/* The last of them. Absent if there is none. */
 struct bytes record_find(const struct record *record, struct arena *arena, const char *name);
 
 /* Nothing can be added afterwards. */

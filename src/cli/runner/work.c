@@ -38,6 +38,7 @@ struct crew {
 struct member {
     struct crew *crew;
     struct job_runner runner;
+    bool is_answered; /* until then its claim does not wait, so as to learn that the URL is right */
     pthread_t thread;
 };
 
@@ -48,6 +49,11 @@ static void give_up(struct crew *crew, enum result_exit status)
     latch_set(crew->stopping);
 }
 
+static const char *list_of(const struct crew *crew)
+{
+    return crew->plan.queue ? "turns" : "messages";
+}
+
 static struct client_request claim_request(const struct crew *crew, struct arena *arena,
                                            int64_t hold)
 {
@@ -56,7 +62,7 @@ static struct client_request claim_request(const struct crew *crew, struct arena
     compose_seconds(body, "leaseSeconds", crew->plan.lease);
     compose_seconds(body, "waitSeconds", hold);
     return (struct client_request){"POST", crew->claim_path, compose_json(arena, body),
-                                   .hold = hold};
+                                   .hold = hold, .expects = list_of(crew)};
 }
 
 /* After an outage, running jobs renew their leases first. A claim could take one that has lapsed,
@@ -98,11 +104,13 @@ static bool claim(struct member *member, struct arena *arena, struct bytes *item
     for (int64_t hold = crew->until_empty ? 0 : WAITING_LONGEST_POLL; may_claim(crew);) {
         arena_free(arena);
         const struct client_request request =
-            claim_request(crew, arena, backoff.failures == 0 ? hold : 0);
+            claim_request(crew, arena, member->is_answered && backoff.failures == 0 ? hold : 0);
         struct client_reply reply = client_try(client, arena, &request);
         if (reply.result == RESULT_OK) {
-            struct bytes items = pluck_array(reply.json, crew->plan.queue ? "turns" : "messages");
-            const bool found = json_scan_element(&items, item);
+            member->is_answered = true;
+            struct bytes items = pluck_array(reply.json, list_of(crew));
+            const bool found =
+                json_scan_element(&items, item) && !holding_offer(&crew->plan.holdings, *item);
             if (found || (crew->until_empty && !is_held_back(member, arena)))
                 return found;
             if (crew->until_empty)
@@ -208,6 +216,7 @@ static enum result_exit work(struct invocation *call)
     if (!call->operands_follow_dashes)
         invocation_refuse(call, "put -- before the command, so that its options stay its own");
     struct crew crew = {.call = call,
+                        .plan.holdings = HOLDING_NONE,
                         .until_empty = invocation_has(call, "until-empty"),
                         .runs_left = invocation_number(call, "count", INT64_MAX)};
     read_plan(call, &crew.plan);
@@ -231,16 +240,15 @@ const struct command work_command = {
     .least_operands = 1,
     .most_operands = COMMAND_ANY_NUMBER,
     .summary = "Run a command for each turn or message",
-    .details =
-        "COMMAND gets the payload's JSON on stdin, and RESTANTE_ID, RESTANTE_ATTEMPT and\n"
-        "RESTANTE_CONVERSATION_ID or RESTANTE_FROM in its environment. It may take as long\n"
-        "as it needs. If it exits with\n"
-        "  0      its stdout is the result, or the answer to a question;\n"
-        "  75     the item is put back, and no attempt is counted;\n"
-        "  other  the item fails, with the end of its stderr, or else stdout, as the error.\n"
-        "To choose the outcome itself, it runs `restante release`, `restante fail` or\n"
-        "`restante suspend` with no receipt. Cancelling the item stops it and all that it\n"
-        "started. SIGTERM or Ctrl-C lets it finish.",
+    .details = "COMMAND gets the payload's JSON on stdin, and RESTANTE_ID, RESTANTE_ATTEMPT and\n"
+               "RESTANTE_CONVERSATION_ID or RESTANTE_FROM in its environment. It may take as long\n"
+               "as it needs. If it exits with\n"
+               "  0      its stdout is the result, or the answer to a question;\n"
+               "  75     the item is put back, and no attempt is counted;\n"
+               "  other  the item fails, with the end of its stderr and stdout as the error.\n"
+               "To choose the outcome itself, it runs `restante release`, `restante fail` or\n"
+               "`restante suspend` with no receipt. Cancelling the item stops it and all that it\n"
+               "started. SIGTERM or Ctrl-C lets it finish.",
     .example = "restante work --queue default --jobs 4 -- ./run-turn",
     .options = COMMAND_OPTIONS(
         {"queue", COMMAND_TEXT, "NAME", .help = "run this queue's turns (default: default)"},

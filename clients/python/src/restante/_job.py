@@ -168,10 +168,9 @@ class MessageJob(Job):
     async def _answer(self, answer: bytes) -> None:
         target = path("/v1/messages/{}/answer", self.item.id)
         body = _object({"payload": answer, "from": encode("from", self.item.to)})
+        request = Request("POST", target, body=body, expects="from")
         try:
-            await self._transport.call(
-                Request("POST", target, body=body), FOREVER, LASTING_REFUSALS
-            )
+            await self._transport.call(request, FOREVER, LASTING_REFUSALS)
         except (Conflict, Gone) as error:
             log.info("the answer to %s came too late: %s", self.item.id, error)
 
