@@ -53,6 +53,20 @@ static const char *const names[COUNTER_COUNT] = {
     [COUNTER_PURGED] = "purged",
     [COUNTER_OVER_QUOTA] = "over_quota",
     [COUNTER_DISK_FULL] = "disk_full",
+    [COUNTER_ROUND_JOBS] = "round_jobs",
+    [COUNTER_RERUNS] = "reruns",
+    [COUNTER_LOCK_WAIT_MICROS] = "lock_wait_micros",
+    [COUNTER_CHECKPOINTS] = "checkpoints",
+    [COUNTER_CHECKPOINT_MICROS] = "checkpoint_micros",
+    [COUNTER_COMMIT_MICROS] = "commit_micros",
+    [COUNTER_COMMIT_BUCKET] = "commits_to_250us",
+    "commits_to_1ms",
+    "commits_to_2500us",
+    "commits_to_10ms",
+    "commits_to_25ms",
+    "commits_to_100ms",
+    "commits_to_1s",
+    "commits_longer",
     [COUNTER_DRAIN_MICROS] = "drain_micros",
     [COUNTER_DRAIN_BUCKET] = "drains_to_100us",
     "drains_to_500us",
@@ -71,6 +85,9 @@ static const char *const names[COUNTER_COUNT] = {
     "fanouts_to_500",
     "fanouts_larger",
 };
+
+const struct counter_histogram counter_commit_micros = {
+    COUNTER_COMMIT_MICROS, COUNTER_COMMIT_BUCKET, {250, 1000, 2500, 10000, 25000, 100000, 1000000}};
 
 const struct counter_histogram counter_drain_micros = {
     COUNTER_DRAIN_MICROS, COUNTER_DRAIN_BUCKET, {100, 500, 1000, 5000, 25000, 100000, 1000000}};

@@ -56,7 +56,15 @@ enum counter {
     COUNTER_OVER_QUOTA,
     COUNTER_DISK_FULL,
 
-    COUNTER_DRAIN_MICROS,
+    COUNTER_ROUND_JOBS,
+    COUNTER_RERUNS,
+    COUNTER_LOCK_WAIT_MICROS,
+    COUNTER_CHECKPOINTS,
+    COUNTER_CHECKPOINT_MICROS,
+
+    COUNTER_COMMIT_MICROS,
+    COUNTER_COMMIT_BUCKET,
+    COUNTER_DRAIN_MICROS = COUNTER_COMMIT_BUCKET + COUNTER_BUCKETS,
     COUNTER_DRAIN_BUCKET,
     COUNTER_FANOUT_BUCKET = COUNTER_DRAIN_BUCKET + COUNTER_BUCKETS,
     COUNTER_COUNT = COUNTER_FANOUT_BUCKET + COUNTER_BUCKETS
@@ -72,7 +80,8 @@ struct counter_histogram {
     int64_t bounds[COUNTER_BUCKETS - 1];
 };
 
-extern const struct counter_histogram counter_drain_micros, counter_fanout_size;
+extern const struct counter_histogram counter_commit_micros, counter_drain_micros,
+    counter_fanout_size;
 
 void counter_observe(struct counter_set *changes, const struct counter_histogram *histogram,
                      int64_t value);

@@ -72,6 +72,12 @@ static const struct series {
     {"restante_refused_total", "{reason=\"over_quota\"}", COUNTER_OVER_QUOTA, 0,
      "Calls that were refused for lack of room."},
     {"restante_refused_total", "{reason=\"disk_full\"}", COUNTER_DISK_FULL, 0, NULL},
+    {"restante_round_jobs_total", "", COUNTER_ROUND_JOBS, 0,
+     "Jobs in the rounds that committed."},
+    {"restante_reruns_total", "", COUNTER_RERUNS, 0,
+     "Runs of a job in a round that had to be made again."},
+    {"restante_checkpoints_total", "", COUNTER_CHECKPOINTS, 0,
+     "Steps in which SQLite's log was copied to the store."},
     /* clang-format on */
 };
 
@@ -124,6 +130,20 @@ static void write_stored(struct buffer *out, const struct counter_set *counters)
                     &counter_fanout_size, 1, counters);
 }
 
+static void write_rounds(struct buffer *out, const struct counter_set *counters)
+{
+    const int64_t rounds =
+        write_histogram(out, "restante_commit_duration_seconds",
+                        "Time that a round took to write and sync what its jobs had changed.",
+                        &counter_commit_micros, 1e-6, counters);
+    write_single(out, "restante_rounds_total", "Write transactions that committed.",
+                 (double)rounds);
+    write_single(out, "restante_lock_wait_seconds_total", "Time that rounds waited for their lock.",
+                 (double)counters->of[COUNTER_LOCK_WAIT_MICROS] / 1e6);
+    write_single(out, "restante_checkpoint_seconds_total", "Time that checkpoints held up writes.",
+                 (double)counters->of[COUNTER_CHECKPOINT_MICROS] / 1e6);
+}
+
 static void write_held_queues(struct buffer *out, const struct snapshot *snapshot)
 {
     static const char name[] = "restante_queues_held_back";
@@ -134,7 +154,7 @@ static void write_held_queues(struct buffer *out, const struct snapshot *snapsho
     describe(out, name, "gauge", "Queues with unfinished turns where no claim would succeed.");
     for (enum limit_reason reason = LIMIT_PAUSED; reason < LIMIT_REASON_COUNT; reason++)
         buffer_printf(out, "%s{reason=\"%s\"} %" PRId64 "\n", name, reasons[reason],
-                      snapshot->queues[reason]);
+                      snapshot->survey.queues[reason]);
 }
 
 static void write_state(struct buffer *out, const struct snapshot *snapshot)
@@ -206,6 +226,7 @@ void exposition_write(struct buffer *out, const struct exposition_facts *facts,
     if (!snapshot)
         return;
     write_stored(out, &snapshot->counters);
+    write_rounds(out, &snapshot->counters);
     write_state(out, snapshot);
     write_room(out, snapshot);
     write_held_queues(out, snapshot);

@@ -9,7 +9,9 @@ SELECT created_at FROM items WHERE id = (
       AND l.queued > 0);
 
 -- name: snapshot_queues_in_use
-SELECT workspace_id, name FROM queues WHERE depth > 0;
+SELECT workspace_id, name FROM queues
+WHERE (workspace_id, name) > (:workspace, :after) AND depth > 0
+ORDER BY workspace_id, name LIMIT :limit;
 
 -- name: snapshot_most_conversations
 SELECT max(active_conversations) FROM workspace_settings;

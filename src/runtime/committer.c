@@ -205,9 +205,29 @@ static const char *note_outcome(struct committer *committer, const struct round 
     return NULL;
 }
 
-/* Queues again the jobs that did not run. */
+/* A round that only stores the counts is left out, or there would always be one more. */
+static void count(struct counter_set *counts, const struct round *round)
+{
+    const struct job *first = round->jobs.at[0];
+    counts->of[COUNTER_CHECKPOINTS] += round->checkpoint_micros > 0;
+    counts->of[COUNTER_CHECKPOINT_MICROS] += round->checkpoint_micros;
+    if (round->jobs.count == 1 && first->operation == &health_write)
+        return;
+    counts->of[COUNTER_LOCK_WAIT_MICROS] += round->lock_micros;
+    if (round->state == TRANSACTION_NEEDS_LOCK)
+        counts->of[COUNTER_RERUNS] += (int64_t)round->ran;
+    if (round->ran == 0 || round->state != TRANSACTION_SOUND)
+        return;
+    counts->of[COUNTER_ROUND_JOBS] += (int64_t)round->ran;
+    counter_observe(counts, &counter_commit_micros, round->commit_micros);
+}
+
+/* Queues again the jobs that did not run, or ran in vain. */
 static void take_back(struct committer *committer, struct round *round)
 {
+    count(&committer->counts, round);
+    if (round->state == TRANSACTION_NEEDS_LOCK)
+        round->ran = 0;
     committer->away_since = 0;
     if (round->got_lock) {
         committer->stalled_since = 0;
@@ -236,6 +256,7 @@ static void report(struct committer *committer, struct round *round)
         }
         /* One that asks for a second lock gets them all. */
         job->scope = job->redirections++ == 0 ? job->call.scope : TRANSACTION_EVERYTHING;
+        committer->counts.of[COUNTER_RERUNS]++;
         committer_add(committer, job);
     }
     round_free(round);

@@ -12,6 +12,7 @@ struct committer {
     struct job_context *context;
     void (*on_growth)(struct committer *committer); /* of the event log, before the jobs hear */
 
+    struct counter_set counts; /* of rounds; each would cost every round a row to store at once */
     struct list lines;
     struct round_thread thread;
     int64_t stalled_since; /* on the steady clock: the first try for the next commit, or 0 */

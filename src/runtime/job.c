@@ -118,6 +118,7 @@ void job_finish(struct job *job, const char *failure)
 {
     const bool abandoned = job->state == JOB_ABANDONED;
     job_move(job, JOB_IDLE, NULL);
+    job->context->token_epoch += failure || job->result == RESULT_UNAUTHENTICATED;
     if (!failure)
         log_damage(job);
     else

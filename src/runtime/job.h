@@ -14,6 +14,7 @@ struct job_context {
     struct store_health health;
     struct counter_set stats; /* counted outside a write, and stored with the next one */
     struct budget replies;    /* those that are yet to be written; its waiters are jobs */
+    int64_t token_epoch;      /* it rises when a token that was let into a round may have ended */
 };
 
 enum job_state {

@@ -70,11 +70,11 @@ static void run_transaction(struct round *round)
     run_jobs(round, &txn);
     if (txn.shared)
         lane_flush(&txn);
+    const int64_t began = clock_steady_micros();
     round->state = txn_end(&txn);
+    round->commit_micros = clock_steady_micros() - began;
     round->logged = txn.kept.of[COUNTER_LAST_EVENT] + txn.kept.of[COUNTER_LAST_CHUNK] > 0;
-    if (round->state == TRANSACTION_NEEDS_LOCK)
-        round->ran = 0;
-    else if (round->state != TRANSACTION_SOUND)
+    if (round->state != TRANSACTION_NEEDS_LOCK && round->state != TRANSACTION_SOUND)
         round->problem = arena_printf(&round->arena, "%s", transaction_problem(round->store));
 }
 
@@ -118,9 +118,13 @@ static void sort_by_lock(struct round *round)
 static void try_to_lock(struct round *round)
 {
     const int64_t began = clock_steady_micros();
-    while (!(round->got_lock = transaction_try_write_in(round->store, &round->scope)) &&
-           clock_steady_micros() - began < LOCK_TRY_MICROS)
-        usleep(LOCK_RETRY_MICROS);
+    do {
+        round->got_lock = transaction_try_write_in(round->store, &round->scope);
+        round->checkpoint_micros += transaction_checkpoint_micros(round->store);
+        if (!round->got_lock)
+            usleep(LOCK_RETRY_MICROS);
+        round->lock_micros = clock_steady_micros() - began - round->checkpoint_micros;
+    } while (!round->got_lock && round->lock_micros < LOCK_TRY_MICROS);
 }
 
 static void run_round(struct round_thread *thread, struct round *round)

@@ -28,6 +28,7 @@ struct round {
 
     /* What came of it. */
     bool got_lock;
+    int64_t lock_micros, checkpoint_micros, commit_micros;
     enum transaction_state state;
     size_t held; /* this many of its first jobs have their locks */
     size_t ran;  /* this many of its first jobs share that state; the rest are to run again */

@@ -7,6 +7,7 @@
 
 enum {
     FRESH_MS = 250,
+    SHARE_OF_STRANGERS = -1,
     SMALL_PROBE = 8,
     /* A full disk can have room for a small write while every real one fails. */
     RECOVERY_PROBE = 64 << 10,
@@ -43,7 +44,8 @@ static struct scheduler_caller identify(struct scheduler *scheduler,
     const uint64_t hash = hash_of(scheduler, credentials->secret) -
                           hash_of(scheduler, bytes_of(credentials->workspace));
     struct scheduler_caller *known = &scheduler->callers[hash % SCHEDULER_CALLERS];
-    if (known->hash == hash && known->workspace)
+    const int64_t epoch = scheduler->context->token_epoch;
+    if (known->hash == hash && known->workspace && known->epoch == epoch)
         return *known;
     struct job check;
     job_init(&check, scheduler->context,
@@ -54,9 +56,9 @@ static struct scheduler_caller identify(struct scheduler *scheduler,
     const enum token_role role = check.call.caller.role;
     job_release(&check);
     if (!workspace)
-        return (struct scheduler_caller){0};
+        return (struct scheduler_caller){.share = SHARE_OF_STRANGERS};
     const int64_t share = role == TOKEN_ADMIN ? 0 : 2 * workspace + (role == TOKEN_CLIENT);
-    return *known = (struct scheduler_caller){hash, workspace, share};
+    return *known = (struct scheduler_caller){hash, workspace, share, epoch};
 }
 
 int64_t scheduler_share_of(struct scheduler *scheduler, const struct call_credentials *credentials)
@@ -66,16 +68,21 @@ int64_t scheduler_share_of(struct scheduler *scheduler, const struct call_creden
 
 static void place(struct scheduler *scheduler, struct job *job)
 {
-    if (job->share || job->operation->access == CALL_OPEN)
+    if (job->share > 0 || job->operation->access == CALL_OPEN)
         return;
     const struct scheduler_caller caller = identify(scheduler, &job->call.credentials);
     job->workspace = caller.workspace;
     job->share = caller.share;
 }
 
+/* A stranger is refused by a read, and so neither waits for the lock nor joins a round. */
 static void queue(struct scheduler *scheduler, struct job *job)
 {
     place(scheduler, job);
+    if (job->share == SHARE_OF_STRANGERS && job_try_reading(job)) {
+        job->on_done(job);
+        return;
+    }
     if (!job->scope)
         job->scope = job->workspace;
     committer_add(scheduler->committer, job);
@@ -141,6 +148,8 @@ bool scheduler_probe_if_stale(struct scheduler *scheduler)
 
 void scheduler_write_stats(struct scheduler *scheduler)
 {
+    counter_merge(&scheduler->context->stats, &scheduler->committer->counts);
+    scheduler->committer->counts = (struct counter_set){0};
     if (!counter_any(&scheduler->context->stats) || scheduler->probe.state != JOB_IDLE)
         return;
     scheduler->probe_request.bytes = 0;

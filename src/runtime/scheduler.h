@@ -20,7 +20,7 @@ struct scheduler {
     /* The workspaces of recent callers, by a keyed hash of their credentials. */
     struct scheduler_caller {
         uint64_t hash;
-        int64_t workspace, share;
+        int64_t workspace, share, epoch;
     } callers[SCHEDULER_CALLERS];
     uint8_t hash_key[16];
 };
@@ -38,7 +38,7 @@ void scheduler_start_eagerly(struct scheduler *scheduler, struct job *job);
 void scheduler_resume(struct scheduler *scheduler, struct job *job);
 
 /* Whose part of a budget the caller's bytes count in. Each workspace has one, and another for its
- * clients. Admins have 0, as has a token that is refused. */
+ * clients. Admins have one, and the tokens that are refused another. */
 int64_t scheduler_share_of(struct scheduler *scheduler, const struct call_credentials *credentials);
 
 /* Queues a probe, which also stores the stats. */

@@ -23,9 +23,12 @@ struct sweeper {
     struct runtime *runtime;
     struct hub *hub;
     struct relay *relay;
-    struct waiter sweep;
+    struct waiter sweep, scrape;
     struct call_nothing nothing;
-    ev_timer metrics, watchdog;
+    struct snapshot_survey survey;
+    struct snapshot_request scrape_request;
+    struct snapshot snapshot;
+    ev_timer watchdog;
     ev_signal signals[2];
     bool metrics_failing;
 };
@@ -46,19 +49,18 @@ static void on_step(struct job *job)
         waiter_retry(&sweeper->sweep, goes_on ? 0 : job->context->settings->sweep_interval);
 }
 
-static void on_metrics(struct ev_loop *loop, ev_timer *watcher, int events)
+static void on_scrape(struct job *job)
 {
-    (void)events;
-    struct sweeper *sweeper = CONTAINER_OF(watcher, struct sweeper, metrics);
+    struct sweeper *sweeper = CONTAINER_OF(job, struct sweeper, scrape.job);
     struct runtime *runtime = sweeper->runtime;
-    ev_timer_again(loop, watcher);
-
-    struct snapshot snapshot;
-    struct job job;
+    const bool goes_on = job->result == RESULT_OK && job->call.again;
+    waiter_retry(&sweeper->scrape, goes_on ? 0 : runtime->settings->metrics_interval);
+    if (goes_on)
+        return;
     struct buffer text = {0};
-    job_init(&job, &runtime->context, &snapshot_take, &sweeper->nothing, &snapshot);
-    runtime_write_metrics(runtime, job_read(&job) == RESULT_OK ? &snapshot : NULL, &text);
-    job_release(&job);
+    runtime_write_metrics(runtime, job->result == RESULT_OK ? job->reply : NULL, &text);
+    job_release(job);
+    sweeper->survey = (struct snapshot_survey){0};
 
     const char *path = runtime->settings->metrics_file;
     const bool written = textfile_write(path, buffer_bytes(&text));
@@ -100,9 +102,12 @@ static void start_clocks(struct sweeper *sweeper)
     sweeper->sweep.job.on_done = on_step;
     waiter_init(&sweeper->sweep, &sweeper->runtime->waiters);
     waiter_retry(&sweeper->sweep, 0);
-    ev_timer_init(&sweeper->metrics, on_metrics, 0,
-                  clock_seconds(runtime->settings->metrics_interval));
-    ev_timer_start(runtime->loop, &sweeper->metrics);
+    sweeper->scrape_request.survey = &sweeper->survey;
+    job_init(&sweeper->scrape.job, &runtime->context, &snapshot_take, &sweeper->scrape_request,
+             &sweeper->snapshot);
+    sweeper->scrape.job.on_done = on_scrape;
+    waiter_init(&sweeper->scrape, &runtime->waiters);
+    waiter_retry(&sweeper->scrape, 0);
     ev_timer_init(&sweeper->watchdog, on_watchdog, 0, clock_seconds(WATCHDOG_MS));
     ev_timer_again(runtime->loop, &sweeper->watchdog);
     for (size_t i = 0; i < COUNT_OF(stop_signals); i++) {
@@ -141,6 +146,7 @@ int sweeper_run(const struct settings *settings)
 
     sd_notify(0, "STOPPING=1");
     waiter_release(&sweeper.sweep);
+    waiter_release(&sweeper.scrape);
     runtime_free(sweeper.runtime);
     relay_stop(sweeper.relay);
     hub_stop(sweeper.hub);

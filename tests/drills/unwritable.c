@@ -1,5 +1,6 @@
 /* The store can be read but not written: it is locked, its disk is full, or writes fail. */
 
+#include "base/memory.h"
 #include "drills/disk.h"
 #include "drills/drill.h"
 #include "support/footprint.h"
@@ -125,6 +126,40 @@ static void a_write_that_waits_for_the_lock_stalls_no_read_and_no_heartbeat(UNIT
     assert_status(http_finish(waiting), 201);
 }
 
+static void a_token_that_is_unknown_or_has_ended_does_not_wait_for_the_lock(UNIT_STATE)
+{
+    static const char *const calls[][2] = {
+        {"/v1/messages", "{'to':'task:1','payload':1}"},
+        {"/v1/mailboxes/task:1/receive", "{}"},
+        {"/v1/conversations/c/turns", "{'payload':1}"},
+        {"/v1/batch", "{'calls':[{'method':'POST','path':'/v1/queues/q/claim'}]}"},
+    };
+
+    const struct stack *stack = stack_start(STRINGS("store.busy-seconds=60"));
+    struct caller unknown = stack->agent;
+    unknown.token = "rs_0000000000000000000000000000000000000000000";
+    const struct caller ended = api_token(stack, stack->agent, "'role':'agent'");
+    assert_status(http_post(ended, "/v1/messages", "{'to':'task:1','payload':1}"), 201);
+    assert_status(http_delete(stack->admin, "/administration/tokens/%s",
+                              json_text(http_get(ended, "/v1/whoami").body, "id")),
+                  204);
+    assert_refused(http_post(ended, "/v1/messages", "{'to':'task:1','payload':1}"), 401,
+                   "unauthenticated");
+
+    sqlite3 *shell = drill_lock(stack);
+    struct http_call *waiting = start_keyed_send(stack);
+    const struct caller strangers[] = {unknown, ended, stack->nobody};
+    for (size_t i = 0; i < COUNT_OF(strangers); i++) {
+        for (size_t j = 0; j < COUNT_OF(calls); j++)
+            assert_refused(
+                http_post(strangers[i], calls[j][0], "%s", json_format(calls[j][1], NULL)), 401,
+                "unauthenticated");
+    }
+    assert_false(http_done(waiting));
+    sqlite3_close(shell);
+    assert_status(http_finish(waiting), 201);
+}
+
 /* Otherwise a host that a balancer had taken out for its /readyz would never be put back. */
 static void with_no_client_writing_the_lock_and_its_end_are_still_noticed(UNIT_STATE)
 {
@@ -213,6 +248,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         STACK_TEST(a_held_lock_stops_writes_and_nothing_else),
         STACK_TEST(a_write_that_waits_for_the_lock_stalls_no_read_and_no_heartbeat),
+        STACK_TEST(a_token_that_is_unknown_or_has_ended_does_not_wait_for_the_lock),
         STACK_TEST(with_no_client_writing_the_lock_and_its_end_are_still_noticed),
         STACK_TEST(writes_that_find_no_space_fail_closed),
         STACK_TEST(writes_that_get_an_io_error_fail_closed),

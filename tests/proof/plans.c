@@ -67,7 +67,6 @@ static const struct {
 } allowances[] = {
     {"queue_purge", "a row for each queue in use, however many turns there are"},
     {"snapshot_oldest_queued_at", "it visits each workspace, for the lanes that are in use"},
-    {"snapshot_queues_in_use", "a row for each queue"},
     {"snapshot_most_conversations", "a row for each workspace"},
     {"deletion_queues", "it merges the queues of one conversation's turns"},
     {"teardown_lanes teardown_team_members teardown_teams teardown_tokens teardown_sessions "

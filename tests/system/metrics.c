@@ -136,6 +136,45 @@ static void from_another_host_only_an_admin_may_scrape(UNIT_STATE)
     assert_contains(assert_status(http_send(stack->admin, remote), 200), "restante_store_up 1");
 }
 
+static void rounds_are_counted_and_the_counting_comes_to_rest(UNIT_STATE)
+{
+    const struct stack *stack = stack_start(STRINGS(STACK_NO_FALLBACKS));
+    WAIT_UNTIL(api_metric(stack, "restante_last_sweep_timestamp_seconds") > 0 &&
+               api_metric(stack, "restante_rounds_total") > 0);
+    const double before = api_metric(stack, "restante_round_jobs_total");
+    const char *payload = scratch_repeat("x", 1000000);
+    for (int i = 0; i < 24; i++)
+        api_send(stack->agent, "task:1", "'%s'", payload);
+    WAIT_UNTIL(api_metric(stack, "restante_round_jobs_total") >= before + 24);
+    assert_true(api_metric(stack, "restante_rounds_total") >= 24);
+    assert_true(api_metric(stack, "restante_commit_duration_seconds_sum") > 0);
+    assert_true(api_metric(stack, "restante_lock_wait_seconds_total") > 0);
+    if (!stack->store_url)
+        WAIT_UNTIL(api_metric(stack, "restante_checkpoints_total") > 0 &&
+                   api_metric(stack, "restante_checkpoint_seconds_total") > 0);
+    double rounds;
+    WAIT_UNTIL((rounds = api_metric(stack, "restante_rounds_total"), http_idle(600),
+                rounds == api_metric(stack, "restante_rounds_total")));
+}
+
+/* Far more than one step of the survey visits. */
+static void each_of_many_busy_queues_is_counted_once(UNIT_STATE)
+{
+    const struct stack *stack = stack_start(STRINGS("metrics.interval-seconds=0.2"));
+    for (int first = 0; first < 1500; first += 500) {
+        const char *calls = "";
+        for (int i = first; i < first + 500; i++)
+            calls = scratch_text("%s%s{'method':'POST','path':'/v1/conversations/c%d/turns',"
+                                 "'body':{'queue':'q%d','payload':1}}",
+                                 calls, i > first ? "," : "", i, i);
+        assert_status(
+            http_post(stack->agent, "/v1/batch", "{'calls':[%s]}", json_format(calls, NULL)), 200);
+    }
+    sql_run(stack, "UPDATE queues SET paused = 1 WHERE name LIKE 'q%%7'");
+    AWAIT_VALUES(stack, {"eddi_coordinator_queue_depth", 1500},
+                 {"restante_queues_held_back{reason=\"paused\"}", 150});
+}
+
 static void each_mailbox_counter_counts_what_it_says(UNIT_STATE)
 {
     const struct stack *stack = start_stack();
@@ -379,6 +418,8 @@ int main(void)
         STACK_TEST(every_series_is_there_from_the_start_in_both_places),
         STACK_TEST(the_manual_has_a_row_for_every_series_and_for_no_other),
         STACK_TEST(from_another_host_only_an_admin_may_scrape),
+        STACK_TEST(rounds_are_counted_and_the_counting_comes_to_rest),
+        STACK_TEST(each_of_many_busy_queues_is_counted_once),
         STACK_TEST(each_mailbox_counter_counts_what_it_says),
         STACK_TEST(each_coordinator_series_counts_what_it_says),
         STACK_TEST(delayed_mail_that_nobody_receives_has_an_age_once_it_is_due),

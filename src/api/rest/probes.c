@@ -43,6 +43,8 @@ void probes_metrics(struct request *request)
     const char *peer = exchange_param(request->exchange, "REMOTE_ADDR");
     const bool local =
         peer && (strncmp(peer, "127.", strlen("127.")) == 0 || strcmp(peer, "::1") == 0);
+    struct snapshot_request *input = request->input;
+    input->survey = arena_new(&request->arena, sizeof *input->survey);
     request_run(request, local ? &snapshot_take : &snapshot_take_as_admin, respond_with_metrics);
 }
 
