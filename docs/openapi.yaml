@@ -402,7 +402,8 @@ paths:
               properties:
                 checkpoint:
                   description: "Any JSON value, which each later claim of the turn has. If absent, it stays as it is."
-                prompt: {description: "What it waits for, shown to whoever reads the turn."}
+                prompt:
+                  description: "What it waits for, shown to whoever reads the turn; to a client, only with `forClient`."
                 choices:
                   type: array
                   items: {type: string, minLength: 1, maxLength: 200}
@@ -412,6 +413,10 @@ paths:
                   type: string
                   pattern: "^[A-Za-z0-9][A-Za-z0-9._:@+-]{0,199}$"
                   description: "The prompt is mailed there as a question, and only its answer resumes the turn."
+                forClient:
+                  type: boolean
+                  default: false
+                  description: "The end user is asked: a client's token sees the prompt, and may resume the turn. Not with `to`."
                 seconds:
                   type: number
                   minimum: 0.001
@@ -1654,6 +1659,10 @@ paths:
           schema: {type: string, enum: [turn, message, all], default: turn}
           description: Whose entries.
         - {name: through, in: query, schema: {type: string}, description: The last entry to consider.}
+        - name: fresh
+          in: query
+          schema: {type: boolean, default: false}
+          description: "A turn starts from nothing, and not from its last suspension with its checkpoint, its answer and its output."
       responses:
         "200":
           description: Done
@@ -1691,6 +1700,18 @@ paths:
       tags: [Administration]
       summary: Replay a dead letter
       parameters: [{name: id, in: path, required: true, schema: {type: string}, description: The entry's id.}]
+      requestBody:
+        required: false
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                fresh:
+                  type: boolean
+                  default: false
+                  description: "A turn starts from nothing, and not from its last suspension with its checkpoint, its answer and its output."
       responses:
         "200":
           description: Done
@@ -1754,7 +1775,12 @@ paths:
                   type: integer
                   minimum: 1
                   maximum: 3650
-                  description: "How long work may wait, and how long what has ended is kept. If absent it is 30, but unchanged in a call that has maxBytes."
+                  description: "How long work may wait, and how long what has ended is kept. If absent it is 30, but unchanged in a call that sets something else."
+                conversationRetentionDays:
+                  type: integer
+                  minimum: 0
+                  maximum: 3650
+                  description: "How long an idle conversation keeps its memory. Absent is unchanged, and 0 is for ever."
                 maxBytes:
                   type: integer
                   minimum: 0
@@ -1797,10 +1823,11 @@ paths:
           in: query
           schema: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9._:@+-]{0,199}$"}
           description: Only mail from this address.
+        - {name: token, in: query, schema: {type: string}, description: Only those that the token with this id sent.}
         - name: ended
           in: query
           schema: {type: boolean}
-          description: "Only mail that has ended, or only mail that has not."
+          description: "Only those that have ended, or only those that have not."
       responses:
         "200":
           description: Done
@@ -1810,7 +1837,39 @@ paths:
                 type: object
                 required: [erased]
                 additionalProperties: false
-                properties: {erased: {type: integer, description: "Messages, a team's copies included."}}
+                properties: {erased: {type: integer, description: How many. A team's copies count too.}}
+        "4XX": {$ref: "#/components/responses/Refusal"}
+        "5XX": {$ref: "#/components/responses/Refusal"}
+  "/administration/workspaces/{name}/turns":
+    delete:
+      operationId: eraseTurns
+      tags: [Administration]
+      summary: Cancel and erase the turns that match
+      parameters:
+        - name: name
+          in: path
+          required: true
+          schema: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9._:@+-]{0,199}$"}
+          description: A workspace.
+        - name: prefix
+          in: query
+          schema: {type: string, minLength: 1, maxLength: 512}
+          description: Only in conversations whose ids start with this.
+        - {name: token, in: query, schema: {type: string}, description: Only those that the token with this id sent.}
+        - name: ended
+          in: query
+          schema: {type: boolean}
+          description: "Only those that have ended, or only those that have not."
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [erased]
+                additionalProperties: false
+                properties: {erased: {type: integer, description: How many. A team's copies count too.}}
         "4XX": {$ref: "#/components/responses/Refusal"}
         "5XX": {$ref: "#/components/responses/Refusal"}
   "/administration/workspaces/{name}/mailboxes/{address}":
@@ -1863,6 +1922,10 @@ paths:
           schema: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9._:@+-]{0,199}$"}
           description: The mailbox.
         - {name: through, in: query, schema: {type: string}, description: The last message to cancel. Later ones stay.}
+        - name: asOf
+          in: query
+          schema: {type: integer, minimum: 1, maximum: 9000000000000000000}
+          description: "The mailbox's `asOf`, to cancel only what was queued when that was read."
       responses:
         "200":
           description: Done
@@ -2413,6 +2476,7 @@ components:
         result: {description: What its ack gave.}
         error: {type: string, description: Why its last attempt failed.}
         deadLetterId: {type: string}
+        tokenId: {type: string, description: "For an admin: the token that sent or submitted it."}
         reached: {type: array, items: {type: string}, description: The members that got a copy.}
         missed: {type: array, items: {type: string}, description: Those that were not live.}
         gate: {type: string, enum: [open, answered, closed], description: Of a question.}
@@ -2471,11 +2535,12 @@ components:
       additionalProperties: false
       properties:
         number: {type: integer, description: "1 for the turn's first."}
+        forClient: {type: boolean, description: A client may resume it.}
         prompt: {}
         choices: {type: array, items: {type: string}, description: The only answers that it takes.}
         questionId: {type: string, description: Only an answer to this question resumes it.}
         until: {type: integer, format: int64, description: When it times out.}
-      description: What a turn waits for.
+      description: "What a turn waits for. A client sees only `number`, unless it is `forClient`."
     Suspended:
       type: object
       required: [id, state, suspension]
@@ -2500,6 +2565,7 @@ components:
         dropped: {type: integer, description: Sends that the ceiling refused.}
         oldestQueuedAt: {type: [integer, "null"], format: int64}
         lastReceivedAt: {type: [integer, "null"], format: int64}
+        asOf: {type: integer, description: "For an admin: what to pass on, to cancel only these queued messages."}
         waiting: {$ref: "#/components/schemas/Waiting"}
       description: Only the first three are shown for an address that is not the caller's.
     Delivery:
@@ -2558,6 +2624,10 @@ components:
         result: {description: What its ack gave.}
         error: {type: string, description: Why its last attempt failed.}
         deadLetterId: {type: string}
+        tokenId: {type: string, description: "For an admin: the token that sent or submitted it."}
+        outputCut:
+          type: boolean
+          description: "Chunks were refused, for their size or for lack of room, so the output is not whole."
         suspension: {$ref: "#/components/schemas/Suspension"}
     Conversation:
       type: object
@@ -2591,6 +2661,14 @@ components:
           description: Since when a turn has waited only for a claim.
         waiting: {$ref: "#/components/schemas/Waiting"}
         a2aUrl: {type: string, description: "If it has a card: its URL as an A2A agent."}
+    Resumer:
+      type: object
+      required: [role]
+      additionalProperties: false
+      properties:
+        role: {type: string, enum: [eddi-admin, agent, viewer, invite, client]}
+        tokenId: {type: string, description: An operator under single sign-on has none.}
+      description: "Whose token resumed it, or answered."
     Resumed:
       type: object
       required: [reason]
@@ -2599,6 +2677,7 @@ components:
         reason: {type: string, enum: [answered, resumed, timeout, unanswered]}
         payload: {description: "The answer, or what the resume gave."}
         from: {type: string, description: Who answered.}
+        by: {$ref: "#/components/schemas/Resumer"}
         a2aMessage: {description: "If it was resumed over A2A: the whole Message."}
       description: How the turn's latest suspension ended.
     ClaimedTurn:
@@ -2780,14 +2859,16 @@ components:
         workspace: {type: string}
         attempts: {type: integer}
         itemId: {type: string, description: The turn or the message.}
+        tokenId: {type: string, description: "For an admin: the token that sent or submitted it."}
     Workspace:
       type: object
-      required: [name, messageRetentionDays, activeConversations, deadTurns, bytes, maxBytes]
+      required: [name, messageRetentionDays, conversationRetentionDays, activeConversations, deadTurns, bytes, maxBytes]
       additionalProperties: false
       properties:
         name: {type: string}
         messageRetentionDays: {type: [integer, "null"], description: Null is 30.}
-        activeConversations: {type: integer}
+        conversationRetentionDays: {type: [integer, "null"], description: Null is for ever.}
+        activeConversations: {type: integer, description: Those with a turn that is ready or running.}
         deadTurns: {type: integer}
         bytes: {type: integer, description: "In use: users' data, and a fixed share for each row."}
         maxBytes: {type: integer, description: Its own quota. 0 is the setting workspace.max-bytes.}

@@ -17,6 +17,7 @@ struct measure {
     int64_t added; /* by the transaction until then */
     bool is_exact;
     int64_t room;
+    int64_t most_bytes; /* of any workspace; 0 until the reserve is reached */
 };
 
 static int64_t least(int64_t one, int64_t other)
@@ -101,30 +102,39 @@ static bool fits_quota(const struct workspace *workspace, size_t bytes)
     return !workspace->quota || workspace->bytes + USAGE_ROW + (int64_t)bytes <= workspace->quota;
 }
 
-static bool fits_disk(struct txn *txn, size_t bytes)
+/* The workspace that holds most stops at the reserve. Others go on into its first half, each the
+ * further the less it holds. */
+static bool fits_disk(struct txn *txn, const struct workspace *workspace, size_t bytes)
 {
     struct measure *measure = measure_of(txn);
     const int64_t reserve = reserve_on(txn, &measure->disk);
-    return reserve == 0 || disk_has(txn, measure, reserve + (int64_t)bytes);
+    if (reserve == 0 || disk_has(txn, measure, reserve + (int64_t)bytes))
+        return true;
+    if (!measure->most_bytes)
+        measure->most_bytes = workspace_most_bytes(txn) + 1;
+    const double smallness =
+        1 - (double)(workspace->bytes + (int64_t)bytes) / (double)measure->most_bytes;
+    const double lent = smallness * (double)working_reserve(txn, &measure->disk) / 2;
+    return lent > 0 && disk_has(txn, measure, reserve - (int64_t)lent + (int64_t)bytes);
 }
 
 enum result quota_admit(struct txn *txn, int64_t workspace, size_t bytes)
 {
     const struct workspace found = workspace_get(txn, workspace);
     if (fits_quota(&found, bytes))
-        return fits_disk(txn, bytes) ? RESULT_OK : refuse_for_disk(txn);
+        return fits_disk(txn, &found, bytes) ? RESULT_OK : refuse_for_disk(txn);
     txn->stats.of[COUNTER_OVER_QUOTA]++;
     return txn_refuse(txn, RESULT_OVER_QUOTA,
                       "the workspace %s has %" PRId64 " bytes stored, and this would take it past "
                       "its quota of %" PRId64
-                      "; ask an operator to erase mail or to raise maxBytes",
+                      "; ask an operator to erase mail or turns, or to raise maxBytes",
                       found.name, found.bytes, found.quota);
 }
 
 bool quota_has_room(struct txn *txn, int64_t workspace)
 {
     const struct workspace found = workspace_get(txn, workspace);
-    return fits_quota(&found, 0) && fits_disk(txn, 0);
+    return fits_quota(&found, 0) && fits_disk(txn, &found, 0);
 }
 
 enum result quota_spare_operator(struct txn *txn)

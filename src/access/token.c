@@ -147,16 +147,14 @@ struct id_text token_issue(struct txn *txn, struct token *token, const struct to
     return secret;
 }
 
-enum result token_spend(struct txn *txn, int64_t client, size_t payload_bytes)
+enum result token_spend(struct txn *txn, int64_t client, int64_t bytes)
 {
     const int64_t most = txn->settings->client_max_bytes;
     if (store_change(txn->store, &sql_token_spend,
-                     ARGS(ARG_INT("id", client),
-                          ARG_INT("bytes", USAGE_ROW + (int64_t)payload_bytes),
-                          ARG_INT("most", most))))
+                     ARGS(ARG_INT("id", client), ARG_INT("bytes", bytes), ARG_INT("most", most))))
         return RESULT_OK;
     return txn_refuse(txn, RESULT_OVER_QUOTA,
-                      "this would take what this token has sent past %" PRId64
+                      "this would take what this token has stored past %" PRId64
                       " bytes, which is client.max-bytes; ask for a new token",
                       most);
 }

@@ -64,8 +64,8 @@ void token_store(struct txn *txn, struct token *token, const struct token *paren
                  const char *secret);
 struct id_text token_derive_secret(struct arena *arena, struct bytes code, struct bytes key);
 
-/* Counts a submit or a resume against client.max-bytes, or refuses it. */
-enum result token_spend(struct txn *txn, int64_t client, size_t payload_bytes);
+/* Counts what a submit or a resume stores against client.max-bytes, or refuses it. */
+enum result token_spend(struct txn *txn, int64_t client, int64_t bytes);
 
 /* With all that it has made. */
 void token_revoke(struct txn *txn, int64_t id);

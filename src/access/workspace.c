@@ -22,6 +22,7 @@ static struct workspace *load(struct txn *txn, int64_t id)
         workspace->id = id;
         workspace->name = store_text(row, txn->memo.arena, "name");
         workspace->retention_days = store_int(row, "message_retention_days");
+        workspace->conversation_days = store_int(row, "conversation_retention_days");
         workspace->active_conversations = store_int(row, "active_conversations");
         workspace->dead_turns = store_int(row, "dead_turns");
         workspace->purged_seq = store_int(row, "last_purged_event");
@@ -66,6 +67,9 @@ static const char *describe(struct arena *arena, const struct workspace *workspa
 {
     const char *retention =
         arena_printf(arena, "retention %" PRId64 " days", workspace_window(workspace) / CLOCK_DAY);
+    if (workspace->conversation_days)
+        retention = arena_printf(arena, "%s, conversations %" PRId64 " days", retention,
+                                 workspace->conversation_days);
     return workspace->max_bytes
                ? arena_printf(arena, "%s, quota %" PRId64 " bytes", retention, workspace->max_bytes)
                : retention;
@@ -79,6 +83,7 @@ int64_t workspace_put(struct txn *txn, const struct workspace *workspace)
     store_run(txn->store, &sql_workspace_put,
               ARGS(ARG_INT("id", id), ARG_TEXT("name", workspace->name),
                    ARG_NONZERO("days", workspace->retention_days),
+                   ARG_NONZERO("conversation_days", workspace->conversation_days),
                    ARG_NONZERO("max_bytes", workspace->max_bytes)));
     memo_forget(&txn->memo, MEMO_WORKSPACE);
     event_append(txn, (struct event){.workspace = id,
@@ -117,12 +122,16 @@ int64_t workspace_expiry(const struct workspace *workspace, int64_t now, int64_t
     return now + (ttl > 0 && ttl < window ? ttl : window);
 }
 
+int64_t workspace_most_bytes(struct txn *txn)
+{
+    return store_number(txn->store, &sql_workspace_most_bytes, NO_ARGS);
+}
+
 void workspace_count_conversations(struct txn *txn, int64_t id, int64_t change)
 {
     load(txn, id)->active_conversations += change;
     store_add(txn->store, &sql_workspace_count_conversations,
               ARGS(ARG_INT("id", id), ARG_SUM("change", change)));
-    txn->changes.of[COUNTER_ACTIVE_CONVERSATIONS] += change;
 }
 
 void workspace_count_dead_turns(struct txn *txn, int64_t id, int64_t change)

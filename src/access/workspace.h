@@ -12,8 +12,9 @@ enum {
 struct workspace {
     int64_t id;
     const char *name;
-    int64_t retention_days; /* 0 for the default */
-    int64_t active_conversations;
+    int64_t retention_days;       /* 0 for the default */
+    int64_t conversation_days;    /* for which an idle one keeps its memory; 0 for ever */
+    int64_t active_conversations; /* those with a turn ready or running */
     int64_t dead_turns;
     int64_t purged_seq;
     int64_t bytes;     /* see ledger/usage.h */
@@ -35,7 +36,7 @@ int64_t workspace_after(struct txn *txn, int64_t id);
 /* In order of name. */
 struct store_ids workspace_list(struct txn *txn, const char *after, int64_t limit);
 
-/* Creates it, or changes its `retention_days` and `max_bytes`, and returns its id. */
+/* Creates it, or changes its retentions and `max_bytes`, and returns its id. */
 int64_t workspace_put(struct txn *txn, const struct workspace *workspace);
 
 /* The first and the last step of deleting it. coordinator/teardown.h has those between. */
@@ -47,6 +48,9 @@ int64_t workspace_window(const struct workspace *workspace);
 
 /* When something sent now expires. `ttl`, if above zero, can only bring that closer. */
 int64_t workspace_expiry(const struct workspace *workspace, int64_t now, int64_t ttl);
+
+/* The `bytes` of the one that has most. */
+int64_t workspace_most_bytes(struct txn *txn);
 
 void workspace_count_conversations(struct txn *txn, int64_t id, int64_t change);
 void workspace_count_dead_turns(struct txn *txn, int64_t id, int64_t change);

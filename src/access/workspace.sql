@@ -1,6 +1,6 @@
 -- name: workspace_get
-SELECT name, message_retention_days, active_conversations, dead_turns, last_purged_event, bytes,
-       max_bytes, deleting
+SELECT name, message_retention_days, conversation_retention_days, active_conversations, dead_turns,
+       last_purged_event, bytes, max_bytes, deleting
 FROM workspace_settings WHERE workspace_id = :id;
 
 -- name: workspace_find
@@ -13,12 +13,16 @@ SELECT min(workspace_id) FROM workspace_settings WHERE workspace_id > :id;
 SELECT workspace_id FROM workspace_settings WHERE name > :after ORDER BY name LIMIT :limit;
 
 -- name: workspace_put
-INSERT INTO workspace_settings (workspace_id, name, message_retention_days, max_bytes,
-                                last_purged_event)
-VALUES (:id, :name, :days, :max_bytes,
+INSERT INTO workspace_settings (workspace_id, name, message_retention_days,
+                                conversation_retention_days, max_bytes, last_purged_event)
+VALUES (:id, :name, :days, :conversation_days, :max_bytes,
         coalesce((SELECT value FROM counters WHERE name = 'restored_at_event'), 0))
 ON CONFLICT (workspace_id) DO UPDATE
-SET message_retention_days = excluded.message_retention_days, max_bytes = excluded.max_bytes;
+SET message_retention_days = excluded.message_retention_days,
+    conversation_retention_days = excluded.conversation_retention_days, max_bytes = excluded.max_bytes;
+
+-- name: workspace_most_bytes
+SELECT max(bytes) FROM workspace_settings;
 
 -- name: workspace_mark_deleting
 UPDATE workspace_settings SET deleting = 1 WHERE workspace_id = :id;

@@ -51,7 +51,7 @@ const struct settings_entry settings_table[] = {
     INTEGER("coordinator.max-active-conversations", coordinator_max_active_conversations, 10000, 1,
             MANY),
     INTEGER("coordinator.max-queued", coordinator_max_queued, 1000, 1, MANY),
-    SECONDS("coordinator.output-seconds", coordinator_output, 86400, 0, MANY),
+    SECONDS("coordinator.output-seconds", coordinator_output, -1, -1, MANY),
 
     INTEGER("client.max-turns", client_max_turns, 16, 1, MANY),
     INTEGER("client.max-bytes", client_max_bytes, 33554432, 1, BOUNDS_QUOTA_BYTES),

@@ -80,6 +80,7 @@ struct call {
     void (*on_refusal)(struct call *call);
     const char *refused_name;
     int64_t refused_item;
+    struct bytes refused_chunk;
 };
 
 /* Runs one job in `txn`: checks the token, the role and the freeze, runs the operation, and keeps

@@ -5,12 +5,18 @@
 
 #include "access/quota.h"
 #include "access/token.h"
+#include "base/clock.h"
 #include "coordinator/conversation.sql.h"
 #include "queue/lane_memory.h"
 #include "queue/listing.h"
 #include "queue/move.h"
 #include "queue/overdue.h"
 #include "store/record.h"
+#include "task/task.h"
+
+enum {
+    EVENTS_OF_A_TURN = 3 /* it is submitted, starts and ends */
+};
 
 struct conversation_row {
     int64_t workspace;
@@ -68,48 +74,54 @@ static struct lane *open_lane(struct txn *txn, int64_t workspace, const char *na
     return lane;
 }
 
-static enum result refuse_queue(struct txn *txn, const struct lane *lane, const char *queue)
+static enum result refuse_queue(struct txn *txn, const struct conversation_turn *submitted,
+                                const char *queue)
 {
+    if (!name_covered(&submitted->by->queues, queue))
+        return txn_refuse(txn, RESULT_QUEUE_MISMATCH,
+                          "conversation %s has unfinished turns that are not this token's; wait "
+                          "for them to end",
+                          submitted->conversation);
     return txn_refuse(txn, RESULT_QUEUE_MISMATCH,
                       "conversation %s has unfinished turns on queue %s; submit to that queue, "
                       "or wait for them to end",
-                      lane->name, queue);
+                      submitted->conversation, queue);
 }
 
-static enum result judge(struct txn *txn, int64_t active_conversations, const struct lane *lane,
-                         const char *queue)
+static enum result judge(struct txn *txn, const struct lane *lane,
+                         const struct conversation_turn *submitted)
 {
     const struct settings *settings = txn->settings;
-    if (lane_is_empty(lane)) {
-        if (active_conversations < settings->coordinator_max_active_conversations)
-            return RESULT_OK;
-        return txn_refuse(txn, RESULT_OVER_CAPACITY,
-                          "the workspace has %" PRId64
-                          " conversations with unfinished turns, which "
-                          "is coordinator.max-active-conversations; try again when one finishes",
-                          active_conversations);
-    }
-    if (lane->queue && strcmp(lane->queue, queue) != 0)
-        return refuse_queue(txn, lane, lane->queue);
+    if (!lane_is_empty(lane) && lane->queue && strcmp(lane->queue, submitted->queue) != 0)
+        return refuse_queue(txn, submitted, lane->queue);
     if (lane->queued >= settings->coordinator_max_queued)
         return txn_refuse(txn, RESULT_OVER_CAPACITY,
                           "conversation %s has %" PRId64 " turns queued, which is "
                           "coordinator.max-queued; try again when one has run",
                           lane->name, lane->queued);
+    const int64_t active = workspace_get(txn, lane->workspace).active_conversations;
+    const bool would_be_first = !lane->active && lane->queued == lane->delayed;
+    if (would_be_first && active >= settings->coordinator_max_active_conversations)
+        return txn_refuse(txn, RESULT_OVER_CAPACITY,
+                          "the workspace has %" PRId64
+                          " conversations with a turn ready or running, which "
+                          "is coordinator.max-active-conversations; try again when one finishes",
+                          active);
     return RESULT_OK;
 }
 
-static enum result admit(struct txn *txn, int64_t workspace, struct lane *lane, const char *queue)
+static enum result admit(struct txn *txn, struct lane *lane,
+                         const struct conversation_turn *submitted)
 {
     /* Also so that conversations whose retry fell due earlier get in line before this one. */
-    overdue_queue(txn, workspace, queue);
-    if (judge(txn, workspace_get(txn, workspace).active_conversations, lane, queue) == RESULT_OK)
+    overdue_queue(txn, lane->workspace, submitted->queue);
+    if (judge(txn, lane, submitted) == RESULT_OK)
         return RESULT_OK;
     overdue_lane(txn, lane);
     overdue_expire_in_lane(txn, lane, 1);
-    if (lane_is_empty(lane))
-        overdue_expire_turns(txn, workspace);
-    return judge(txn, workspace_get(txn, workspace).active_conversations, lane, queue);
+    if (!lane->active)
+        overdue_expire_turns(txn, lane->workspace);
+    return judge(txn, lane, submitted);
 }
 
 struct turn_list {
@@ -137,17 +149,17 @@ static struct turn_list unfinished_turns(struct txn *txn, const struct lane *lan
 
 /* Refuses the draft, or cancels the turns before it. */
 static enum result clear_the_way(struct txn *txn, struct item *draft,
-                                 enum conversation_if_busy if_busy)
+                                 const struct conversation_turn *submitted)
 {
     const struct turn_list turns = unfinished_turns(txn, draft->lane);
     for (size_t i = 0; i < turns.count; i++) {
         if (strcmp(turns.at[i].queue, draft->queue) != 0)
-            return refuse_queue(txn, draft->lane, turns.at[i].queue);
+            return refuse_queue(txn, submitted, turns.at[i].queue);
     }
     for (size_t i = 0; i < turns.count; i++) {
         if (item_is_postponed(&turns.at[i]))
             continue;
-        if (if_busy == CONVERSATION_REJECT)
+        if (submitted->if_busy == CONVERSATION_REJECT)
             return txn_refuse(txn, RESULT_BUSY,
                               "conversation %s is busy with %s; submit again when that has ended",
                               draft->lane->name, item_id_text(&turns.at[i]).text);
@@ -158,63 +170,96 @@ static enum result clear_the_way(struct txn *txn, struct item *draft,
     return RESULT_OK;
 }
 
-static enum result admit_client(struct txn *txn, int64_t workspace, int64_t client)
+/* A cancelled turn counts for as long as it holds a runner, but for one that the draft itself has
+ * to wait for. */
+static int64_t turns_of_client(struct txn *txn, const struct item *draft)
+{
+    return item_count_open_of_client(txn, draft->client) +
+           lane_count_held_for(txn, draft->client, draft->lane);
+}
+
+static enum result admit_client(struct txn *txn, const struct item *draft)
 {
     const int64_t most = txn->settings->client_max_turns;
-    if (!client || item_count_open_of_client(txn, client) < most)
+    if (turns_of_client(txn, draft) < most)
         return RESULT_OK;
-    overdue_expire_turns(txn, workspace);
-    if (item_count_open_of_client(txn, client) < most)
+    overdue_expire_turns(txn, draft->lane->workspace);
+    if (turns_of_client(txn, draft) < most)
         return RESULT_OK;
     return txn_refuse(txn, RESULT_OVER_CAPACITY,
                       "this token has %" PRId64
-                      " unfinished turns, which is client.max-turns; try again when one has ended",
+                      " turns that are unfinished or still stopping, which "
+                      "is client.max-turns; try again when one has ended",
                       most);
 }
 
-/* A client that cancels each turn it submits stays under its cap on turns, but not under this. */
-static enum result admit_bytes(struct txn *txn, const struct item *draft, size_t bytes)
+/* What a turn that runs once will have stored, besides what its runner writes. */
+static int64_t cost_of(const struct item *draft, struct bytes payload)
 {
-    const enum result verdict = quota_admit(txn, draft->lane->workspace, bytes);
-    return verdict == RESULT_OK && draft->client ? token_spend(txn, draft->client, bytes) : verdict;
+    const char *name = draft->lane->name;
+    const bool is_first = !draft->lane->queue;
+    return (int64_t)payload.size + item_bytes(draft) + EVENTS_OF_A_TURN * item_event_bytes(draft) +
+           (is_first ? lane_bytes(name) : 0) + (draft->is_task ? task_bytes(name) : 0);
+}
+
+static struct item draft_of(struct txn *txn, const struct workspace *workspace,
+                            const struct conversation_turn *submitted)
+{
+    const int64_t retries = submitted->max_retries >= 0 ? submitted->max_retries
+                                                        : txn->settings->coordinator_max_retries;
+    struct lane *lane = open_lane(txn, workspace->id, submitted->conversation);
+    const int64_t deadline = submitted->ttl > 0 ? txn->now + submitted->ttl : 0;
+    return (struct item){
+        .lane = lane,
+        .kind = ITEM_TURN,
+        .max_attempts = retries + 1,
+        .expires_at = clock_earlier(move_expiry_in_line(txn, workspace, lane), deadline),
+        .deadline = deadline,
+        .due_at = submitted->delay > 0 ? txn->now + submitted->delay : 0,
+        .queue = submitted->queue,
+        .group = submitted->group,
+        .reply_to = submitted->reply_to,
+        .key = submitted->key,
+        .token = submitted->by->id,
+        .client = submitted->by->role == TOKEN_CLIENT ? submitted->by->id : 0,
+        .is_task = submitted->is_task,
+    };
+}
+
+static enum result check_repeat(struct txn *txn, const struct item *first, const struct item *draft,
+                                const struct conversation_turn *submitted)
+{
+    /* Before the payloads are compared, or a guess at the first one could be confirmed. */
+    if (!name_covered(&submitted->by->queues, first->queue))
+        return txn_refuse(txn, RESULT_FORBIDDEN,
+                          "this idempotencyKey was used on a queue that is not among this token's");
+    if (item_is_repeat(txn, first, draft, submitted->payload))
+        return RESULT_OK;
+    return txn_refuse(txn, RESULT_IDEMPOTENCY_CONFLICT,
+                      "this idempotencyKey was used for a turn with another payload; use a new "
+                      "key for a new turn");
 }
 
 enum result conversation_submit(struct txn *txn, const struct workspace *workspace,
                                 const struct conversation_turn *submitted, struct item *turn,
                                 bool *duplicate)
 {
-    const int64_t retries = submitted->max_retries >= 0 ? submitted->max_retries
-                                                        : txn->settings->coordinator_max_retries;
-    struct item draft = {
-        .lane = open_lane(txn, workspace->id, submitted->conversation),
-        .kind = ITEM_TURN,
-        .max_attempts = retries + 1,
-        .expires_at = workspace_expiry(workspace, txn->now, submitted->ttl),
-        .due_at = submitted->delay > 0 ? txn->now + submitted->delay : 0,
-        .queue = submitted->queue,
-        .group = submitted->group,
-        .reply_to = submitted->reply_to,
-        .key = submitted->key,
-        .client = submitted->client,
-        .is_task = submitted->is_task,
-    };
+    struct item draft = draft_of(txn, workspace, submitted);
     *duplicate = item_find_by_key(txn, &draft, turn);
-    if (*duplicate) {
-        if (item_is_repeat(txn, turn, &draft, submitted->payload))
-            return RESULT_OK;
-        return txn_refuse(txn, RESULT_IDEMPOTENCY_CONFLICT,
-                          "this idempotencyKey was used for a turn with another payload; use a new "
-                          "key for a new turn");
-    }
+    if (*duplicate)
+        return check_repeat(txn, turn, &draft, submitted);
+
     enum result verdict = item_check_delay(txn, &draft, submitted->ttl);
     if (verdict == RESULT_OK && submitted->if_busy != CONVERSATION_QUEUE)
-        verdict = clear_the_way(txn, &draft, submitted->if_busy);
+        verdict = clear_the_way(txn, &draft, submitted);
     if (verdict == RESULT_OK)
-        verdict = admit(txn, workspace->id, draft.lane, draft.queue);
+        verdict = admit(txn, draft.lane, submitted);
+    if (verdict == RESULT_OK && draft.client)
+        verdict = admit_client(txn, &draft);
     if (verdict == RESULT_OK)
-        verdict = admit_client(txn, workspace->id, draft.client);
-    if (verdict == RESULT_OK)
-        verdict = admit_bytes(txn, &draft, submitted->payload.size);
+        verdict = quota_admit(txn, workspace->id, submitted->payload.size);
+    if (verdict == RESULT_OK && draft.client)
+        verdict = token_spend(txn, draft.client, cost_of(&draft, submitted->payload));
     if (verdict != RESULT_OK)
         return verdict;
     *turn = draft;

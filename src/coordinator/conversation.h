@@ -2,6 +2,7 @@
 #ifndef RESTANTE_COORDINATOR_CONVERSATION_H
 #define RESTANTE_COORDINATOR_CONVERSATION_H
 
+#include "access/token.h"
 #include "access/workspace.h"
 #include "queue/item.h"
 
@@ -20,7 +21,7 @@ struct conversation_turn {
     int64_t delay, ttl;
     const char *group, *reply_to;
     enum conversation_if_busy if_busy;
-    int64_t client; /* the token, if it is a client's */
+    const struct token *by;
     bool is_task;
 };
 

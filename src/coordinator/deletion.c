@@ -23,8 +23,7 @@ struct name_list deletion_queues(struct txn *txn, const struct lane *lane)
 void deletion_begin(struct txn *txn, struct lane *lane)
 {
     /* All at once, or one of them could run and set the memory again. */
-    while (!lane_is_empty(lane) &&
-           mailbox_cancel(txn, lane, 1U << ITEM_QUEUED | 1U << ITEM_LEASED, INT64_MAX) > 0)
+    while (!lane_is_empty(lane) && mailbox_cancel(txn, lane, &MAILBOX_ALL_UNFINISHED) > 0)
         continue;
     lane_memory_erase(txn, lane);
     lane_mark(txn, lane);

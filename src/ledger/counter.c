@@ -46,6 +46,7 @@ static const char *const names[COUNTER_COUNT] = {
     [COUNTER_TURNS_COMPLETED] = "turns_completed",
     [COUNTER_TURNS_EXPIRED] = "turns_expired",
     [COUNTER_TURNS_CANCELLED] = "turns_cancelled",
+    [COUNTER_CONVERSATIONS_EXPIRED] = "conversations_expired",
     [COUNTER_QUEUE_PAUSES] = "queue_pauses",
     [COUNTER_TURNS_DEAD] = "turns_dead",
     [COUNTER_EVICTED] = "evicted",

@@ -38,6 +38,7 @@ static const char *const type_names[EVENT_TYPE_COUNT] = {
     [EVENT_TURN_SUSPENDED] = "turn.suspended",
     [EVENT_TURN_RESUMED] = "turn.resumed",
     [EVENT_CONVERSATION_DELETED] = "conversation.deleted",
+    [EVENT_CONVERSATION_EXPIRED] = "conversation.expired",
     [EVENT_QUEUE_LIMITS_CHANGED] = "queue.limits_changed",
     [EVENT_QUEUE_PAUSED] = "queue.paused",
     [EVENT_SESSION_CREATED] = "session.created",
@@ -52,6 +53,7 @@ static const char *const type_names[EVENT_TYPE_COUNT] = {
     [EVENT_ADMIN_WORKSPACE_CHANGED] = "admin.workspace_changed",
     [EVENT_ADMIN_WORKSPACE_DELETED] = "admin.workspace_deleted",
     [EVENT_ADMIN_MAIL_ERASED] = "admin.mail_erased",
+    [EVENT_ADMIN_TURNS_ERASED] = "admin.turns_erased",
     [EVENT_ADMIN_MAILBOX_CHANGED] = "admin.mailbox_changed",
     [EVENT_ADMIN_MAILBOX_EMPTIED] = "admin.mailbox_emptied",
     [EVENT_ADMIN_HOLD_ENDED] = "admin.hold_ended",
@@ -109,7 +111,7 @@ int64_t event_append(struct txn *txn, struct event event)
     event.at = txn->now;
     event.actor = txn->actor;
     record_insert(txn->store, &audit_events, &(struct event_row){event, type_names[event.type]});
-    txn_charge(txn, event.workspace, USAGE_SMALL_ROW);
+    txn_charge(txn, event.workspace, event.item ? 0 : USAGE_SMALL_ROW);
     txn_mark(txn, event.workspace, USAGE_HAS_EVENT);
     return event.seq;
 }
@@ -197,17 +199,18 @@ int64_t event_purge(struct txn *txn, int64_t workspace, int64_t before, int64_t 
     const int64_t last = last_old_event(txn, workspace, after, before, limit);
     if (!last)
         return 0;
-    int64_t count = 0;
+    int64_t count = 0, charged = 0;
     STORE_EACH (txn->store, &sql_events_through,
                 ARGS(ARG_INT("workspace", workspace), ARG_INT("after", after), ARG_INT("seq", last),
                      ARG_INT("limit", limit))) {
         *newest = store_int(txn->store, "seq");
         count++;
+        charged += !store_int(txn->store, "item_id");
     }
     store_run(
         txn->store, &sql_events_purge,
         ARGS(ARG_INT("workspace", workspace), ARG_INT("after", after), ARG_INT("seq", *newest)));
-    txn_charge(txn, workspace, -count * USAGE_SMALL_ROW);
+    txn_charge(txn, workspace, -charged * USAGE_SMALL_ROW);
     txn_note_erasure(txn);
     return count;
 }

@@ -33,6 +33,7 @@ enum event_type {
     EVENT_TURN_SUSPENDED,
     EVENT_TURN_RESUMED,
     EVENT_CONVERSATION_DELETED,
+    EVENT_CONVERSATION_EXPIRED,
     EVENT_QUEUE_LIMITS_CHANGED,
     EVENT_QUEUE_PAUSED,
     EVENT_SESSION_CREATED,
@@ -47,6 +48,7 @@ enum event_type {
     EVENT_ADMIN_WORKSPACE_CHANGED,
     EVENT_ADMIN_WORKSPACE_DELETED,
     EVENT_ADMIN_MAIL_ERASED,
+    EVENT_ADMIN_TURNS_ERASED,
     EVENT_ADMIN_MAILBOX_CHANGED,
     EVENT_ADMIN_MAILBOX_EMPTIED,
     EVENT_ADMIN_HOLD_ENDED,
@@ -97,7 +99,8 @@ struct event_list {
 
 const char *event_type_name(enum event_type type);
 
-/* Stamps it with its time, actor and sequence number, which it returns. */
+/* Stamps it with its time, actor and sequence number, which it returns. An item's event is charged
+ * with the item, so that erasing that makes room at once. */
 int64_t event_append(struct txn *txn, struct event event);
 
 /* Up to EVENT_PAGE_SIZE events after `seq`, in order: of one workspace, or with 0 of all. */

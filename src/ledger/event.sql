@@ -35,7 +35,8 @@ SELECT at, seq FROM audit_events WHERE workspace_id = :workspace AND seq > :afte
 ORDER BY seq LIMIT :limit;
 
 -- name: events_through
-SELECT seq FROM audit_events WHERE workspace_id = :workspace AND seq > :after AND seq <= :seq
+SELECT seq, item_id FROM audit_events
+WHERE workspace_id = :workspace AND seq > :after AND seq <= :seq
 ORDER BY seq LIMIT :limit;
 
 -- name: events_purge

@@ -59,7 +59,7 @@ static void copy_to(struct txn *txn, const struct item *original, const char *me
         .max_attempts = original->max_attempts,
         .expires_at = original->expires_at,
         .sender = original->sender,
-        .sender_token = original->sender_token,
+        .token = original->token,
         .reply_to = original->reply_to,
         .in_reply_to = original->in_reply_to,
         .choices = original->choices,

@@ -61,9 +61,13 @@ static void resume_asker(struct txn *txn, const struct gate *gate)
         return;
     if (!gate->answer.data)
         overdue_item(txn, &turn);
+    struct token answerer;
+    const bool is_answered = gate->answer.data && token_get(txn, gate->answerer, &answerer);
     if (turn.suspended)
-        suspension_end(txn, &turn, gate->answer.data ? SUSPENSION_ANSWERED : SUSPENSION_UNANSWERED,
-                       gate->answer, gate->answered_by);
+        suspension_end(txn, &turn,
+                       (struct suspension_ending){
+                           is_answered ? SUSPENSION_ANSWERED : SUSPENSION_UNANSWERED, gate->answer,
+                           gate->answered_by, is_answered ? &answerer : NULL});
 }
 
 void gate_close(struct txn *txn, struct gate *gate)

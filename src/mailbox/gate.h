@@ -20,7 +20,7 @@ struct gate {
     int64_t closed_at; /* 0 until it is stored as closed, which may be after it expires */
     bool cancelled;
     const char *answered_by;
-    int64_t answerer; /* the token; 0 if a release before format 2 took the answer */
+    int64_t answerer; /* the token */
     struct bytes answer;
 };
 

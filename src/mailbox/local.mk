@@ -12,6 +12,6 @@ libmailbox_a_SOURCES = \
 	src/mailbox/session.c src/mailbox/session.h \
 	src/mailbox/team.c src/mailbox/team.h
 SQL_FILES += src/mailbox/fanout.sql src/mailbox/gate.sql src/mailbox/mailbox.sql \
-	src/mailbox/party.sql src/mailbox/purge.sql src/mailbox/session.sql src/mailbox/team.sql
+	src/mailbox/party.sql src/mailbox/session.sql src/mailbox/team.sql
 
 MAILBOX_LINK = libmailbox.a $(QUEUE_LINK)

@@ -19,9 +19,10 @@ static struct item draft_of(const struct txn *txn, const struct workspace *works
         .kind = mail->kind,
         .max_attempts = txn->settings->mailbox_max_attempts,
         .due_at = mail->delay > 0 ? txn->now + mail->delay : 0,
-        .expires_at = workspace_expiry(workspace, txn->now, mail->ttl),
+        .expires_at = mail->cause && mail->ttl ? txn->now + mail->ttl
+                                               : workspace_expiry(workspace, txn->now, mail->ttl),
         .sender = mail->from,
-        .sender_token = mail->sender_token,
+        .token = mail->token,
         .reply_to = mail->reply_to,
         .in_reply_to = mail->in_reply_to,
         .key = mail->key,
@@ -83,13 +84,13 @@ enum result mail_send(struct txn *txn, const struct workspace *workspace, const 
     enum result verdict = item_check_delay(txn, &draft, mail->ttl);
     if (verdict == RESULT_OK)
         verdict = session_check(txn, workspace->id, mail->to);
-    if (verdict == RESULT_OK && !mail->cause) /* a turn can always be suspended on a question */
+    if (verdict == RESULT_OK && !mail->cause)
         verdict = quota_admit(txn, workspace->id, mail->payload.size);
     if (verdict != RESULT_OK)
         return verdict;
     if (name_kind_of(mail->to) == NAME_TEAM && mailbox.lane->queued >= mailbox.max_queued)
         drain_unattended(txn, mailbox.lane);
-    if (!mailbox_has_room(txn, &mailbox))
+    if (!mail->cause && !mailbox_has_room(txn, &mailbox))
         return txn_refuse(txn, RESULT_OVER_CEILING,
                           "%s is full: its ceiling is %" PRId64 " queued messages. Send again "
                           "after some are received, or have an operator raise maxQueued",

@@ -10,7 +10,7 @@ struct mail {
     struct bytes payload;
     enum item_kind kind;
     const char *from;
-    int64_t sender_token; /* only if there is no `from` */
+    int64_t token; /* that sends it, and is its sender if there is no `from` */
     const char *reply_to, *in_reply_to;
     struct bytes key;
     int64_t delay, ttl;
@@ -19,7 +19,8 @@ struct mail {
     int64_t thread;           /* the one that it joins, or 0 to start one */
 };
 
-/* `*message` is the new message, or with `*duplicate` the one that first had the key. */
+/* A turn's question passes the ceiling and the quota, and lasts for its `ttl` however long that is.
+ * `*message` is the new message, or with `*duplicate` the one that first had the key. */
 enum result mail_send(struct txn *txn, const struct workspace *workspace, const struct mail *mail,
                       struct item *message, bool *duplicate);
 

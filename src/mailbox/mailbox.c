@@ -124,18 +124,25 @@ void mailbox_set_ceiling(struct txn *txn, int64_t workspace, const char *address
                                      .detail = detail});
 }
 
-int64_t mailbox_cancel(struct txn *txn, const struct lane *lane, unsigned states, int64_t through)
+int64_t mailbox_cancel(struct txn *txn, const struct lane *lane, struct mailbox_cancelling *which)
 {
-    struct listing listing = {.states = states, .limit = MOST_CANCELLED_AT_ONCE};
+    struct listing listing = {
+        .states = which->states, .after = which->cursor, .limit = MOST_CANCELLED_AT_ONCE};
     listing_add_lane(txn, &listing, lane->id);
-    size_t count = 0;
-    for (struct item item; count < listing.ids.count && listing.ids.at[count] <= through &&
-                           item_get(txn, listing.ids.at[count], &item);
-         count++)
+    size_t seen = 0;
+    int64_t count = 0;
+    for (struct item item; seen < listing.ids.count && listing.ids.at[seen] <= which->through &&
+                           item_get(txn, listing.ids.at[seen], &item);
+         seen++) {
+        which->cursor = item.id;
+        if (item.last_event > which->as_of)
+            continue;
         move_item(txn, &item, MOVE_CANCEL, 0);
-    if (count == MOST_CANCELLED_AT_ONCE)
+        count++;
+    }
+    if (seen == MOST_CANCELLED_AT_ONCE)
         txn->unfinished = true;
-    return (int64_t)count;
+    return count;
 }
 
 struct name_list mailbox_list(struct txn *txn, int64_t workspace, const char *prefix,

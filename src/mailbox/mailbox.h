@@ -31,9 +31,19 @@ void mailbox_count_drop(struct txn *txn, int64_t workspace, const char *address)
 void mailbox_set_ceiling(struct txn *txn, int64_t workspace, const char *address,
                          int64_t max_queued);
 
-/* Cancels some of its items in `states` whose ids are up to `through`, and returns how many.
- * Sets `txn->unfinished` if there may be more. */
-int64_t mailbox_cancel(struct txn *txn, const struct lane *lane, unsigned states, int64_t through);
+/* Which of a lane's items to cancel, and how far that has got. */
+struct mailbox_cancelling {
+    unsigned states;
+    int64_t through; /* the last item */
+    int64_t as_of;   /* the last event: an item that has moved since then stays */
+    int64_t cursor;
+};
+
+#define MAILBOX_ALL_UNFINISHED \
+    ((struct mailbox_cancelling){1U << ITEM_QUEUED | 1U << ITEM_LEASED, INT64_MAX, INT64_MAX, 0})
+
+/* Cancels some of them, and returns how many. Sets `txn->unfinished` if there may be more. */
+int64_t mailbox_cancel(struct txn *txn, const struct lane *lane, struct mailbox_cancelling *which);
 
 /* Addresses, in order. */
 struct name_list mailbox_list(struct txn *txn, int64_t workspace, const char *prefix,

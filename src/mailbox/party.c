@@ -33,7 +33,7 @@ void party_add(struct txn *txn, const struct item *question)
     add(txn, question, question->lane->name);
     if (!question->origin)
         add(txn, question,
-            question->sender ? question->sender : party_of_token(txn, question->sender_token));
+            question->sender ? question->sender : party_of_token(txn, question->token));
 }
 
 void party_remove_all(struct txn *txn, int64_t question)

@@ -67,6 +67,8 @@ static const struct series {
      "Turns that outlived their TTL."},
     {"restante_turns_cancelled_total", "", COUNTER_TURNS_CANCELLED, 0,
      "Turns that were cancelled."},
+    {"restante_conversations_expired_total", "", COUNTER_CONVERSATIONS_EXPIRED, 0,
+     "Conversations that lost their memory to conversationRetentionDays."},
     {"restante_purged_total", "", COUNTER_PURGED, 0,
      "Ended messages and turns deleted after their retention window, or by an operator."},
     {"restante_refused_total", "{reason=\"over_quota\"}", COUNTER_OVER_QUOTA, 0,
@@ -169,7 +171,7 @@ static void write_state(struct buffer *out, const struct snapshot *snapshot)
                  "Longest wait for a runner among the turns that could be claimed.",
                  clock_seconds(snapshot->oldest_ready_turn_age));
     write_single(out, "restante_fullest_workspace_conversations",
-                 "Conversations with unfinished turns in the workspace that has most.",
+                 "Conversations with a turn ready or running, in the workspace that has most.",
                  (double)snapshot->most_conversations);
     write_single(out, "restante_max_active_conversations",
                  "The setting coordinator.max-active-conversations.",
@@ -202,7 +204,7 @@ static void write_room(struct buffer *out, const struct snapshot *snapshot)
                  (double)snapshot->free_page_bytes);
     write_single(out, "restante_disk_reserve_bytes", "The room that new work may not take.",
                  (double)disk->reserve);
-    write_single(out, "restante_disk_full", "1 while all new work gets disk_full.",
+    write_single(out, "restante_disk_full", "1 while the largest workspaces get disk_full.",
                  disk->reserve > 0 && disk->room < disk->reserve);
     write_workspaces(out, snapshot, "restante_workspace_bytes", "What a workspace has stored.",
                      false);

@@ -114,7 +114,10 @@ static void show_workspace(struct shape *out, const struct workspace *workspace)
     shape_title(out, "Workspace", NULL);
     SHOW(out, ALWAYS, text, "name", workspace->name, NULL);
     SHOW(out, OR_NULL, integer, "messageRetentionDays", workspace->retention_days, "Null is 30.");
-    SHOW(out, ALWAYS, integer, "activeConversations", workspace->active_conversations, NULL);
+    SHOW(out, OR_NULL, integer, "conversationRetentionDays", workspace->conversation_days,
+         "Null is for ever.");
+    SHOW(out, ALWAYS, integer, "activeConversations", workspace->active_conversations,
+         "Those with a turn that is ready or running.");
     SHOW(out, ALWAYS, integer, "deadTurns", workspace->dead_turns, NULL);
     SHOW(out, ALWAYS, integer, "bytes", workspace->bytes,
          "In use: users' data, and a fixed share for each row.");
@@ -151,8 +154,10 @@ static enum result put_workspace(struct call *call, const struct admin_request *
     wanted.name = request->workspace;
     if (request->max_bytes >= 0)
         wanted.max_bytes = request->max_bytes;
-    /* Setting a quota alone must not shorten the retention, which would purge mail. */
-    if (request->retention_days || request->max_bytes < 0)
+    if (request->conversation_days >= 0)
+        wanted.conversation_days = request->conversation_days;
+    /* Setting something else must not shorten the retention, which would purge mail. */
+    if (request->retention_days || (request->max_bytes < 0 && request->conversation_days < 0))
         wanted.retention_days = request->retention_days;
     *workspace = workspace_get(txn, workspace_put(txn, &wanted));
     return RESULT_OK;
@@ -165,8 +170,12 @@ OPERATION(admin_put_workspace, put_workspace, admin_request, workspace, show_wor
           FIELDS(WORKSPACE_FIELD,
                  FIELD("messageRetentionDays", INTEGER, admin_request, retention_days,
                        "How long work may wait, and how long what has ended is kept. If absent it "
-                       "is 30, but unchanged in a call that has maxBytes.",
+                       "is 30, but unchanged in a call that sets something else.",
                        BETWEEN(1, BOUNDS_RETENTION_DAYS)),
+                 FIELD("conversationRetentionDays", INTEGER, admin_request, conversation_days,
+                       "How long an idle conversation keeps its memory. Absent is unchanged, and 0 "
+                       "is for ever.",
+                       BETWEEN(0, BOUNDS_RETENTION_DAYS), .fallback = -1),
                  FIELD("maxBytes", INTEGER, admin_request, max_bytes,
                        "Its quota. Absent is unchanged, and 0 is the setting workspace.max-bytes.",
                        BETWEEN(0, BOUNDS_QUOTA_BYTES), .fallback = -1)),
@@ -214,7 +223,12 @@ static enum result empty_mailbox(struct call *call, const struct admin_request *
                                          .lane = request->address});
     }
     overdue_lane(txn, mailbox.lane); /* a message whose lease has lapsed is queued */
-    progress->count += mailbox_cancel(txn, mailbox.lane, 1U << ITEM_QUEUED, progress->through);
+    struct mailbox_cancelling which = {1U << ITEM_QUEUED, progress->through,
+                                       request->as_of ? request->as_of : INT64_MAX,
+                                       progress->cursor};
+    if (!txn->unfinished)
+        progress->count += mailbox_cancel(txn, mailbox.lane, &which);
+    progress->cursor = which.cursor;
     cancelled->count = progress->count;
     call->again = txn->unfinished;
     return RESULT_OK;
@@ -231,7 +245,10 @@ OPERATION(admin_empty_mailbox, empty_mailbox, admin_request, admin_count, show_c
                 "emptyMailbox", "Cancel all queued messages"),
           FIELDS(WORKSPACE_FIELD, ADDRESS_FIELD,
                  FIELD("through", ID, admin_request, through,
-                       "The last message to cancel. Later ones stay.")),
+                       "The last message to cancel. Later ones stay."),
+                 FIELD("asOf", INTEGER, admin_request, as_of,
+                       "The mailbox's `asOf`, to cancel only what was queued when that was read.",
+                       BETWEEN(1, 9e18))),
           200);
 
 static enum result end_hold(struct call *call, const struct admin_request *request,

@@ -9,11 +9,13 @@
 /* Each operation reads its own part. */
 struct admin_request {
     const char *workspace;
-    int64_t retention_days; /* 0 for the default */
-    int64_t max_bytes;      /* 0 for the setting, and below zero to leave it */
+    int64_t retention_days;    /* 0 for the default */
+    int64_t conversation_days; /* 0 for ever, and below zero to leave it */
+    int64_t max_bytes;         /* 0 for the setting, and below zero to leave it */
     const char *address;
     int64_t max_queued;  /* below zero for the default */
     const char *through; /* the last message to cancel; NULL for the newest at the start */
+    int64_t as_of;       /* 0 for now */
     const char *turn;
     bool frozen;
     struct bytes reason;

@@ -60,7 +60,8 @@ static enum result get(struct call *call, const struct conversations_request *re
     if (!call->read_only)
         overdue_lane(txn, lane);
     const char *queue = request->queue ? request->queue : lane->queue;
-    CALL_TRY(call_need_queue(call, queue));
+    CALL_TRY(request->queue ? call_need_queue(call, queue)
+                            : items_need_queue_of(call, lane, queue));
     view->memory = lane_memory_get(txn, lane, queue);
     /* Turns on another queue are not for this token to count. */
     const struct lane shown = call_has_queue(call, lane->queue)
@@ -96,7 +97,7 @@ static enum result begin_deletion(struct call *call, struct lane *lane)
 {
     const struct name_list queues = deletion_queues(call->txn, lane);
     for (size_t i = 0; i < queues.count; i++)
-        CALL_TRY(call_need_queue(call, queues.at[i]));
+        CALL_TRY(items_need_queue_of(call, lane, queues.at[i]));
     call->progress.through = txn_last(call->txn, COUNTER_LAST_ITEM);
     deletion_begin(call->txn, lane);
     return RESULT_OK;

@@ -4,6 +4,7 @@
 
 #include "base/bounds.h"
 #include "mailbox/gate.h"
+#include "operations/item_shapes.h"
 
 enum {
     ENTRIES_IN_A_PART = 100,
@@ -50,6 +51,7 @@ static void show_entry(struct shape *out, const struct dead_letters_view *view)
     SHOW(out, ALWAYS, text, "workspace", view->workspace, NULL);
     SHOW(out, ALWAYS, integer, "attempts", item->attempts, NULL);
     SHOW(out, ALWAYS, text, "itemId", item_id_text(item).text, "The turn or the message.");
+    item_shapes_token(out, item->token);
 }
 
 #define ENTRIES "/administration/coordinator/dead-letters"
@@ -67,9 +69,9 @@ static enum result find_to_change(struct call *call, const char *id, struct dead
     return find(call, id, view);
 }
 
-static void replay_item(struct txn *txn, struct item *item)
+static void replay_item(struct txn *txn, struct item *item, bool fresh)
 {
-    dead_letter_replay(txn, item);
+    dead_letter_replay(txn, item, fresh);
     if (item->kind == ITEM_QUESTION)
         gate_renew(txn, item);
 }
@@ -78,7 +80,7 @@ static enum result replay(struct call *call, const struct dead_letters_request *
                           struct dead_letters_view *view)
 {
     CALL_TRY(find_to_change(call, request->id, view));
-    replay_item(call->txn, &view->entry.item);
+    replay_item(call->txn, &view->entry.item, request->fresh);
     return RESULT_OK;
 }
 
@@ -88,10 +90,15 @@ static void show_replayed(struct shape *out, const struct dead_letters_view *vie
     SHOW(out, ALWAYS, text, "itemId", item_id_text(&view->entry.item).text, NULL);
 }
 
+#define FRESH_FIELD(tag)                                                                           \
+    FIELD("fresh", BOOLEAN, tag, fresh,                                                            \
+          "A turn starts from nothing, and not from its last suspension with its checkpoint, its " \
+          "answer and its output.")
+
 OPERATION(dead_letters_replay, replay, dead_letters_request, dead_letters_view, show_replayed,
           CALL_ADMIN, CALL_WRITES,
           ROUTE(POST, ENTRIES "/{id}/replay", "replayDeadLetter", "Replay a dead letter"),
-          FIELDS(ENTRY_FIELD), 200);
+          FIELDS(ENTRY_FIELD, FRESH_FIELD(dead_letters_request)), 200);
 
 static enum result discard(struct call *call, const struct dead_letters_request *request,
                            struct dead_letters_view *view)
@@ -124,12 +131,6 @@ static enum result start_scan(struct call *call, const struct dead_letters_query
     return RESULT_OK;
 }
 
-static int by_number(const void *a, const void *b)
-{
-    const int64_t x = *(const int64_t *)a, y = *(const int64_t *)b;
-    return (x > y) - (x < y);
-}
-
 static enum result parse_ids(struct txn *txn, struct bytes list, struct store_ids *ids)
 {
     while (list.data) {
@@ -144,19 +145,18 @@ static enum result parse_ids(struct txn *txn, struct bytes list, struct store_id
                               BOUNDS_PAGE_ITEMS);
         *ARENA_PUSH(txn->arena, ids) = id;
     }
-    if (ids->count > 0)
-        qsort(ids->at, ids->count, sizeof *ids->at, by_number);
     return RESULT_OK;
 }
 
 static enum result scan(struct call *call, const struct dead_letters_query *query, size_t limit,
-                        struct store_ids *ids)
+                        bool by_item, struct store_ids *ids)
 {
     struct call_progress *progress = &call->progress;
     if (progress->stage == STAGE_START)
         CALL_TRY(start_scan(call, query));
-    struct dead_letter_filter filter = {query->source, progress->workspace, query->conversation,
-                                        query->error, .through = progress->through};
+    struct dead_letter_filter filter = {
+        query->source, progress->workspace,          query->conversation,
+        query->error,  .through = progress->through, .by_item = by_item};
     CALL_TRY(parse_ids(call->txn, query->ids, &filter.ids));
     *ids = dead_letter_scan(call->txn, &filter, &progress->cursor, limit);
     call->again = progress->cursor != 0;
@@ -170,7 +170,8 @@ static enum result list(struct call *call, const struct dead_letters_query *quer
     struct call_progress *progress = &call->progress;
     const int64_t left = query->page.limit ? query->page.limit - progress->count : INT64_MAX;
     struct store_ids ids;
-    CALL_TRY(scan(call, query, left < ENTRIES_IN_A_PART ? (size_t)left : ENTRIES_IN_A_PART, &ids));
+    CALL_TRY(scan(call, query, left < ENTRIES_IN_A_PART ? (size_t)left : ENTRIES_IN_A_PART, false,
+                  &ids));
 
     const int64_t bytes_before = progress->bytes;
     struct dead_letters_view view = {0};
@@ -222,20 +223,25 @@ OPERATION(dead_letters_list, list, dead_letters_query, dead_letters_part, show_p
                  FIELD_OF_PAYLOADS(dead_letters_query, payloads)),
           200);
 
+/* In the order of the items: a runner may take a turn before the next step has replayed the rest of
+ * its conversation. */
 static enum result act_on_all(struct call *call, const struct dead_letters_query *query,
-                              void (*act)(struct txn *, struct item *), struct admin_count *done)
+                              bool replays, struct admin_count *done)
 {
     if (!query->workspace || call->progress.workspace)
         CALL_TRY(
             call_enter(call, query->workspace ? call->progress.workspace : TRANSACTION_EVERYTHING));
     struct store_ids ids;
-    CALL_TRY(scan(call, query, ENTRIES_IN_A_PART, &ids));
+    CALL_TRY(scan(call, query, ENTRIES_IN_A_PART, true, &ids));
     struct dead_letter entry;
     for (size_t i = 0; i < ids.count && dead_letter_get(call->txn, ids.at[i], &entry); i++) {
-        act(call->txn, &entry.item);
+        if (replays)
+            replay_item(call->txn, &entry.item, query->fresh);
+        else
+            dead_letter_discard(call->txn, &entry.item);
         call->progress.count++;
         if (txn_step_is_full(call->txn)) {
-            call->progress.cursor = entry.id;
+            call->progress.cursor = entry.item.id;
             call->again = true;
             break;
         }
@@ -247,7 +253,7 @@ static enum result act_on_all(struct call *call, const struct dead_letters_query
 static enum result replay_all(struct call *call, const struct dead_letters_query *query,
                               struct admin_count *done)
 {
-    return act_on_all(call, query, replay_item, done);
+    return act_on_all(call, query, true, done);
 }
 
 static void show_replayed_count(struct shape *out, const struct admin_count *done)
@@ -258,12 +264,12 @@ static void show_replayed_count(struct shape *out, const struct admin_count *don
 OPERATION(dead_letters_replay_all, replay_all, dead_letters_query, admin_count, show_replayed_count,
           CALL_ADMIN, CALL_WRITES,
           ROUTE(POST, ENTRIES "/replay", "replayDeadLetters", "Replay all that match"),
-          FIELDS(FILTER_FIELDS), 200, HTTP_BY_QUERY);
+          FIELDS(FILTER_FIELDS, FRESH_FIELD(dead_letters_query)), 200, HTTP_BY_QUERY);
 
 static enum result discard_all(struct call *call, const struct dead_letters_query *query,
                                struct admin_count *done)
 {
-    return act_on_all(call, query, dead_letter_discard, done);
+    return act_on_all(call, query, false, done);
 }
 
 static void show_bare_count(struct shape *out, const struct admin_count *done)

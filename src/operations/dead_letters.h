@@ -13,10 +13,12 @@ struct dead_letters_query {
     const char *through;   /* the last entry to consider; NULL for the newest at the start */
     struct call_page page; /* list; a `limit` of 0 is all of them */
     bool payloads;         /* list */
+    bool fresh;            /* replay */
 };
 
 struct dead_letters_request {
     const char *id;
+    bool fresh; /* replay */
 };
 
 struct dead_letters_view {

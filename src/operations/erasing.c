@@ -5,57 +5,99 @@
 
 #define WORKSPACE_FIELD FIELD("name", NAME, erasing_request, workspace, "A workspace.", REQUIRED)
 
-static const char *describe(struct arena *arena, const struct purge_filter *filter)
+static const char *describe(struct arena *arena, const struct clearance_filter *filter)
 {
-    return arena_printf(arena, "%s mail to %s* from %s",
-                        filter->states == PURGE_ANY     ? "all"
-                        : filter->states == PURGE_ENDED ? "ended"
-                                                        : "unfinished",
-                        filter->prefix ? filter->prefix : "", filter->from ? filter->from : "*");
+    const char *states = filter->states == CLEARANCE_ANY     ? "all"
+                         : filter->states == CLEARANCE_ENDED ? "ended"
+                                                             : "unfinished";
+    const char *prefix = filter->prefix ? filter->prefix : "";
+    const char *by =
+        filter->token ? arena_printf(arena, " by %s", id_format(ID_TOKEN, filter->token).text) : "";
+    /* A conversation's id is a user's text, which no event that outlasts it should hold. */
+    return filter->of_turns
+               ? arena_printf(arena, "%s turns%s%s", states, *prefix ? " under a prefix" : "", by)
+               : arena_printf(arena, "%s mail to %s* from %s%s", states, prefix,
+                              filter->from ? filter->from : "*", by);
 }
 
-/* Mail that is sent meanwhile stays. */
-static enum result erase_mail(struct call *call, const struct erasing_request *request,
-                              struct admin_count *erased)
+/* What is sent or submitted meanwhile stays. */
+static enum result erase(struct call *call, const struct erasing_request *request, bool of_turns,
+                         struct admin_count *erased)
 {
     struct txn *txn = call->txn;
     struct call_progress *progress = &call->progress;
-    const struct purge_filter *filter = &request->mail;
-    if (!filter->prefix && !filter->from && filter->states == PURGE_ANY)
+    struct clearance_filter filter = request->filter;
+    filter.of_turns = of_turns;
+    if (request->token && !(filter.token = id_parse(ID_TOKEN, request->token)))
         return txn_refuse(txn, RESULT_INVALID_REQUEST,
-                          "say which mail to erase, with at least one of prefix, from and ended");
+                          "token: give a token's id, such as the tokenId of a message or a turn");
+    if (!filter.prefix && !filter.from && !filter.token && filter.states == CLEARANCE_ANY)
+        return txn_refuse(
+            txn, RESULT_INVALID_REQUEST,
+            of_turns
+                ? "say which turns to erase, with at least one of prefix, token and ended"
+                : "say which mail to erase, with at least one of prefix, from, token and ended");
     int64_t workspace;
     CALL_TRY(call_find_workspace(call, request->workspace, &workspace));
     if (!progress->through) {
         progress->through = txn_last(txn, COUNTER_LAST_ITEM);
         event_append(txn, (struct event){.workspace = workspace,
-                                         .type = EVENT_ADMIN_MAIL_ERASED,
-                                         .detail = describe(txn->arena, filter)});
+                                         .type = of_turns ? EVENT_ADMIN_TURNS_ERASED
+                                                          : EVENT_ADMIN_MAIL_ERASED,
+                                         .detail = describe(txn->arena, &filter)});
     }
-    struct purge_cursor cursor = {progress->through, progress->lane, progress->cursor,
-                                  progress->count};
-    call->again = purge_mail(txn, workspace, filter, &cursor) && progress->through;
+
+    struct clearance_cursor cursor = {progress->through, progress->lane, progress->cursor,
+                                      progress->count};
+    call->again = clearance_step(txn, workspace, &filter, &cursor) && progress->through;
     progress->lane = cursor.lane;
     progress->cursor = cursor.item;
     progress->count = erased->count = cursor.erased;
     return RESULT_OK;
 }
 
+static enum result erase_mail(struct call *call, const struct erasing_request *request,
+                              struct admin_count *erased)
+{
+    return erase(call, request, false, erased);
+}
+
+static enum result erase_turns(struct call *call, const struct erasing_request *request,
+                               struct admin_count *erased)
+{
+    return erase(call, request, true, erased);
+}
+
 static void show_erased(struct shape *out, const struct admin_count *erased)
 {
-    SHOW(out, ALWAYS, integer, "erased", erased->count, "Messages, a team's copies included.");
+    SHOW(out, ALWAYS, integer, "erased", erased->count, "How many. A team's copies count too.");
 }
+
+#define FILTER_FIELDS                                                                           \
+    FIELD("token", ID, erasing_request, token, "Only those that the token with this id sent."), \
+        FIELD("ended", TOGGLE, erasing_request, filter.states,                                  \
+              "Only those that have ended, or only those that have not.")
 
 OPERATION(erasing_mail, erase_mail, erasing_request, admin_count, show_erased, CALL_ADMIN,
           CALL_WRITES,
           ROUTE(DELETE, "/administration/workspaces/{name}/messages", "eraseMessages",
                 "Cancel and erase the mail that matches"),
           FIELDS(WORKSPACE_FIELD,
-                 FIELD("prefix", NAME, erasing_request, mail.prefix,
+                 FIELD("prefix", NAME, erasing_request, filter.prefix,
                        "Only mail to addresses that start with this."),
-                 FIELD("from", ADDRESS, erasing_request, mail.from, "Only mail from this address."),
-                 FIELD("ended", TOGGLE, erasing_request, mail.states,
-                       "Only mail that has ended, or only mail that has not.")),
+                 FIELD("from", ADDRESS, erasing_request, filter.from,
+                       "Only mail from this address."),
+                 FILTER_FIELDS),
+          200);
+
+OPERATION(erasing_turns, erase_turns, erasing_request, admin_count, show_erased, CALL_ADMIN,
+          CALL_WRITES,
+          ROUTE(DELETE, "/administration/workspaces/{name}/turns", "eraseTurns",
+                "Cancel and erase the turns that match"),
+          FIELDS(WORKSPACE_FIELD,
+                 FIELD("prefix", PREFIX, erasing_request, filter.prefix,
+                       "Only in conversations whose ids start with this."),
+                 FILTER_FIELDS),
           200);
 
 static enum result begin_deletion(struct call *call, const char *name)

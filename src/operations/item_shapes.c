@@ -54,6 +54,15 @@ void item_shapes_delivery(struct shape *out, const struct claim_delivery *delive
     show_lease(out, delivery);
 }
 
+static void show_resumer(struct shape *out, const struct suspension *suspension)
+{
+    shape_title(out, "Resumer", "Whose token resumed it, or answered.");
+    SHOW_CHOICE(out, "role", token_all_role_names, (int)suspension->resumer_role, NULL);
+    SHOW(SHAPE_IF(out, suspension->resumer), ALWAYS, text, "tokenId",
+         id_format(ID_TOKEN, suspension->resumer).text,
+         "An operator under single sign-on has none.");
+}
+
 static void show_resumed(struct shape *out, const struct claim_delivery *delivery)
 {
     const struct suspension *suspension = &delivery->suspension;
@@ -62,6 +71,7 @@ static void show_resumed(struct shape *out, const struct claim_delivery *deliver
     SHOW_CHOICE(out, "reason", reasons, suspension->reason - SUSPENSION_ANSWERED, NULL);
     SHOW(out, IF_ANY, json, "payload", suspension->payload, "The answer, or what the resume gave.");
     SHOW(out, IF_ANY, text, "from", suspension->resumed_by, "Who answered.");
+    SHOW_OBJECT(SHAPE_IF(out, suspension->resumer_role >= 0), "by", show_resumer, suspension);
     SHOW(out, IF_ANY, json, "a2aMessage", delivery->answer,
          "If it was resumed over A2A: the whole Message.");
 }
@@ -70,8 +80,10 @@ void item_shapes_suspension(struct shape *out, const struct items_view *view)
 {
     const struct suspension *suspension = &view->suspension;
     const struct item *turn = &view->item;
-    shape_title(out, "Suspension", "What a turn waits for.");
+    shape_title(out, "Suspension",
+                "What a turn waits for. A client sees only `number`, unless it is `forClient`.");
     SHOW(out, ALWAYS, integer, "number", turn->suspensions, "1 for the turn's first.");
+    SHOW(out, IF_ANY, boolean, "forClient", suspension->for_client, "A client may resume it.");
     SHOW(out, IF_ANY, json, "prompt", suspension->prompt, NULL);
     SHOW(out, IF_ANY, names, "choices", &suspension->choices, "The only answers that it takes.");
     SHOW(SHAPE_IF(out, suspension->question), ALWAYS, text, "questionId",
@@ -116,6 +128,18 @@ void item_shapes_waiting(struct shape *out, const struct waiting *waiting)
     SHOW_OBJECT(SHAPE_IF(out, waiting->reason), "waiting", show_cause, waiting);
 }
 
+void item_shapes_token(struct shape *out, int64_t token)
+{
+    SHOW(SHAPE_IF(out, token), ALWAYS, text, "tokenId", id_format(ID_TOKEN, token).text,
+         "For an admin: the token that sent or submitted it.");
+}
+
+void item_shapes_cut(struct shape *out, const struct item *turn)
+{
+    SHOW(out, IF_ANY, boolean, "outputCut", turn->output_cut != 0,
+         "Chunks were refused, for their size or for lack of room, so the output is not whole.");
+}
+
 static void show_progress(struct shape *out, const struct items_view *view,
                           const char *const *states)
 {
@@ -132,6 +156,7 @@ static void show_progress(struct shape *out, const struct items_view *view,
     SHOW(out, IF_ANY, bytes, "error", item->error, "Why its last attempt failed.");
     SHOW(SHAPE_IF(out, item->dead_letter), ALWAYS, text, "deadLetterId",
          id_format(ID_DEAD_LETTER, item->dead_letter).text, NULL);
+    item_shapes_token(out, item->token);
 }
 
 void item_shapes_answer(struct shape *out, const struct gate *gate)
@@ -170,5 +195,6 @@ void item_shapes_turn(struct shape *out, const struct items_view *view)
     shape_title(out, "Turn", NULL);
     show_place(out, &view->item);
     show_progress(out, view, item_turn_state_names);
+    item_shapes_cut(out, &view->item);
     SHOW_OBJECT(SHAPE_IF(out, view->item.suspended), "suspension", item_shapes_suspension, view);
 }

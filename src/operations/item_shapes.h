@@ -15,6 +15,10 @@ void item_shapes_suspension(struct shape *out, const struct items_view *view);
 /* The member `waiting`, if there is a reason. */
 void item_shapes_waiting(struct shape *out, const struct waiting *waiting);
 
+/* The member `tokenId`, unless that is 0; and the member `outputCut`. */
+void item_shapes_token(struct shape *out, int64_t token);
+void item_shapes_cut(struct shape *out, const struct item *turn);
+
 /* To the holder of a new lease. */
 void item_shapes_delivery(struct shape *out, const struct claim_delivery *delivery);
 void item_shapes_claimed_turn(struct shape *out, const struct claim_delivery *delivery);

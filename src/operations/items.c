@@ -11,7 +11,7 @@ const char *const items_orders[] = {"oldest", "newest", NULL};
 bool items_is_sender(const struct call *call, const struct item *message)
 {
     return message->sender ? call_has_address(call, message->sender)
-                           : message->sender_token == call->caller.id;
+                           : message->token == call->caller.id;
 }
 
 bool items_may_read(const struct call *call, const struct item *item)
@@ -76,16 +76,37 @@ void items_settle_overdue(struct call *call, struct item *item)
         overdue_item_for_report(call->txn, item);
 }
 
+enum result items_need_queue_of(struct call *call, const struct lane *conversation,
+                                const char *queue)
+{
+    if (call_has_queue(call, queue))
+        return RESULT_OK;
+    return txn_refuse(call->txn, RESULT_FORBIDDEN,
+                      "conversation %s has turns on a queue that is not among this token's",
+                      conversation->name);
+}
+
+struct suspension items_suspension_as_seen(struct call *call, const struct item *turn)
+{
+    const struct suspension none = {0};
+    const struct suspension suspension = turn->suspended ? suspension_of(call->txn, turn) : none;
+    return call->caller.role != TOKEN_CLIENT || suspension.for_client ? suspension : none;
+}
+
 struct items_view items_view_of(struct call *call, const struct item *item, bool payloads)
 {
     struct txn *txn = call->txn;
     struct items_view view = {.item = *item, .waiting = waiting_of_item(txn, item, &call->survey)};
+    view.suspension = items_suspension_as_seen(call, item);
+    if (call->caller.role != TOKEN_ADMIN)
+        view.item.token = 0;
     if (call->caller.role == TOKEN_CLIENT) {
         view.item.error = (struct bytes){0};
         view.item.reply_to = NULL;
+        if (!view.suspension.for_client &&
+            (item->suspended || view.waiting.reason == WAITING_BEHIND))
+            view.waiting.until = 0;
     }
-    if (item->suspended)
-        view.suspension = suspension_of(txn, item);
     if (item->kind != ITEM_TURN)
         view.fanout = fanout_read(txn, item);
     if (item->kind == ITEM_QUESTION)

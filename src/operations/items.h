@@ -81,6 +81,13 @@ enum result items_find_readable(struct call *call, enum id_kind kind, const char
 /* Settles the item if it has lapsed or expired, unless the call is read-only. */
 void items_settle_overdue(struct call *call, struct item *item);
 
+/* For a queue that the caller has not named, and is not told. */
+enum result items_need_queue_of(struct call *call, const struct lane *conversation,
+                                const char *queue);
+
+/* What the caller may see of a turn's suspension; zeroed unless it is suspended. */
+struct suspension items_suspension_as_seen(struct call *call, const struct item *turn);
+
 struct items_view items_view_of(struct call *call, const struct item *item, bool payloads);
 
 /* RESULT_ALREADY_ENDED unless it is open. */

@@ -1,6 +1,7 @@
 #include "operations/mailboxes.h"
 
 #include "base/clock.h"
+#include "ledger/head.h"
 #include "mailbox/mailbox.h"
 #include "mailbox/presence.h"
 #include "mailbox/session.h"
@@ -29,6 +30,8 @@ struct mailboxes_view mailboxes_view_of(struct call *call, int64_t workspace, co
     view.oldest_queued_at = lane_oldest_queued_at(txn, lane);
     view.last_received_at = lane->attended_at ? clock_earlier(lane->attended_at, txn->now) : 0;
     view.waiting = waiting_of_lane(txn, lane);
+    if (call->caller.role == TOKEN_ADMIN)
+        view.as_of = head_last(txn, workspace, COUNTER_LAST_EVENT, 0);
     return view;
 }
 
@@ -57,6 +60,8 @@ void mailboxes_show(struct shape *out, const struct mailboxes_view *view)
     SHOW(own, ALWAYS, integer, "dropped", view->dropped, "Sends that the ceiling refused.");
     SHOW(own, OR_NULL, time, "oldestQueuedAt", view->oldest_queued_at, NULL);
     SHOW(own, OR_NULL, time, "lastReceivedAt", view->last_received_at, NULL);
+    SHOW(out, IF_ANY, integer, "asOf", view->as_of,
+         "For an admin: what to pass on, to cancel only these queued messages.");
     item_shapes_waiting(out, &view->waiting);
 }
 

@@ -21,6 +21,7 @@ struct mailboxes_view {
     int64_t queued, delivering, max_queued, dropped;
     int64_t due_at, oldest_queued_at, last_received_at; /* or 0 */
     struct waiting waiting;
+    int64_t as_of; /* for an admin: the last event */
 };
 
 struct mailboxes_page {

@@ -66,8 +66,7 @@ bool questions_is_repeat(const struct call *call, const struct gate *gate, const
                          struct bytes payload)
 {
     return gate->state == GATE_ANSWERED && strcmp(gate->answered_by, from) == 0 &&
-           (!gate->answerer || gate->answerer == call->caller.id) &&
-           bytes_equal(gate->answer, payload);
+           gate->answerer == call->caller.id && bytes_equal(gate->answer, payload);
 }
 
 static void mark_handled(struct txn *txn, struct item *question)

@@ -25,7 +25,7 @@ enum result sending_send(struct call *call, const struct mail *request, struct s
         CALL_TRY(call_need_address(call, mail.reply_to));
     if (!mail.from)
         mail.from = only_address(&call->caller);
-    mail.sender_token = mail.from ? 0 : call->caller.id;
+    mail.token = call->caller.id;
     if (mail.in_reply_to)
         mail.thread = items_thread_of(call, id_parse(ID_MESSAGE, mail.in_reply_to));
 

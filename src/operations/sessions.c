@@ -151,7 +151,7 @@ static enum result end(struct call *call, const struct sessions_request *request
     if (session.ended_at)
         return RESULT_OK;
     mailbox_cancel(txn, mailbox_open(txn, session.workspace, session.address).lane,
-                   1U << ITEM_QUEUED | 1U << ITEM_LEASED, INT64_MAX);
+                   &MAILBOX_ALL_UNFINISHED);
     call->again = txn->unfinished;
     if (call->again)
         return RESULT_OK;

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "operations/item_shapes.h"
 #include "operations/leases.h"
 #include "queue/overdue.h"
 
@@ -15,6 +16,13 @@ static void renew_hold(struct call *call)
     struct item turn;
     if (item_get(call->txn, call->refused_item, &turn))
         lease_renew_hold(call->txn, &turn);
+}
+
+static void note_cut(struct call *call)
+{
+    struct item turn;
+    if (item_get(call->txn, call->refused_item, &turn) && item_is_open(&turn))
+        output_note_refusal(call->txn, &turn, call->refused_chunk);
 }
 
 /* Leaves out those of `chunks` that a repeat has stored already. */
@@ -51,6 +59,11 @@ static enum result write_chunks(struct call *call, const struct streaming_write_
     const int64_t written = output_count(txn, &turn) - suspension_of(txn, &turn).kept_chunks;
     struct bytes_list fresh = request->chunks;
     CALL_TRY(skip_repeats(txn, request->offset, written, &fresh));
+    if (fresh.count > 0) {
+        call->on_refusal = note_cut;
+        call->refused_item = turn.id;
+        call->refused_chunk = fresh.at[0];
+    }
     CALL_TRY(output_append(txn, &turn, fresh));
     lease_renew(txn, &turn);
     *reply = (struct streaming_written){written + (int64_t)fresh.count, turn.due_at};
@@ -118,8 +131,7 @@ static enum result read_page(struct call *call, const struct streaming_read_requ
     items_settle_overdue(call, &turn);
     page->output = output_read(txn, &turn, page->from.output);
     page->turn = (struct items_view){.item = turn, .result = item_result(txn, &turn)};
-    if (turn.suspended)
-        page->turn.suspension = suspension_of(txn, &turn);
+    page->turn.suspension = items_suspension_as_seen(call, &turn);
     if (item_is_open(&turn))
         call->wait = (struct call_wait){CALL_ON_OUTPUT, NULL, turn.id, overdue_deadline(&turn)};
     return RESULT_OK;
@@ -130,6 +142,7 @@ void streaming_show_end(struct shape *out, const struct items_view *view)
     SHOW_CHOICE(out, "state", item_turn_state_names, view->item.state, NULL);
     SHOW(out, IF_ANY, json, "result", view->result, NULL);
     SHOW(out, IF_ANY, boolean, "outputGone", view->item.output == ITEM_OUTPUT_GONE, NULL);
+    item_shapes_cut(out, &view->item);
 }
 
 OPERATION(streaming_read, read_page, streaming_read_request, streaming_page, shape_nothing,

@@ -7,14 +7,18 @@
 
 /* The question lasts as long as the suspension can. */
 static enum result ask(struct call *call, const struct suspending_request *request,
-                       const struct item *turn, int64_t *question)
+                       const struct item *turn, int64_t due_at, int64_t *question)
 {
     struct txn *txn = call->txn;
     if (!request->prompt.data)
         return txn_refuse(txn, RESULT_INVALID_REQUEST,
                           "prompt is required with `to`: it is the question that is sent there");
+    if (request->for_client)
+        return txn_refuse(
+            txn, RESULT_INVALID_REQUEST,
+            "forClient cannot go with `to`: a client may not answer in another's place");
     CALL_TRY(call_need_thaw(call));
-    const int64_t life = suspension_due_at(txn, turn, request->duration) - txn->now;
+    const int64_t life = due_at - txn->now;
     const struct mail mail = {.to = request->to,
                               .payload = request->prompt,
                               .kind = ITEM_QUESTION,
@@ -40,11 +44,15 @@ static enum result suspend(struct call *call, const struct suspending_request *r
         return RESULT_OK;
 
     CALL_TRY(leases_end(call, turn, lease_check(txn, turn, nonce)));
-    view->suspension = (struct suspension){
-        .checkpoint = request->checkpoint, .prompt = request->prompt, .choices = request->choices};
+    view->suspension = (struct suspension){.checkpoint = request->checkpoint,
+                                           .prompt = request->prompt,
+                                           .choices = request->choices,
+                                           .for_client = request->for_client};
+    int64_t due_at;
+    CALL_TRY(suspension_make_time(txn, turn, request->duration, &due_at));
     if (request->to)
-        CALL_TRY(ask(call, request, turn, &view->suspension.question));
-    suspension_begin(txn, turn, &view->suspension, request->duration);
+        CALL_TRY(ask(call, request, turn, due_at, &view->suspension.question));
+    suspension_begin(txn, turn, &view->suspension, due_at);
     return RESULT_OK;
 }
 
@@ -69,18 +77,23 @@ OPERATION(
                  "Any JSON value, which each later claim of the turn has. If absent, it stays as "
                  "it is."),
            FIELD("prompt", JSON, suspending_request, prompt,
-                 "What it waits for, shown to whoever reads the turn."),
+                 "What it waits for, shown to whoever reads the turn; to a client, only with "
+                 "`forClient`."),
            FIELD_OF_CHOICES(suspending_request, choices),
            FIELD("to", ADDRESS, suspending_request, to,
                  "The prompt is mailed there as a question, and only its answer resumes the turn."),
+           FIELD("forClient", BOOLEAN, suspending_request, for_client,
+                 "The end user is asked: a client's token sees the prompt, and may resume the "
+                 "turn. Not with `to`."),
            FIELD("seconds", SECONDS, suspending_request, duration,
                  "It is resumed after this long at the latest.",
                  BETWEEN(0.001, BOUNDS_RETENTION_DAYS * 86400.0))),
     200);
 
-static enum result check_resumable(struct txn *txn, const struct item *turn,
+static enum result check_resumable(struct call *call, const struct item *turn,
                                    const struct suspending_resume_request *request)
 {
+    struct txn *txn = call->txn;
     if (!turn->suspended)
         return txn_refuse(txn, RESULT_NOT_SUSPENDED, "%s is %s, and not suspended", request->id,
                           item_state_name(turn));
@@ -90,6 +103,11 @@ static enum result check_resumable(struct txn *txn, const struct item *turn,
                           "; read what it waits for now",
                           request->id, turn->suspensions, request->number);
     const struct suspension suspension = suspension_of(txn, turn);
+    if (call->caller.role == TOKEN_CLIENT && !suspension.for_client)
+        return txn_refuse(txn, RESULT_FORBIDDEN,
+                          "%s does not wait for its end user; a client may resume only a "
+                          "suspension that is forClient",
+                          request->id);
     if (suspension.question)
         return txn_refuse(
             txn, RESULT_FORBIDDEN,
@@ -104,16 +122,20 @@ static enum result resume(struct call *call, const struct suspending_resume_requ
     struct txn *txn = call->txn;
     struct item *turn = &reply->turn;
     CALL_TRY(items_find_readable(call, ID_TURN, request->id, turn));
-    reply->duplicate = suspension_has_key(txn, turn, request->key);
+    reply->duplicate = suspension_has_key(txn, turn, &call->caller, request->key);
     if (reply->duplicate)
         return RESULT_OK;
     CALL_TRY(call_need_thaw(call));
     items_settle_overdue(call, turn);
-    CALL_TRY(check_resumable(txn, turn, request));
+    CALL_TRY(check_resumable(call, turn, request));
     if (call->caller.role == TOKEN_CLIENT) /* a workspace's quota refuses no resume */
-        CALL_TRY(token_spend(txn, call->caller.id, request->payload.size));
-    suspension_add_key(txn, turn, request->key);
-    suspension_end(txn, turn, SUSPENSION_RESUMED, request->payload, NULL);
+        CALL_TRY(token_spend(txn, call->caller.id,
+                             USAGE_ROW + item_event_bytes(turn) +
+                                 (int64_t)(request->payload.size + request->key.size)));
+    suspension_add_key(txn, turn, &call->caller, request->key);
+    suspension_end(
+        txn, turn,
+        (struct suspension_ending){SUSPENSION_RESUMED, request->payload, .by = &call->caller});
     return RESULT_OK;
 }
 

@@ -10,6 +10,7 @@ struct suspending_request {
     struct name_list choices;
     const char *to;   /* who is asked, or NULL */
     int64_t duration; /* 0 for no timeout */
+    bool for_client;
 };
 
 struct suspending_resume_request {

@@ -16,7 +16,6 @@ static enum result as_client(struct call *call, struct conversation_turn *turn)
     if (turn->max_retries >= 0 || turn->ttl || turn->delay || turn->reply_to || other_group)
         return txn_refuse(call->txn, RESULT_FORBIDDEN,
                           "a client's submit takes only payload, idempotencyKey and ifBusy");
-    turn->client = token->id;
     turn->group = token->group;
     if (!turn->queue && token->queues.count > 0)
         turn->queue = token->queues.at[0];
@@ -27,6 +26,7 @@ static enum result submit(struct call *call, const struct conversation_turn *req
                           struct turns_submitted *reply)
 {
     struct conversation_turn turn = *request;
+    turn.by = &call->caller;
     if (call->caller.role == TOKEN_CLIENT)
         CALL_TRY(as_client(call, &turn));
     if (!turn.queue)
@@ -34,10 +34,7 @@ static enum result submit(struct call *call, const struct conversation_turn *req
     CALL_TRY(call_need_queue(call, turn.queue));
     if (turn.reply_to)
         CALL_TRY(call_need_address(call, turn.reply_to));
-    CALL_TRY(
-        conversation_submit(call->txn, &call->workspace, &turn, &reply->turn, &reply->duplicate));
-    /* A repeat shows the first turn, which may be on another queue. */
-    return call_need_queue(call, reply->turn.queue);
+    return conversation_submit(call->txn, &call->workspace, &turn, &reply->turn, &reply->duplicate);
 }
 
 static const char *const ways_if_busy[] = {"queue", "reject", "interrupt", NULL};
@@ -170,8 +167,9 @@ static enum result list(struct call *call, const struct turns_query *query, stru
     listing_add_lane(call->txn, &listing, lane->id);
     items_fill_page(call, &query->items, listing.ids, NULL, page);
     /* Turns from when it was on another queue can still be that queue's to read. */
-    return page->count == 0 && lane->queue && !page->next && !query->items.page.after
-               ? call_need_queue(call, lane->queue)
+    return page->count == 0 && lane->queue && !page->next && !query->items.page.after &&
+                   call->caller.role != TOKEN_CLIENT
+               ? items_need_queue_of(call, lane, lane->queue)
                : RESULT_OK;
 }
 

@@ -6,7 +6,7 @@ bool view_is_for(const struct token *token, const struct event *event)
 {
     return event->type != EVENT_WAKEUP &&
            (token->role != TOKEN_CLIENT ||
-            (event->type >= EVENT_TURN_SUBMITTED && event->type <= EVENT_CONVERSATION_DELETED));
+            (event->type >= EVENT_TURN_SUBMITTED && event->type <= EVENT_CONVERSATION_EXPIRED));
 }
 
 struct event view_redact(const struct token *token, const struct event *event)

@@ -86,7 +86,7 @@ static bool take(struct txn *txn, struct item *item, const struct claim_terms *t
     if (claim->payload_bytes + size > BOUNDS_REPLY_PAYLOAD_BYTES)
         return false;
     claim->payload_bytes += size;
-    output_cut(txn, item, delivery.suspension.kept_chunks);
+    output_take_back(txn, item, delivery.suspension.kept_chunks, delivery.suspension.kept_is_cut);
     item->receipt = id_random();
     item->holder = terms->holder;
     item->lease_length = terms->lease;

@@ -1,5 +1,8 @@
 #include "queue/dead_letter.h"
 
+#include <string.h>
+
+#include "access/token.h"
 #include "access/workspace.h"
 #include "queue/dead_letter.sql.h"
 #include "queue/erasure.h"
@@ -12,6 +15,7 @@ enum {
     MOST_EVICTED_AT_ONCE =
         100, /* after the limit is lowered, the excess goes over several deaths */
     MOST_EXAMINED = 5000,
+    MOST_WEIGHED = 2000, /* the latest entries, to learn whose are most */
 };
 
 static void count_entries(struct txn *txn, const struct item *item, int change)
@@ -45,6 +49,25 @@ void dead_letter_discard(struct txn *txn, struct item *item)
     erase(txn, item, EVENT_ADMIN_DEAD_LETTER_DISCARDED);
 }
 
+/* An end user has many tokens, one after another, but one prefix. */
+static const char *owner_of(struct txn *txn, const struct item *turn)
+{
+    struct token client;
+    if (turn->client && token_get(txn, turn->client, &client) && client.conversation_prefix)
+        return client.conversation_prefix;
+    return turn->group ? turn->group : turn->lane->name;
+}
+
+static int64_t next_to_evict(struct txn *txn, int64_t workspace)
+{
+    const int64_t turn =
+        store_number(txn->store, &sql_dead_letter_oldest_of_largest_owner,
+                     ARGS(ARG_INT("workspace", workspace), ARG_INT("limit", MOST_WEIGHED)));
+    return turn ? turn
+                : store_number(txn->store, &sql_dead_letter_oldest_turn,
+                               ARGS(ARG_INT("workspace", workspace)));
+}
+
 static void evict_excess(struct txn *txn, struct item *newest)
 {
     const int64_t workspace = newest->lane->workspace;
@@ -52,12 +75,10 @@ static void evict_excess(struct txn *txn, struct item *newest)
     const int64_t excess = most < 0 ? 0 : workspace_get(txn, workspace).dead_turns - most;
     if (excess <= 0)
         return;
-    const struct store_ids oldest = store_ids(
-        txn->store, txn->arena, &sql_dead_letter_oldest_turns,
-        ARGS(ARG_INT("workspace", workspace),
-             ARG_INT("limit", excess < MOST_EVICTED_AT_ONCE ? excess : MOST_EVICTED_AT_ONCE)));
     struct item other;
-    for (size_t i = 0; i < oldest.count && item_get(txn, oldest.at[i], &other); i++) {
+    for (int64_t i = 0; i < excess && i < MOST_EVICTED_AT_ONCE &&
+                        item_get(txn, next_to_evict(txn, workspace), &other);
+         i++) {
         erase(txn, other.id == newest->id ? newest : &other, EVENT_ADMIN_DEAD_LETTER_EVICTED);
         txn->changes.of[COUNTER_EVICTED]++;
         if (txn_step_is_full(txn))
@@ -74,7 +95,9 @@ void dead_letter_bury(struct txn *txn, struct item *item)
     store_run(txn->store, &sql_dead_letter_insert,
               ARGS(ARG_INT("id", item->dead_letter), ARG_INT("workspace", item->lane->workspace),
                    ARG_INT("is_turn", is_turn), ARG_INT("item", item->id),
-                   ARG_TEXT("lane", item->lane->name), ARG_INT("now", txn->now)));
+                   ARG_TEXT("lane", item->lane->name),
+                   ARG_TEXT("owner", is_turn ? owner_of(txn, item) : NULL),
+                   ARG_INT("now", txn->now)));
     count_entries(txn, item, 1);
     if (!is_turn)
         return;
@@ -102,64 +125,56 @@ bool dead_letter_get(struct txn *txn, int64_t id, struct dead_letter *entry)
     return false;
 }
 
-static struct store_ids scan_range(struct txn *txn, const struct dead_letter_filter *filter,
-                                   int64_t *cursor, size_t limit)
+/* Of the store's present row. */
+static bool matches(struct txn *txn, const struct dead_letter_filter *filter)
 {
-    struct store_arg is_turn = ARG_INT("is_turn", filter->source == DEAD_LETTER_TURNS);
-    if (filter->source == DEAD_LETTER_ALL)
-        is_turn = (struct store_arg)ARG_NONZERO("is_turn", 0);
-
-    struct store_ids matches = {0};
-    size_t examined = 0;
-    STORE_EACH (txn->store, &sql_dead_letter_scan,
-                ARGS(is_turn, ARG_NONZERO("workspace", filter->workspace),
-                     ARG_TEXT("lane", filter->lane), ARG_BYTES("error", filter->error),
-                     ARG_INT("after", *cursor), ARG_INT("through", filter->through),
-                     ARG_INT("limit", MOST_EXAMINED + 1))) {
-        if (matches.count == limit || examined++ == MOST_EXAMINED)
-            return matches;
-        *cursor = store_int(txn->store, "id");
-        if (store_int(txn->store, "matches"))
-            *ARENA_PUSH(txn->arena, &matches) = *cursor;
-    }
-    *cursor = 0;
-    return matches;
-}
-
-static struct store_ids scan_ids(struct txn *txn, const struct dead_letter_filter *filter,
-                                 int64_t *cursor, size_t limit)
-{
-    struct store_ids matches = {0};
-    for (size_t i = 0; i < filter->ids.count && filter->ids.at[i] <= filter->through; i++) {
-        struct dead_letter_filter one = *filter;
-        one.through = filter->ids.at[i];
-        if (one.through <= *cursor)
-            continue;
-        if (matches.count == limit)
-            return matches;
-        *cursor = one.through;
-        if (scan_range(txn, &one, &(int64_t){one.through - 1}, 1).count > 0)
-            *ARENA_PUSH(txn->arena, &matches) = one.through;
-    }
-    *cursor = 0;
-    return matches;
+    struct store *row = txn->store;
+    const int64_t id = store_int(row, "id");
+    const enum dead_letter_source source =
+        store_int(row, "is_turn") ? DEAD_LETTER_TURNS : DEAD_LETTER_MESSAGES;
+    return id <= filter->through &&
+           (filter->source == DEAD_LETTER_ALL || filter->source == source) &&
+           (!filter->workspace || filter->workspace == store_int(row, "workspace_id")) &&
+           (!filter->lane || strcmp(filter->lane, store_text(row, txn->arena, "lane")) == 0) &&
+           store_int(row, "has_error");
 }
 
 struct store_ids dead_letter_scan(struct txn *txn, const struct dead_letter_filter *filter,
                                   int64_t *cursor, size_t limit)
 {
-    return (filter->ids.count > 0 ? scan_ids : scan_range)(txn, filter, cursor, limit);
+    const struct store_arg error = ARG_BYTES("error", filter->error),
+                           after = ARG_INT("after", *cursor);
+    const bool has_ids = filter->ids.count > 0;
+    struct store_ids found = {0};
+    size_t examined = 0;
+    STORE_EACH (txn->store,
+                has_ids           ? &sql_dead_letter_scan_these
+                : filter->by_item ? &sql_dead_letter_scan_by_item
+                                  : &sql_dead_letter_scan,
+                has_ids ? ARGS(error, after, ARG_IDS("ids", &filter->ids),
+                               ARG_INT("by_item", filter->by_item))
+                        : ARGS(error, after, ARG_INT("limit", MOST_EXAMINED + 1))) {
+        if (found.count == limit || examined++ == MOST_EXAMINED)
+            return found;
+        *cursor = store_int(txn->store, filter->by_item ? "item_id" : "id");
+        if (matches(txn, filter))
+            *ARENA_PUSH(txn->arena, &found) = store_int(txn->store, "id");
+    }
+    *cursor = 0;
+    return found;
 }
 
-void dead_letter_replay(struct txn *txn, struct item *item)
+void dead_letter_replay(struct txn *txn, struct item *item, bool fresh)
 {
     const struct workspace workspace = workspace_get(txn, item->lane->workspace);
     dead_letter_forget(txn, item);
-    output_erase(txn, item);
-    item->output = ITEM_NO_OUTPUT;
-    suspension_erase(txn, item);
-    item->attempts = item->lease_length = 0;
+    if (fresh)
+        suspension_erase(txn, item);
+    const struct suspension suspension = suspension_of(txn, item);
+    output_take_back(txn, item, suspension.kept_chunks, suspension.kept_is_cut);
+    item->output = suspension.kept_chunks > 0 ? ITEM_HAS_OUTPUT : ITEM_NO_OUTPUT;
+    item->attempts = item->lease_length = item->deadline = 0;
     item->error = (struct bytes){0};
-    item->expires_at = workspace_expiry(&workspace, txn->now, 0);
+    item->expires_at = move_expiry_in_line(txn, &workspace, item->lane);
     move_item(txn, item, MOVE_REPLAY, 0);
 }

@@ -23,22 +23,25 @@ struct dead_letter_filter {
     const char *lane;
     struct bytes error;   /* a part of it */
     int64_t through;      /* the last id */
-    struct store_ids ids; /* only these, in rising order */
+    struct store_ids ids; /* only these */
+    bool by_item;         /* in the order of their items, and not of their deaths */
 };
 
-/* Ends a queued item as dead. If the workspace then has too many dead turns, evicts the oldest. */
+/* Ends a queued item as dead. If the workspace then has too many dead turns, evicts the oldest
+ * of the end user, the group or the conversation that has most. */
 void dead_letter_bury(struct txn *txn, struct item *item);
 
 bool dead_letter_get(struct txn *txn, int64_t id, struct dead_letter *entry);
 
-/* Up to `limit` matches after `*cursor`, oldest first, out of a bounded number of entries. Moves
+/* Up to `limit` matches after `*cursor`, an entry's id or its item's, in order, out of a bounded
+ * number of entries. Moves
  * `*cursor` past those examined, or sets it to 0 if no more follow. */
 struct store_ids dead_letter_scan(struct txn *txn, const struct dead_letter_filter *filter,
                                   int64_t *cursor, size_t limit);
 
-/* The entry goes and the item returns to its place, with fresh attempts, a fresh TTL, and no output
- * or checkpoint. */
-void dead_letter_replay(struct txn *txn, struct item *item);
+/* The entry goes and the item returns to its place, with fresh attempts and a fresh TTL. A
+ * turn goes on from its last suspension, or if it is to be `fresh` from nothing. */
+void dead_letter_replay(struct txn *txn, struct item *item, bool fresh);
 
 /* The entry and the payload go; the item stays dead. */
 void dead_letter_discard(struct txn *txn, struct item *item);

@@ -39,11 +39,12 @@ static const struct record_table items = {"items", (const struct record_column[]
     COLUMN(expires_at, "expires_at", SAVE),
     COLUMN(settled_at, "settled_at", RECORD_NULLABLE | SAVE),
     COLUMN(last_event, "last_event", MOVES),
+    COLUMN(history_bytes, "history_bytes", MOVES),
     COLUMN(has_payload, "has_payload", SAVE),
     COLUMN(dead_letter, "dead_letter_id", RECORD_NULLABLE | SAVE),
     COLUMN(queue, "queue", 0),
     COLUMN(sender, "sender", 0),
-    COLUMN(sender_token, "sender_token", RECORD_NULLABLE),
+    COLUMN(token, "token_id", RECORD_NULLABLE),
     COLUMN(reply_to, "reply_to", 0),
     COLUMN(in_reply_to, "in_reply_to", 0),
     COLUMN(origin, "origin_id", RECORD_NULLABLE),
@@ -52,7 +53,9 @@ static const struct record_table items = {"items", (const struct record_column[]
     COLUMN(key, "idempotency_key", 0),
     COLUMN(error, "error", MOVES),
     COLUMN(lease_length, "lease_length", RECORD_NULLABLE | MOVES),
+    COLUMN(deadline, "deadline", RECORD_NULLABLE | SAVE),
     COLUMN(output, "output", MOVES),
+    COLUMN(output_cut, "output_cut", MOVES),
     COLUMN(suspensions, "suspensions", MOVES),
     COLUMN(suspended, "suspended", MOVES),
     COLUMN(interrupted, "interrupted", RECORD_LINES),
@@ -101,15 +104,25 @@ int64_t item_attempt(const struct item *item)
     return item->attempts + (item->state != ITEM_DEAD);
 }
 
-static int64_t row_bytes(const struct item *item)
+int64_t item_bytes(const struct item *item)
 {
-    return USAGE_ROW + (int64_t)(item->key.size + item->error.size + bytes_of(item->group).size +
-                                 name_list_size(&item->choices));
+    const size_t names = bytes_of(item->group).size + bytes_of(item->queue).size +
+                         bytes_of(item->sender).size + bytes_of(item->reply_to).size +
+                         bytes_of(item->in_reply_to).size + bytes_of(item->team).size;
+    return USAGE_ROW + item->history_bytes +
+           (int64_t)(names + item->key.size + item->error.size + name_list_size(&item->choices));
+}
+
+int64_t item_event_bytes(const struct item *item)
+{
+    return USAGE_SMALL_ROW +
+           (int64_t)(bytes_of(item->lane->name).size + bytes_of(item->sender).size +
+                     bytes_of(item->queue).size + bytes_of(item->team).size);
 }
 
 static void charge(struct txn *txn, struct item *item)
 {
-    const int64_t bytes = row_bytes(item);
+    const int64_t bytes = item_bytes(item);
     txn_charge(txn, item->workspace, bytes - item->charged);
     item->charged = bytes;
 }
@@ -120,7 +133,7 @@ bool item_get(struct txn *txn, int64_t id, struct item *item)
     if (!record_get(row, &items, id, txn->arena, item))
         return false;
     item->lane = lane_get(txn, item->lane_id);
-    item->charged = row_bytes(item);
+    item->charged = item_bytes(item);
     if (item->kind > ITEM_TURN || item->state >= ITEM_STATE_COUNT ||
         (item->kind == ITEM_TURN) != (item->queue != NULL) ||
         item_is_open(item) != (item->settled_at == 0))
@@ -196,11 +209,17 @@ bool item_find_by_key(struct txn *txn, const struct item *draft, struct item *fo
     const int64_t hash = key_hash(draft->lane->id, draft->key);
     if (!hash || !may_be_in_use(txn, draft->lane->id, hash))
         return false;
-    const int64_t id = store_number(txn->store, &sql_item_find_by_key,
-                                    ARGS(ARG_INT("hash", hash), ARG_BYTES("key", draft->key),
-                                         ARG_INT("lane", draft->lane->id),
-                                         ARG_TEXT("sender", draft->sender ? draft->sender : ""),
-                                         ARG_INT("token", draft->sender_token)));
+    const struct store_arg lane = ARG_INT("lane", draft->lane->id),
+                           key = ARG_BYTES("key", draft->key);
+    const int64_t id =
+        draft->kind == ITEM_TURN
+            ? store_number(txn->store, &sql_item_find_turn_by_key,
+                           ARGS(ARG_INT("hash", hash), key, lane,
+                                ARG_TEXT("queue_of_client", draft->client ? draft->queue : "")))
+            : store_number(txn->store, &sql_item_find_by_key,
+                           ARGS(ARG_INT("hash", hash), key, lane,
+                                ARG_TEXT("sender", draft->sender ? draft->sender : ""),
+                                ARG_INT("token", draft->token)));
     return id && item_get(txn, id, found);
 }
 
@@ -317,6 +336,13 @@ void item_erase(struct txn *txn, struct item *item)
 int64_t item_count_open_of_client(struct txn *txn, int64_t token)
 {
     return store_number(txn->store, &sql_item_count_open_of_client, ARGS(ARG_INT("token", token)));
+}
+
+void item_prolong_behind(struct txn *txn, const struct item *turn, int64_t until)
+{
+    store_run(
+        txn->store, &sql_item_prolong_behind,
+        ARGS(ARG_INT("lane", turn->lane_id), ARG_INT("turn", turn->id), ARG_INT("until", until)));
 }
 
 struct store_ids item_list_caused(struct txn *txn, int64_t turn)

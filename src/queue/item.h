@@ -29,12 +29,12 @@ struct item {
     int64_t due_at, timed_at, rewound;
     int64_t receipt, holder;
     int64_t created_at, expires_at, settled_at;
-    int64_t last_event;
+    int64_t last_event, history_bytes;
     bool has_payload;
     int64_t dead_letter;
     const char *queue;
     const char *sender;
-    int64_t sender_token;
+    int64_t token; /* that sent or submitted it; 0 for an outcome */
     const char *reply_to, *in_reply_to;
     int64_t origin;
     const char *team;
@@ -44,7 +44,9 @@ struct item {
     int64_t charged; /* no column: the bytes that its row counted for when it was read or saved */
 
     /* Of a turn. */
+    int64_t deadline;
     enum item_output output;
+    int64_t output_cut;
     int64_t suspensions;
     bool suspended;
     struct name_list interrupted;
@@ -108,7 +110,13 @@ struct store_ids item_lanes_ahead(struct txn *txn, const struct store_ids *ids);
 void item_read_deliveries_ahead(struct txn *txn, const struct store_ids *ids);
 void item_read_keys_ahead(struct txn *txn, const struct item_keys *keys);
 
-/* Looks for an earlier item with the lane, the sender and the key of `draft`. */
+/* What its row counts for towards a quota, with its events so far; and what each event adds. */
+int64_t item_bytes(const struct item *item);
+int64_t item_event_bytes(const struct item *item);
+
+/* Looks for an earlier item with the lane and the key of `draft`. A message's key is its sender's.
+ * A turn's belongs to the clients of its queue if a client submits it, and else to everyone else.
+ */
 bool item_find_by_key(struct txn *txn, const struct item *draft, struct item *found);
 
 /* Whether sending `draft` with `payload` is a repeat of `first`, rather than a conflict. */
@@ -142,6 +150,9 @@ void item_store_result(struct txn *txn, const struct item *item, struct bytes re
 void item_erase(struct txn *txn, struct item *item);
 
 int64_t item_count_open_of_client(struct txn *txn, int64_t token);
+
+/* No other turn of its conversation expires before then, unless its own deadline says so. */
+void item_prolong_behind(struct txn *txn, const struct item *turn, int64_t until);
 struct store_ids item_list_caused(struct txn *txn, int64_t turn);
 struct store_ids item_list_copies(struct txn *txn, int64_t original);
 struct store_ids item_list_settled(struct txn *txn, int64_t workspace, int64_t *since,

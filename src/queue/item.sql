@@ -1,13 +1,22 @@
 -- name: item_find_by_key
 SELECT id FROM items
 WHERE key_hash = :hash AND idempotency_key = :key AND lane_id = :lane
-  AND coalesce(sender, '') = :sender AND coalesce(sender_token, 0) = :token;
+  AND coalesce(sender, '') = :sender AND (sender IS NOT NULL OR token_id = :token);
+
+-- name: item_find_turn_by_key
+SELECT id FROM items
+WHERE key_hash = :hash AND idempotency_key = :key AND lane_id = :lane
+  AND CASE WHEN client_id IS NULL THEN '' ELSE queue END = :queue_of_client;
 
 -- name: item_keys_in_use
 SELECT key_hash FROM items WHERE key_hash IN (:hashes);
 
 -- name: item_count_open_of_client
 SELECT count(*) FROM items WHERE client_id = :token AND settled_at IS NULL;
+
+-- name: item_prolong_behind
+UPDATE items SET expires_at = CASE WHEN deadline < :until THEN deadline ELSE :until END
+WHERE lane_id = :lane AND settled_at IS NULL AND id != :turn AND expires_at < :until;
 
 -- name: item_list_caused
 SELECT id FROM items WHERE cause_id = :turn ORDER BY id;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "access/workspace.h"
 #include "base/clock.h"
 #include "ledger/event.h"
 #include "queue/item_codes.h"
@@ -35,11 +36,13 @@ static const struct record_table lanes = {"lanes", (const struct record_column[]
     COLUMN(due_at, "due_at", RECORD_NULLABLE | SAVE_SERIAL),
     COLUMN(held_by, "held_by", RECORD_NULLABLE | SAVE_SERIAL),
     COLUMN(held_until, "held_until", RECORD_NULLABLE | SAVE_SERIAL),
+    COLUMN(held_for, "held_for", RECORD_NULLABLE | SAVE_SERIAL),
     COLUMN(pinned, "pinned_id", RECORD_NULLABLE | SAVE_SERIAL),
     COLUMN(delayed, "delayed", SAVE_SERIAL),
     COLUMN(group, "group_id", RECORD_NULLABLE | SAVE_SERIAL),
     COLUMN(regroup_at, "regroup_at", RECORD_NULLABLE | SAVE_SERIAL),
     COLUMN(has_memory, "has_memory", SAVE_SERIAL),
+    COLUMN(active, "active", SAVE_SERIAL),
     {0},
 }};
 /* clang-format on */
@@ -64,6 +67,12 @@ struct lane *lane_get(struct txn *txn, int64_t id)
     return lane;
 }
 
+/* A mailbox's or a conversation's row has the name too. */
+int64_t lane_bytes(const char *name)
+{
+    return USAGE_ROW + 2 * (int64_t)strlen(name);
+}
+
 struct lane *lane_create(struct txn *txn, int64_t workspace, const char *name, bool serial)
 {
     struct lane *lane = remember(txn, txn_next(txn, COUNTER_LAST_LANE));
@@ -72,7 +81,7 @@ struct lane *lane_create(struct txn *txn, int64_t workspace, const char *name, b
     lane->serial = serial;
     lane->touched_at = txn->now;
     record_insert(txn->store, &lanes, lane);
-    txn_charge(txn, workspace, USAGE_ROW);
+    txn_charge(txn, workspace, lane_bytes(name));
     return lane;
 }
 
@@ -219,6 +228,14 @@ static int64_t next_regrouping(struct txn *txn, const struct lane *lane)
                          lane->group ? lane->held_until : 0);
 }
 
+static void count_activity(struct txn *txn, struct lane *lane)
+{
+    const bool active = lane->leased > 0 || lane_is_ready(lane);
+    if (active != lane->active)
+        workspace_count_conversations(txn, lane->workspace, active ? 1 : -1);
+    lane->active = active;
+}
+
 void lane_reschedule(struct txn *txn, struct lane *lane)
 {
     lane_reschedule_for(txn, lane, NULL);
@@ -229,6 +246,8 @@ void lane_reschedule_for(struct txn *txn, struct lane *lane, const struct lane_f
     lane_mark(txn, lane);
     if (lane->leased == 0 && lane->held_until <= txn->now)
         lane->held_until = 0;
+    if (!lane->held_until || lane->leased > 0)
+        lane->held_for = 0;
     const bool was_ready = lane_is_ready(lane);
     const char *group = take_place(txn, lane, first);
     if (lane->due_at && lane->due_at <= txn->now)
@@ -239,6 +258,7 @@ void lane_reschedule_for(struct txn *txn, struct lane *lane, const struct lane_f
     else if (!lane->held_until)
         leave_group(txn, lane, was_ready);
     lane->regroup_at = next_regrouping(txn, lane);
+    count_activity(txn, lane);
 }
 
 void lane_count_hold(struct txn *txn, struct lane *lane, const char *queue, const char *group)
@@ -319,6 +339,14 @@ struct store_ids lane_list_uncounted_holders(struct txn *txn, int64_t workspace)
                      ARGS(ARG_INT("workspace", workspace), ARG_INT("now", txn->now)));
 }
 
+int64_t lane_count_held_for(struct txn *txn, int64_t client, const struct lane *except)
+{
+    lane_flush(txn);
+    return store_number(
+        txn->store, &sql_lane_count_held_for,
+        ARGS(ARG_INT("client", client), ARG_INT("now", txn->now), ARG_INT("except", except->id)));
+}
+
 struct store_ids lane_list_active(struct txn *txn, int64_t workspace, int64_t after, int64_t limit)
 {
     lane_flush(txn);
@@ -329,11 +357,24 @@ struct store_ids lane_list_active(struct txn *txn, int64_t workspace, int64_t af
 
 void lane_set_aside(struct txn *txn, struct lane *lane, int64_t quiet_since)
 {
+    const bool waits =
+        lane->serial && clock_earlier(lane->due_at, lane->regroup_at) > txn->now && !lane->active;
     /* The job's copy must show it too: an outcome may yet be mailed here before the job ends. */
-    if (lane_is_empty(lane) && lane->held_until <= txn->now && !lane->changed &&
+    if ((lane_is_empty(lane) || waits) && lane->held_until <= txn->now && !lane->changed &&
         store_change(txn->store, &sql_lane_set_aside,
                      ARGS(ARG_INT("id", lane->id), ARG_INT("quiet_since", quiet_since))))
         lane->idle_since = quiet_since;
+}
+
+bool lane_bring_back(struct txn *txn, int64_t workspace, int64_t limit)
+{
+    lane_flush(txn);
+    const struct store_ids ids = store_ids(
+        txn->store, txn->arena, &sql_lane_list_to_bring_back,
+        ARGS(ARG_INT("workspace", workspace), ARG_INT("now", txn->now), ARG_INT("limit", limit)));
+    for (size_t i = 0; i < ids.count; i++)
+        lane_mark(txn, lane_get(txn, ids.at[i]));
+    return (int64_t)ids.count == limit;
 }
 
 struct store_ids lane_list_unused(struct txn *txn, int64_t workspace, int64_t before, int64_t after,
@@ -348,6 +389,6 @@ struct store_ids lane_list_unused(struct txn *txn, int64_t workspace, int64_t be
 void lane_delete(struct txn *txn, const struct lane *lane)
 {
     store_run(txn->store, &sql_lane_delete, ARGS(ARG_INT("id", lane->id)));
-    txn_charge(txn, lane->workspace, -USAGE_ROW);
+    txn_charge(txn, lane->workspace, -lane_bytes(lane->name));
     txn_note_erasure(txn);
 }

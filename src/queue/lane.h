@@ -20,11 +20,11 @@ struct lane {
     const char *queue;
     int64_t rank;
     int64_t due_at;
-    int64_t held_by, held_until;
+    int64_t held_by, held_until, held_for;
     int64_t pinned;
     int64_t delayed;
     int64_t group, regroup_at;
-    bool has_memory;
+    bool has_memory, active;
 
     int64_t first_untimed; /* no column: its oldest item that can go now, or 0 if that is unknown */
     bool changed;
@@ -96,16 +96,26 @@ struct store_ids lane_list_ready_ungrouped(struct txn *txn, int64_t workspace, c
 /* The turns that hold a conversation in the workspace, and that no group counts. */
 struct store_ids lane_list_uncounted_holders(struct txn *txn, int64_t workspace);
 
+/* How many conversations other than `except` a cancelled turn of that client still holds. */
+int64_t lane_count_held_for(struct txn *txn, int64_t client, const struct lane *except);
+
 /* A workspace's lanes that the sweep has not set aside, in order of id. */
 struct store_ids lane_list_active(struct txn *txn, int64_t workspace, int64_t after, int64_t limit);
 
-/* Sets an empty lane aside, unless it is held or has been used since `quiet_since`. Any use brings
- * it back. */
+/* Sets aside a lane that is empty, or a conversation whose turns all wait for a time or a person,
+ * unless it is held or has been used since `quiet_since`. Any use brings it back. */
 void lane_set_aside(struct txn *txn, struct lane *lane, int64_t quiet_since);
 
-/* Those unused since `before` and without even a settled item, in order of id. */
+/* Brings back up to `limit` conversations whose time has come, or that were set aside while the
+ * clock was ahead. Returns whether there may be more. */
+bool lane_bring_back(struct txn *txn, int64_t workspace, int64_t limit);
+
+/* Those unused since `before`, without a memory or even a settled item, in order of id. */
 struct store_ids lane_list_unused(struct txn *txn, int64_t workspace, int64_t before, int64_t after,
                                   int64_t limit);
+/* What a lane of that name counts for towards a quota. */
+int64_t lane_bytes(const char *name);
+
 void lane_delete(struct txn *txn, const struct lane *lane);
 
 #endif

@@ -59,6 +59,9 @@ WHERE workspace_id = :workspace AND idle_since IS NULL AND serial = 1 AND group_
   AND (leased > 0 OR held_until > :now)
 ORDER BY id;
 
+-- name: lane_count_held_for
+SELECT count(*) FROM lanes WHERE held_for = :client AND held_until > :now AND id != :except;
+
 -- name: lane_list_active
 SELECT id FROM lanes WHERE workspace_id = :workspace AND idle_since IS NULL AND id > :after
 ORDER BY id LIMIT :limit;
@@ -66,9 +69,20 @@ ORDER BY id LIMIT :limit;
 -- name: lane_set_aside
 UPDATE lanes SET idle_since = touched_at WHERE id = :id AND touched_at <= :quiet_since;
 
+-- The + keeps SQLite from reading all the conversations that wait.
+-- name: lane_list_to_bring_back
+SELECT id FROM lanes
+WHERE workspace_id = :workspace AND idle_since IS NOT NULL AND rank IS NOT NULL AND due_at <= :now
+UNION ALL
+SELECT id FROM lanes WHERE workspace_id = :workspace AND regroup_at <= :now AND +idle_since > 0
+UNION ALL
+SELECT id FROM lanes WHERE workspace_id = :workspace AND idle_since > :now AND timed > 0
+LIMIT :limit;
+
 -- name: lane_list_unused
 SELECT id FROM lanes
-WHERE workspace_id = :workspace AND idle_since <= :before AND id > :after
+WHERE workspace_id = :workspace AND has_memory = 0 AND idle_since <= :before AND rank IS NULL
+  AND id > :after
   AND NOT EXISTS (SELECT 1 FROM items WHERE lane_id = lanes.id AND settled_at IS NOT NULL)
 ORDER BY id LIMIT :limit;
 

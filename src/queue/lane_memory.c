@@ -1,5 +1,7 @@
 #include "queue/lane_memory.h"
 
+#include "ledger/event.h"
+#include "queue/item_codes.h"
 #include "queue/lane_memory.sql.h"
 
 struct bytes lane_memory_get(struct txn *txn, const struct lane *lane, const char *queue)
@@ -31,4 +33,25 @@ void lane_memory_erase(struct txn *txn, struct lane *lane)
                ARGS(ARG_INT("lane", lane->id)));
     lane->has_memory = false;
     txn_note_erasure(txn);
+}
+
+struct store_ids lane_memory_list_idle(struct txn *txn, int64_t workspace, int64_t *since,
+                                       int64_t before, int64_t limit)
+{
+    lane_flush(txn);
+    return store_ids_since(txn->store, txn->arena, &sql_lane_memory_list_idle,
+                           ARGS(ARG_INT("workspace", workspace), ARG_INT("since", *since),
+                                ARG_INT("before", before), ARG_INT("limit", limit)),
+                           since);
+}
+
+void lane_memory_expire(struct txn *txn, struct lane *lane)
+{
+    lane_memory_erase(txn, lane);
+    store_run(txn->store, &sql_lane_memory_note_none, ARGS(ARG_INT("lane", lane->id)));
+    txn->changes.of[COUNTER_CONVERSATIONS_EXPIRED]++;
+    event_append(txn, (struct event){.workspace = lane->workspace,
+                                     .type = EVENT_CONVERSATION_EXPIRED,
+                                     .lane = lane->name,
+                                     .queue = lane->queue});
 }

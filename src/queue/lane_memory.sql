@@ -9,3 +9,15 @@ DELETE FROM memories WHERE lane_id = :lane AND queue = :queue RETURNING length(b
 
 -- name: lane_memory_erase
 DELETE FROM memories WHERE lane_id = :lane RETURNING length(body) AS bytes;
+
+-- name: lane_memory_list_idle
+SELECT id, idle_since AS since FROM lanes
+WHERE workspace_id = :workspace AND has_memory = 1 AND idle_since BETWEEN :since AND :before
+  AND rank IS NULL
+  AND NOT EXISTS (SELECT 1 FROM items
+                  WHERE lane_id = lanes.id AND settled_at IS NOT NULL AND state = $DEAD
+                    AND dead_letter_id IS NOT NULL)
+ORDER BY idle_since LIMIT :limit;
+
+-- name: lane_memory_note_none
+UPDATE lanes SET has_memory = 0 WHERE id = :lane;

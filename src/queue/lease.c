@@ -95,12 +95,9 @@ enum result lease_extend(struct txn *txn, struct item *item, int64_t nonce, int6
     return verdict;
 }
 
-/* A lease that a release before format 2 gave has no length. */
 static int64_t renewed_end(const struct txn *txn, const struct item *turn, int64_t end)
 {
-    const int64_t length =
-        turn->lease_length ? turn->lease_length : txn->settings->coordinator_lease;
-    return end > txn->now + length ? end : txn->now + length;
+    return end > txn->now + turn->lease_length ? end : txn->now + turn->lease_length;
 }
 
 void lease_renew(struct txn *txn, struct item *turn)
@@ -125,12 +122,20 @@ static int64_t due_after(const struct txn *txn, int64_t delay)
     return delay > 0 ? txn->now + delay : 0;
 }
 
+static void make_time_for(struct txn *txn, struct item *item, int64_t delay)
+{
+    if (item->kind == ITEM_TURN && due_after(txn, delay) >= item->expires_at)
+        move_prolong(txn, item, txn->now + delay);
+}
+
 enum result lease_release(struct txn *txn, struct item *item, int64_t nonce, int64_t delay)
 {
     const enum result verdict = lease_check(txn, item, nonce);
-    if (verdict == RESULT_OK)
-        move_item(txn, item, MOVE_RELEASE, due_after(txn, delay));
-    return verdict;
+    if (verdict != RESULT_OK)
+        return verdict;
+    make_time_for(txn, item, delay);
+    move_item(txn, item, MOVE_RELEASE, due_after(txn, delay));
+    return RESULT_OK;
 }
 
 /* Doubles with each attempt. Up to a fifth is taken off, so that items that failed together do
@@ -155,6 +160,7 @@ enum result lease_fail(struct txn *txn, struct item *item, int64_t nonce,
     const int64_t attempts = item->attempts + (item->state == ITEM_LEASED);
     const int64_t delay = failure->delay >= 0 ? failure->delay : backoff(txn, attempts);
     item->error = bytes_cut(failure->error, BOUNDS_ERROR_BYTES);
+    make_time_for(txn, item, failure->delay);
     move_item(txn, item, MOVE_FAIL, due_after(txn, delay));
     failure_record(txn, item);
     if (!failure->retry || (item->max_attempts > 0 && attempts >= item->max_attempts))

@@ -65,6 +65,7 @@ static const struct transition {
 
 static void log_event(struct txn *txn, struct item *item, enum event_type type, int64_t attempt)
 {
+    item->history_bytes += item_event_bytes(item);
     item->last_event = event_append(txn, (struct event){.workspace = item->lane->workspace,
                                                         .type = type,
                                                         .item = item->id,
@@ -90,8 +91,7 @@ static void change_depths(struct txn *txn, const struct item *item, int queued, 
     }
     if (queued + leased != 0)
         turn_queue_count(txn, lane->workspace, item->queue, queued + leased);
-    if (was_empty != lane_is_empty(lane))
-        workspace_count_conversations(txn, lane->workspace, was_empty ? 1 : -1);
+    txn->changes.of[COUNTER_ACTIVE_CONVERSATIONS] += was_empty - lane_is_empty(lane);
 }
 
 /* `due_at` is 0 for an item that ends, so `timed` counts only open ones. */
@@ -151,7 +151,9 @@ static void end_lease(struct txn *txn, const struct item *item, enum move move)
     if (lane->attended_at < ended_at)
         lane->attended_at = ended_at;
     /* The holder of a cancelled turn does not know it yet, and may still be at work. */
-    if (move != MOVE_CANCEL)
+    if (move == MOVE_CANCEL)
+        lane->held_for = item->client;
+    else
         lane->held_until = 0;
 }
 
@@ -275,6 +277,29 @@ void move_rewind(struct txn *txn, struct item *item, int64_t rewound)
     const int64_t due_at = item->due_at + item->rewound - rewound;
     item->rewound = rewound;
     retime(txn, item, due_at);
+}
+
+void move_prolong(struct txn *txn, struct item *turn, int64_t from)
+{
+    const struct workspace workspace = workspace_get(txn, turn->workspace);
+    const int64_t until = from + workspace_window(&workspace);
+    const int64_t own = clock_earlier(until, turn->deadline);
+    if (own > turn->expires_at) {
+        turn->expires_at = own;
+        item_save(txn, turn);
+    }
+    /* Those behind it cannot run before it has expired, either. */
+    if (turn->lane->queued + turn->lane->leased > 1)
+        item_prolong_behind(txn, turn, turn->expires_at + workspace_window(&workspace));
+}
+
+int64_t move_expiry_in_line(struct txn *txn, const struct workspace *workspace,
+                            const struct lane *lane)
+{
+    struct item ahead;
+    const bool has_waited = lane->pinned && item_get(txn, lane->pinned, &ahead);
+    return workspace_expiry(
+        workspace, has_waited && ahead.expires_at > txn->now ? ahead.expires_at : txn->now, 0);
 }
 
 void move_note(struct txn *txn, struct item *item, enum event_type type)

@@ -2,6 +2,7 @@
 #ifndef RESTANTE_QUEUE_MOVE_H
 #define RESTANTE_QUEUE_MOVE_H
 
+#include "access/workspace.h"
 #include "ledger/event.h"
 #include "queue/item.h"
 
@@ -33,6 +34,14 @@ void move_retime(struct txn *txn, struct item *item, int64_t due_at);
 
 /* Ends its lease or delay that much earlier than was first set. See rewind.h. */
 void move_rewind(struct txn *txn, struct item *item, int64_t rewound);
+
+/* Waiting uses up no turn's time: this one gets a whole retention window from then, and those
+ * behind it one more, as far as their deadlines allow. */
+void move_prolong(struct txn *txn, struct item *turn, int64_t from);
+
+/* When an item that gets in line now expires, unless it has a deadline. */
+int64_t move_expiry_in_line(struct txn *txn, const struct workspace *workspace,
+                            const struct lane *lane);
 
 /* Adds an event to the item's history without moving it, and saves it. */
 void move_note(struct txn *txn, struct item *item, enum event_type type);

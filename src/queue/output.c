@@ -1,6 +1,7 @@
 #include "queue/output.h"
 
 #include <inttypes.h>
+#include <sodium.h>
 
 #include "access/quota.h"
 #include "base/bounds.h"
@@ -11,6 +12,7 @@
 enum {
     PAGE_BYTES = 256 << 10,
     PAGE_CHUNKS = 2000,
+    CUT_FOR_GOOD = -1,
 };
 
 struct row {
@@ -35,6 +37,23 @@ static struct row last_row(struct txn *txn, const struct item *turn, int64_t thr
 int64_t output_count(struct txn *txn, const struct item *turn)
 {
     return last_row(txn, turn, INT64_MAX).count_after;
+}
+
+/* Above zero. */
+static int64_t fingerprint(struct bytes chunk)
+{
+    static const uint8_t key[crypto_shorthash_KEYBYTES];
+    uint8_t hash[crypto_shorthash_BYTES];
+    crypto_shorthash(hash, (const uint8_t *)chunk.data, chunk.size, key);
+    return (int64_t)hash[0] << 24 | hash[1] << 16 | hash[2] << 8 | hash[3] | 1;
+}
+
+void output_note_refusal(struct txn *txn, struct item *turn, struct bytes first_chunk)
+{
+    if (turn->output_cut)
+        return;
+    turn->output_cut = fingerprint(first_chunk);
+    item_save_open(txn, turn);
 }
 
 enum result output_append(struct txn *txn, struct item *turn, struct bytes_list chunks)
@@ -71,15 +90,23 @@ enum result output_append(struct txn *txn, struct item *turn, struct bytes_list 
     txn_mark(txn, turn->workspace, USAGE_HAS_CHUNK);
     buffer_free(&body);
     turn->output = ITEM_HAS_OUTPUT;
+    if (turn->output_cut)
+        turn->output_cut = turn->output_cut == fingerprint(chunks.at[0]) ? 0 : CUT_FOR_GOOD;
     return RESULT_OK;
 }
 
-void output_cut(struct txn *txn, const struct item *turn, int64_t count)
+static void keep_first(struct txn *txn, const struct item *turn, int64_t count)
 {
     if (turn->output == ITEM_HAS_OUTPUT &&
-        txn_delete(txn, turn->workspace, USAGE_SMALL_ROW, &sql_output_cut,
+        txn_delete(txn, turn->workspace, USAGE_SMALL_ROW, &sql_output_keep_first,
                    ARGS(ARG_INT("turn", turn->id), ARG_INT("count", count))) > 0)
         txn_note_erasure(txn);
+}
+
+void output_take_back(struct txn *txn, struct item *turn, int64_t count, bool is_cut)
+{
+    keep_first(txn, turn, count);
+    turn->output_cut = is_cut ? CUT_FOR_GOOD : 0;
 }
 
 /* Adds the chunks of the store's present row that come after the first `keep`, and returns its
@@ -135,7 +162,7 @@ struct store_ids output_list_written(struct txn *txn, int64_t log, int64_t after
 
 void output_note_end(struct txn *txn, const struct item *turn)
 {
-    if (turn->output == ITEM_HAS_OUTPUT &&
+    if (turn->output == ITEM_HAS_OUTPUT && turn->state != ITEM_DEAD &&
         (turn->state != ITEM_DONE || item_result(txn, turn).data))
         store_run(txn->store, &sql_output_note_end,
                   ARGS(ARG_INT("turn", turn->id), ARG_INT("workspace", turn->workspace),
@@ -155,7 +182,7 @@ void output_erase(struct txn *txn, struct item *turn)
 {
     if (turn->output != ITEM_HAS_OUTPUT)
         return;
-    output_cut(txn, turn, 0);
+    keep_first(txn, turn, 0);
     store_run(txn->store, &sql_output_forget_end, ARGS(ARG_INT("turn", turn->id)));
     turn->output = ITEM_OUTPUT_GONE;
 }

@@ -1,8 +1,8 @@
-/* What a turn has written so far: a list of chunks, which grows at its end and is cut from its end.
+/* What a turn has written so far: a list of chunks, which grows and is taken back at its end.
  *
  * Each write is one row, whose id is never used again. So the rows that are stored with an id up to
  * that of the last one a reader saw are exactly the part of its list that still holds, however many
- * cuts it missed. */
+ * resets it missed. */
 #ifndef RESTANTE_QUEUE_OUTPUT_H
 #define RESTANTE_QUEUE_OUTPUT_H
 
@@ -30,8 +30,13 @@ int64_t output_count(struct txn *txn, const struct item *turn);
 /* RESULT_TOO_LARGE, or a refusal of quota.h, if they do not fit. The caller saves the turn. */
 enum result output_append(struct txn *txn, struct item *turn, struct bytes_list chunks);
 
-/* Keeps the first `count`, which is what output_count() once gave. */
-void output_cut(struct txn *txn, const struct item *turn, int64_t count);
+/* The output counts as cut from now on, unless the next write begins with that chunk again. It
+ * saves the turn. */
+void output_note_refusal(struct txn *txn, struct item *turn, struct bytes first_chunk);
+
+/* Takes back all but the first `count`, which is what output_count() gave when the output was cut
+ * or not, as `is_cut` says. The caller saves the turn. */
+void output_take_back(struct txn *txn, struct item *turn, int64_t count, bool is_cut);
 
 /* What follows `cursor`, up to a bounded size. */
 struct output_page output_read(struct txn *txn, const struct item *turn,
@@ -41,7 +46,7 @@ struct output_page output_read(struct txn *txn, const struct item *turn,
 struct store_ids output_list_written(struct txn *txn, int64_t log, int64_t after);
 
 /* Starts the time for which an ended turn's output is kept. Output that stands in for a result
- * lasts as long as the turn. */
+ * lasts as long as the turn, and a dead turn's as long as its dead letter. */
 void output_note_end(struct txn *txn, const struct item *turn);
 
 /* Turns whose output has been kept long enough, oldest first. */

@@ -10,7 +10,7 @@ VALUES (:id, :workspace, :turn, :count_before, :count_after, :bytes_after, :body
 SELECT id, count_before, body FROM chunks WHERE item_id = :turn AND id >= :first
 ORDER BY id LIMIT :limit;
 
--- name: output_cut
+-- name: output_keep_first
 DELETE FROM chunks WHERE item_id = :turn AND count_after > :count RETURNING length(body) AS bytes;
 
 -- name: output_list_written

@@ -35,7 +35,7 @@ void overdue_item(struct txn *txn, struct item *item)
     if (item->expires_at <= txn->now)
         move_item(txn, item, MOVE_EXPIRE, 0);
     else if (item->suspended && item->due_at <= txn->now)
-        suspension_end(txn, item, SUSPENSION_TIMEOUT, (struct bytes){0}, NULL);
+        suspension_end(txn, item, (struct suspension_ending){.reason = SUSPENSION_TIMEOUT});
     else if (item->due_at && item->due_at <= txn->now)
         move_retime(txn, item, 0);
 }

@@ -485,3 +485,143 @@ CREATE VIEW workspace_usage (workspace_id, kind, bytes) AS
 UPDATE workspace_settings SET bytes = used.bytes
 FROM (SELECT workspace_id, sum(bytes) AS bytes FROM workspace_usage GROUP BY workspace_id) AS used
 WHERE used.workspace_id = workspace_settings.workspace_id;
+
+-- name: migration_3
+DROP VIEW workspace_usage;
+
+-- the token that sent or submitted it
+ALTER TABLE items RENAME COLUMN sender_token TO token_id;
+UPDATE items SET token_id = client_id WHERE client_id IS NOT NULL;
+-- what its events count for, which they do for as long as it is stored
+ALTER TABLE items ADD COLUMN history_bytes INTEGER NOT NULL DEFAULT 0;
+UPDATE items SET history_bytes = logged.bytes
+FROM (SELECT item_id, sum(64 + coalesce(length(CAST(lane AS BLOB)), 0) + coalesce(length(sender), 0)
+                          + coalesce(length(queue), 0) + coalesce(length(CAST(detail AS BLOB)), 0)) AS bytes
+      FROM audit_events WHERE item_id IS NOT NULL GROUP BY item_id) AS logged
+WHERE logged.item_id = items.id;
+-- the end of the TTL that a turn's submitter gave, past which no wait moves expires_at
+ALTER TABLE items ADD COLUMN deadline INTEGER;
+UPDATE items SET deadline = expires_at
+WHERE kind = 5 AND settled_at IS NULL AND expires_at - created_at < 86400000 * (
+    SELECT coalesce(message_retention_days, 30) FROM workspace_settings w
+    WHERE w.workspace_id = items.workspace_id);
+-- 0: no chunk was refused; -1: some are missing; else a hash of the refused one, which may yet come
+ALTER TABLE items ADD COLUMN output_cut INTEGER NOT NULL DEFAULT 0;
+-- Format 1 kept neither a lease's length nor who answered. Each gets the likeliest.
+UPDATE items SET lease_length = 60000 WHERE kind = 5 AND receipt IS NOT NULL AND lease_length IS NULL;
+UPDATE gates SET answerer_id = (
+    SELECT coalesce(max(CASE WHEN addresses != '*' AND (answered_by LIKE replace(addresses, '*', '%')
+                                  OR ' ' || addresses || ' ' LIKE '% ' || answered_by || ' %') THEN id END),
+                    min(id))
+    FROM tokens t
+    WHERE t.workspace_id = gates.workspace_id AND may_answer = 1 AND role != 3 AND created_at <= closed_at)
+WHERE answer IS NOT NULL AND answerer_id IS NULL;
+
+-- whether a client may see its prompt, and resume it
+ALTER TABLE suspensions ADD COLUMN for_client INTEGER NOT NULL DEFAULT 0;
+UPDATE suspensions SET for_client = 1
+WHERE question_id IS NULL AND (prompt IS NOT NULL OR item_id IN (SELECT item_id FROM tasks WHERE state = 6));
+-- whether some of the output before it is missing
+ALTER TABLE suspensions ADD COLUMN kept_is_cut INTEGER NOT NULL DEFAULT 0;
+UPDATE suspensions SET kept_chunks = 0, kept_is_cut = 1
+WHERE kept_chunks > 0 AND item_id IN (SELECT id FROM items WHERE output = 2);
+-- the role and the token of whoever resumed it or answered
+ALTER TABLE suspensions ADD COLUMN resumer_role INTEGER;
+ALTER TABLE suspensions ADD COLUMN resumer_id INTEGER;
+UPDATE suspensions SET resumer_role = t.role, resumer_id = t.id
+FROM gates g JOIN tokens t ON t.id = g.answerer_id
+WHERE reason = 1 AND g.question_id = suspensions.question_id;
+-- A dead letter keeps its output, for its replay.
+DELETE FROM output_ends WHERE item_id IN (SELECT item_id FROM dead_letters);
+
+CREATE TABLE keys_of_resumes (
+    item_id INTEGER NOT NULL,
+    by_client INTEGER NOT NULL, -- the keys of clients are apart from all others
+    idempotency_key BLOB NOT NULL,
+    PRIMARY KEY (item_id, by_client, idempotency_key)
+) STRICT, WITHOUT ROWID;
+INSERT INTO keys_of_resumes (item_id, by_client, idempotency_key)
+SELECT item_id, 0, idempotency_key FROM resume_keys
+UNION ALL SELECT item_id, 1, idempotency_key FROM resume_keys;
+DROP TABLE resume_keys;
+ALTER TABLE keys_of_resumes RENAME TO resume_keys;
+
+-- 0: a prompt that was not for a client, or its answer
+ALTER TABLE task_messages ADD COLUMN for_client INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE cards ADD COLUMN updated_at INTEGER NOT NULL DEFAULT 0;
+UPDATE cards SET updated_at = coalesce(
+    (SELECT max(touched_at) FROM queues q WHERE q.workspace_id = cards.workspace_id),
+    (SELECT max(created_at) FROM tokens), 0);
+
+-- of a turn: the end user, the group or the conversation that eviction holds to account for it
+ALTER TABLE dead_letters ADD COLUMN owner TEXT;
+UPDATE dead_letters SET owner = coalesce(
+    (SELECT coalesce(t.conversation_prefix, i.turn_group)
+     FROM items i LEFT JOIN tokens t ON t.id = i.client_id WHERE i.id = item_id), lane)
+WHERE is_turn = 1;
+CREATE INDEX dead_letters_by_owner ON dead_letters (workspace_id, owner) WHERE owner IS NOT NULL;
+CREATE INDEX dead_letters_by_item ON dead_letters (item_id);
+
+-- 1: a turn of it is ready or running, so that it counts in its workspace's active_conversations
+ALTER TABLE lanes ADD COLUMN active INTEGER NOT NULL DEFAULT 0;
+UPDATE lanes SET active = 1 WHERE rank IS NOT NULL AND (due_at IS NULL OR leased > 0);
+UPDATE workspace_settings SET active_conversations = (
+    SELECT count(*) FROM lanes l WHERE l.workspace_id = workspace_settings.workspace_id AND active = 1);
+-- the client whose cancelled turn holds it
+ALTER TABLE lanes ADD COLUMN held_for INTEGER;
+UPDATE lanes SET held_for = (SELECT client_id FROM items WHERE items.id = held_by)
+WHERE leased = 0 AND held_until IS NOT NULL;
+CREATE INDEX lanes_held_for_clients ON lanes (held_for, held_until) WHERE held_for IS NOT NULL;
+-- Of those that the sweep has set aside: the conversations whose turns all wait, and the empty lanes.
+CREATE INDEX lanes_waiting ON lanes (workspace_id, due_at) WHERE idle_since IS NOT NULL AND rank IS NOT NULL;
+CREATE INDEX lanes_unused ON lanes (workspace_id, has_memory, idle_since)
+    WHERE idle_since IS NOT NULL AND rank IS NULL;
+
+-- how long an idle conversation keeps its memory; NULL: until it is deleted
+ALTER TABLE workspace_settings ADD COLUMN conversation_retention_days INTEGER
+    CHECK (conversation_retention_days BETWEEN 1 AND 3650);
+UPDATE workspace_settings SET conversation_retention_days = message_retention_days;
+
+CREATE VIEW workspace_usage (workspace_id, kind, bytes) AS
+    -- A row for each thing that counts towards a quota: its users' data and names, and a fixed share.
+    SELECT workspace_id, 'items', 256 + history_bytes + coalesce(length(idempotency_key), 0)
+           + coalesce(length(error), 0) + coalesce(length(CAST(choices AS BLOB)), 0)
+           + coalesce(length(CAST(turn_group AS BLOB)), 0) + coalesce(length(queue), 0)
+           + coalesce(length(sender), 0) + coalesce(length(reply_to), 0)
+           + coalesce(length(in_reply_to), 0) + coalesce(length(team), 0) FROM items
+    UNION ALL SELECT coalesce((SELECT workspace_id FROM items WHERE id = item_id),
+                              (SELECT workspace_id FROM items WHERE origin_id = item_id LIMIT 1)),
+                     'payloads', length(body) FROM payloads
+    UNION ALL SELECT workspace_id, 'results', length(body) FROM results JOIN items i ON i.id = item_id
+    UNION ALL SELECT workspace_id, 'failures', length(f.error) FROM failures f JOIN items i ON i.id = item_id
+    UNION ALL SELECT i.workspace_id, 'chunks', 64 + length(body) FROM chunks JOIN items i ON i.id = item_id
+    UNION ALL SELECT workspace_id, 'suspensions', coalesce(length(checkpoint), 0)
+                     + coalesce(length(prompt), 0) + coalesce(length(payload), 0)
+                     + coalesce(length(CAST(s.choices AS BLOB)), 0)
+              FROM suspensions s JOIN items i ON i.id = item_id
+    UNION ALL SELECT workspace_id, 'resume_keys', 64 + length(k.idempotency_key)
+              FROM resume_keys k JOIN items i ON i.id = item_id
+    UNION ALL SELECT workspace_id, 'fanouts', length(reached) + length(missed)
+              FROM fanouts JOIN items i ON i.id = item_id
+    UNION ALL SELECT workspace_id, 'gates', coalesce(length(answer), 0) FROM gates
+    UNION ALL SELECT workspace_id, 'lanes', 256 + 2 * length(CAST(name AS BLOB)) FROM lanes
+    UNION ALL SELECT workspace_id, 'memories', 64 + length(body)
+              FROM memories JOIN lanes l ON l.id = lane_id
+    UNION ALL SELECT workspace_id, 'queues', 256 FROM queues
+    UNION ALL SELECT workspace_id, 'cards', 64 + length(body) FROM cards
+    UNION ALL SELECT workspace_id, 'tasks', 256 + 2 * length(CAST(conversation AS BLOB)) FROM tasks
+    UNION ALL SELECT workspace_id, 'task_messages', 64 + length(body)
+              FROM task_messages JOIN items i ON i.id = item_id
+    UNION ALL SELECT workspace_id, 'teams', 256 FROM teams
+    UNION ALL SELECT workspace_id, 'team_members', 64 + length(member) FROM team_members
+    UNION ALL SELECT workspace_id, 'sessions', 256 + length(queues) FROM sessions
+    UNION ALL SELECT workspace_id, 'tokens', 256 + length(addresses) + length(queues)
+                     + coalesce(length(CAST(conversations AS BLOB)), 0) FROM tokens
+    UNION ALL SELECT workspace_id, 'audit_events', 64 FROM audit_events WHERE item_id IS NULL;
+
+UPDATE workspace_settings SET bytes = used.bytes
+FROM (SELECT workspace_id, sum(bytes) AS bytes FROM (
+          SELECT workspace_id, bytes FROM workspace_usage
+          UNION ALL SELECT workspace_id, 0 FROM workspace_settings) AS everyone
+      GROUP BY workspace_id) AS used
+WHERE used.workspace_id = workspace_settings.workspace_id;

@@ -25,10 +25,15 @@ static const struct record_table tasks = {"tasks", (const struct record_column[]
 }};
 /* clang-format on */
 
+int64_t task_bytes(const char *conversation)
+{
+    return USAGE_ROW + 2 * (int64_t)bytes_of(conversation).size;
+}
+
 void task_insert(struct txn *txn, const struct task *task)
 {
     record_insert(txn->store, &tasks, task);
-    txn_charge(txn, task->workspace, USAGE_ROW);
+    txn_charge(txn, task->workspace, task_bytes(task->conversation));
 }
 
 struct task task_get(struct txn *txn, int64_t turn)
@@ -58,15 +63,16 @@ void task_add_message(struct txn *txn, int64_t workspace, int64_t turn, struct t
 {
     store_run(txn->store, &sql_task_add_message,
               ARGS(ARG_INT("turn", turn), ARG_INT("number", message.number),
-                   ARG_BYTES("body", message.json)));
+                   ARG_BYTES("body", message.json), ARG_INT("for_client", message.for_client)));
     txn_charge(txn, workspace, USAGE_SMALL_ROW + (int64_t)message.json.size);
 }
 
-struct task_history task_history(struct txn *txn, int64_t turn, int64_t most)
+struct task_history task_history(struct txn *txn, int64_t turn, int64_t most, bool for_client)
 {
     struct task_history history = {0};
-    STORE_EACH (txn->store, &sql_task_history,
-                ARGS(ARG_INT("turn", turn), ARG_INT("limit", most))) {
+    STORE_EACH (
+        txn->store, &sql_task_history,
+        ARGS(ARG_INT("turn", turn), ARG_INT("for_client", for_client), ARG_INT("limit", most))) {
         struct task_message message = {.number = store_int(txn->store, "number")};
         message.json = store_bytes(txn->store, txn->arena, "body");
         if (history.bytes + message.json.size > HISTORY_BYTES)

@@ -28,6 +28,7 @@ struct task {
 struct task_message {
     int64_t number;
     struct bytes json;
+    bool for_client;
 };
 
 struct task_history {
@@ -82,6 +83,9 @@ static inline bool task_is_at_rest(enum task_state state)
     return task_has_ended(state) || state == TASK_INPUT_REQUIRED;
 }
 
+/* What its row counts for towards a quota. */
+int64_t task_bytes(const char *conversation);
+
 void task_insert(struct txn *txn, const struct task *task);
 struct task task_get(struct txn *txn, int64_t turn);
 
@@ -92,8 +96,8 @@ void task_note_replay(struct txn *txn, int64_t turn);
 void task_add_message(struct txn *txn, int64_t workspace, int64_t turn,
                       struct task_message message);
 
-/* The newest `most`, or fewer if they are large. */
-struct task_history task_history(struct txn *txn, int64_t turn, int64_t most);
+/* The newest `most`, or fewer if they are large; for a client, of those that it may see. */
+struct task_history task_history(struct txn *txn, int64_t turn, int64_t most, bool for_client);
 
 /* Absent if there is none of that number, or it is erased. */
 struct bytes task_message(struct txn *txn, int64_t turn, int64_t number);

@@ -19,7 +19,11 @@ UNION ALL
 SELECT 'lane ' || name || CASE WHEN serial = 1 AND leased > 1 THEN ' has several turns running'
                                ELSE ' has unfinished items but is not scheduled' END
 FROM lanes
-WHERE queued + leased > 0 AND (idle_since IS NOT NULL OR (serial = 1 AND (rank IS NULL OR leased > 1)))
+WHERE queued + leased > 0
+  AND ((idle_since IS NOT NULL AND (serial = 0 OR active = 1)) OR (serial = 1 AND (rank IS NULL OR leased > 1)))
+UNION ALL
+SELECT 'lane ' || name || ' is counted as active wrongly' FROM lanes
+WHERE (active = 1) != (rank IS NOT NULL AND (due_at IS NULL OR leased > 0))
 LIMIT 20;
 
 -- name: check_queues
@@ -70,7 +74,7 @@ SELECT 'workspace ' || name || ' counts ' || active_conversations || ' active co
        || dead_turns || ' dead turns, but has ' || has_active || ' and ' || has_dead
 FROM (SELECT name, active_conversations, dead_turns,
              (SELECT count(*) FROM lanes
-              WHERE workspace_id = w.workspace_id AND serial = 1 AND queued + leased > 0) AS has_active,
+              WHERE workspace_id = w.workspace_id AND active = 1) AS has_active,
              (SELECT count(*) FROM dead_letters
               WHERE workspace_id = w.workspace_id AND is_turn = 1) AS has_dead
       FROM workspace_settings w) AS counted

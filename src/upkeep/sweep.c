@@ -1,6 +1,7 @@
 #include "upkeep/sweep.h"
 
 #include "access/freeze.h"
+#include "base/clock.h"
 #include "base/memory.h"
 #include "coordinator/conversation.h"
 #include "coordinator/deletion.h"
@@ -14,6 +15,7 @@
 #include "mailbox/presence.h"
 #include "mailbox/purge.h"
 #include "mailbox/session.h"
+#include "queue/lane_memory.h"
 #include "queue/output.h"
 #include "queue/overdue.h"
 #include "queue/rewind.h"
@@ -79,6 +81,11 @@ static bool expire_gates(const struct step *step)
     return (int64_t)ids.count == limit;
 }
 
+static bool bring_back_lanes(const struct step *step)
+{
+    return lane_bring_back(step->txn, step->workspace, ROWS_IN_A_STEP);
+}
+
 static void tend_lane(struct txn *txn, struct lane *lane)
 {
     if (rewind_lane(txn, lane) && !lane->serial)
@@ -133,6 +140,8 @@ static bool purge_output(const struct step *step)
 {
     struct txn *txn = step->txn;
     const int64_t limit = reach(step, PURGES_IN_A_STEP);
+    if (txn->settings->coordinator_output < 0)
+        return false;
     const struct store_ids ids =
         output_list_old(txn, step->workspace, &step->progress->cursor, limit);
     for (size_t i = step->progress->skipped; i < ids.count; i++) {
@@ -165,6 +174,23 @@ static bool purge_records(const struct step *step)
                token_purge(step->txn, step->workspace, step->before, ROWS_IN_A_STEP) +
                turn_queue_purge(step->txn, step->workspace, step->before, ROWS_IN_A_STEP) >=
            ROWS_IN_A_STEP;
+}
+
+static bool expire_conversations(const struct step *step)
+{
+    struct txn *txn = step->txn;
+    const int64_t days = workspace_get(txn, step->workspace).conversation_days;
+    if (!days)
+        return false;
+    const struct store_ids ids =
+        lane_memory_list_idle(txn, step->workspace, &step->progress->cursor,
+                              txn->now - days * CLOCK_DAY, PURGES_IN_A_STEP);
+    for (size_t i = 0; i < ids.count; i++) {
+        lane_memory_expire(txn, lane_get(txn, ids.at[i]));
+        if (txn_step_is_full(txn))
+            return true;
+    }
+    return ids.count == PURGES_IN_A_STEP;
 }
 
 static bool purge_lanes(const struct step *step)
@@ -226,11 +252,13 @@ static const struct stage {
 } stages[] = {
     {.run = expire_items, .in_each_workspace = true, .skips_rows = true},
     {.run = expire_gates, .in_each_workspace = true, .skips_rows = true},
+    {.run = bring_back_lanes, .in_each_workspace = true},
     {.run = tend_lanes, .in_each_workspace = true, .skips_rows = true},
     {.run = purge_output, .in_each_workspace = true, .purges = true, .skips_rows = true},
     {.run = purge_items, .in_each_workspace = true, .purges = true, .skips_rows = true},
     {.run = purge_events, .in_each_workspace = true, .purges = true},
     {.run = purge_records, .in_each_workspace = true, .purges = true},
+    {.run = expire_conversations, .in_each_workspace = true, .purges = true},
     {.run = purge_lanes, .in_each_workspace = true, .purges = true},
     {.run = finish_deletion, .in_each_workspace = true},
     {.run = wipe_log},

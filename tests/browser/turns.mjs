@@ -74,7 +74,8 @@ suite(
       await page.getByRole('combobox', { name: 'Reply' }).selectOption('not now');
       await confirm(page, 'Resume');
       const [resumed] = await claim(agent);
-      assert.deepEqual(resumed.resumed, { reason: 'resumed', payload: 'not now' });
+      const by = { role: 'eddi-admin', tokenId: 'tok-1' };
+      assert.deepEqual(resumed.resumed, { reason: 'resumed', payload: 'not now', by });
 
       const { questionId } = await settle(agent, resumed, 'suspend', {
         ...terms,

@@ -104,6 +104,8 @@ static void the_reserve_holds_and_the_operator_recovers_with_no_restart(UNIT_STA
     assert_true(sent > DISK_MEBIBYTES / 2);
     WAIT_UNTIL(api_metric(stack, "restante_refused_total{reason=\"disk_full\"}") == 1);
     assert_status(http_get(stack->nobody, "/readyz"), 200);
+    api_send(other, "task:2", "'%s'", scratch_repeat("x", 100000));
+    api_submit(api_workspace(stack), "chat", "1");
     results_cannot_take_the_last_of_the_reserve(other);
     assert_true(api_metric(stack, "restante_disk_full") == 1);
 

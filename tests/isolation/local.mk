@@ -4,6 +4,7 @@ libsupport_a_SOURCES += tests/isolation/bystander.c tests/isolation/bystander.h
 C_TESTS += tests/isolation/batches
 C_TESTS += tests/isolation/dead_letters
 C_TESTS += tests/isolation/quotas
+C_TESTS += tests/isolation/making_room
 C_TESTS += tests/isolation/memory
 C_TESTS += tests/isolation/teams
 C_TESTS += tests/isolation/disk

@@ -13,24 +13,28 @@ static struct world_item *with_entry(struct world *world, int64_t entry)
     return NULL;
 }
 
+bool admin_matches(const struct dead_letters_query *query, const struct world_item *item)
+{
+    const enum dead_letter_source source =
+        item->kind == ITEM_TURN ? DEAD_LETTER_TURNS : DEAD_LETTER_MESSAGES;
+    return item->entry && (query->source == source || query->source == DEAD_LETTER_ALL) &&
+           (!query->workspace || strcmp(query->workspace, world_space_names[item->space]) == 0) &&
+           (!query->conversation || strcmp(query->conversation, world_lane_names[item->lane]) == 0);
+}
+
 struct world_item *admin_next_entry(struct world *world, const struct dead_letters_query *query,
                                     int64_t after)
 {
     struct world_item *next = NULL;
     WORLD_EACH (world, item) {
-        const enum dead_letter_source source =
-            item->kind == ITEM_TURN ? DEAD_LETTER_TURNS : DEAD_LETTER_MESSAGES;
-        if (item->entry > after && (!next || item->entry < next->entry) &&
-            (query->source == source || query->source == DEAD_LETTER_ALL) &&
-            (!query->workspace || strcmp(query->workspace, world_space_names[item->space]) == 0) &&
-            (!query->conversation ||
-             strcmp(query->conversation, world_lane_names[item->lane]) == 0))
+        if (admin_matches(query, item) && item->entry > after &&
+            (!next || item->entry < next->entry))
             next = item;
     }
     return next;
 }
 
-enum result admin_rule_replay(struct world *world, int64_t entry)
+enum result admin_rule_replay(struct world *world, int64_t entry, bool fresh)
 {
     struct world_item *item = with_entry(world, entry);
     if (!item)
@@ -38,12 +42,13 @@ enum result admin_rule_replay(struct world *world, int64_t entry)
     world_expect(world, item->kind == ITEM_TURN ? EVENT_TURN_REPLAYED : EVENT_MESSAGE_REPLAYED,
                  item->id);
     world_requeue(world, item, 0);
-    item->entry = item->attempts = item->lease_length = 0;
-    item->expires_at = world_expiry(world, item->space, 0);
+    item->entry = item->attempts = item->lease_length = item->deadline = 0;
+    item->expires_at = world_expiry_in_line(world, item->space, item->lane);
     item->has_error = false;
-    item->output = ITEM_NO_OUTPUT;
-    item->chunks.count = 0;
-    item->suspension = (struct world_suspension){0};
+    if (fresh)
+        item->suspension = (struct world_suspension){0};
+    item->chunks.count = item->suspension.kept_chunks;
+    item->output = item->chunks.count > 0 ? ITEM_HAS_OUTPUT : ITEM_NO_OUTPUT;
     struct world_gate *gate = questions_gate(world, item);
     if (gate && !gate->answer && !gate->cancelled && !item->cause)
         *gate = (struct world_gate){.expires_at = item->expires_at};

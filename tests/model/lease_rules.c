@@ -90,8 +90,10 @@ enum result leases_rule_ack(struct world *world, const struct leases_request *re
         return RESULT_OK;
     item->ack_is_due = false;
     item->result = world_tag_of(request->result);
-    if (request->memory.data)
+    if (request->memory.data) {
         world_lane_of(world, item)->memory[item->queue] = world_tag_of(request->memory);
+        world_lane_of(world, item)->remembered_at = world->now;
+    }
     if (item->result)
         world_owe(world, item, (struct world_reply){0, ITEM_RESULT, item->lane, item->result});
     return mail_rule_send_all(world, &request->send, &reply->sent);
@@ -112,6 +114,12 @@ enum result leases_rule_extend(struct world *world, const struct leases_request 
     return RESULT_OK;
 }
 
+static void make_time_for(struct world *world, struct world_item *item, int64_t delay)
+{
+    if (item->kind == ITEM_TURN && delay > 0 && world->now + delay >= item->expires_at)
+        world_prolong(world, item, world->now + delay);
+}
+
 enum result leases_rule_release(struct world *world, const struct leases_request *request,
                                 const struct leases_reply *reply)
 {
@@ -120,6 +128,7 @@ enum result leases_rule_release(struct world *world, const struct leases_request
     CALL_TRY(leases_holder_of(world, request->receipt, true, &item));
     const bool is_turn = item->kind == ITEM_TURN;
     world_expect(world, is_turn ? EVENT_TURN_RELEASED : EVENT_MESSAGE_RELEASED, item->id);
+    make_time_for(world, item, request->delay);
     world_requeue(world, item, request->delay);
     item->receipt = 0;
     world->totals.of[COUNTER_RELEASED] += !is_turn;
@@ -137,6 +146,7 @@ enum result leases_rule_fail(struct world *world, const struct leases_request *r
     item->receipt = 0;
     item->has_error = true;
     const int64_t delay = request->failure.delay;
+    make_time_for(world, item, delay);
     world_requeue(world, item, delay >= 0 ? delay : WORLD_BACKOFF << (item->attempts - 1));
     if (!request->failure.retry || item->attempts >= item->max_attempts)
         world_end(world, item, ITEM_DEAD);

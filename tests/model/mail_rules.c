@@ -55,7 +55,8 @@ enum result mail_accept(struct world *world, const struct mail *mail,
         .tag = world_tag_of(mail->payload),
         .key = world_tag_of(mail->key),
         .due_at = mail->delay ? world->now + mail->delay : 0,
-        .expires_at = world_expiry(world, world->space, mail->ttl),
+        .expires_at =
+            mail->cause ? world->now + mail->ttl : world_expiry(world, world->space, mail->ttl),
         .cause = mail->cause,
         .has_choices = mail->choices.count > 0,
     };
@@ -72,7 +73,7 @@ enum result mail_accept(struct world *world, const struct mail *mail,
     world_follow(world);
     if (draft.lane >= WORLD_FIRST_TEAM && is_full(world, draft.lane))
         teams_drain(world, world->space, draft.lane);
-    if (is_full(world, draft.lane))
+    if (!mail->cause && is_full(world, draft.lane))
         return RESULT_OVER_CEILING;
     *message = post(world, draft);
     return RESULT_OK;

@@ -104,7 +104,7 @@ static void the_runs_meet_every_refusal_and_every_transition(UNIT_STATE)
             fail_msg("%s is too rare", result_code(refusals[i]));
     }
     for (enum event_type type = EVENT_MESSAGE_SENT; type <= EVENT_QUEUE_PAUSED; type++) {
-        if (reach.events[type] < 100)
+        if (reach.events[type] < (type == EVENT_CONVERSATION_EXPIRED ? 10 : 100))
             fail_msg("%s is too rare", event_type_name(type));
     }
     for (size_t reason = 0; reason < COUNT_OF(reach.resumed_claims); reason++)

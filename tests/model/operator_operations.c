@@ -61,9 +61,13 @@ static void set_retention(struct run *run)
     struct admin_request request = here(run);
     request.retention_days = draw_number("days", 3);
     request.max_bytes = -1;
+    request.conversation_days = draw_number("conversation-days+1", 4) - 1;
     struct world *world = run_job(run, &admin_put_workspace, &request, &(struct workspace){0});
-    world->spaces[world->space].window =
-        (request.retention_days ? request.retention_days : 30) * CLOCK_DAY;
+    struct world_space *space = &world->spaces[world->space];
+    if (request.retention_days || request.conversation_days < 0)
+        space->window = (request.retention_days ? request.retention_days : 30) * CLOCK_DAY;
+    if (request.conversation_days >= 0)
+        space->conversation_window = request.conversation_days * CLOCK_DAY;
     run_judge(run, RESULT_OK);
 }
 
@@ -107,13 +111,14 @@ static void set_freeze(struct run *run)
 
 static void act_on_entry(struct run *run)
 {
-    const bool replays = draw_flag("replay", 75);
+    const bool replays = draw_flag("replay", 75), fresh = draw_flag("fresh", 30);
     const int64_t entry = run->world.last_entry - draw_number("from-newest", 4);
     const struct id_text id = id_format(ID_DEAD_LETTER, entry);
     struct world *world =
         run_job(run, replays ? &dead_letters_replay : &dead_letters_discard,
-                &(struct dead_letters_request){id.text}, &(struct dead_letters_view){0});
-    run_judge(run, (replays ? admin_rule_replay : admin_rule_discard)(world, entry));
+                &(struct dead_letters_request){id.text, fresh}, &(struct dead_letters_view){0});
+    run_judge(run,
+              replays ? admin_rule_replay(world, entry, fresh) : admin_rule_discard(world, entry));
 }
 
 static struct dead_letters_query draw_filter(const struct run *run)
@@ -129,13 +134,21 @@ static struct dead_letters_query draw_filter(const struct run *run)
 static void act_on_entries(struct run *run)
 {
     const bool replays = draw_flag("replay", 70);
-    const struct dead_letters_query query = draw_filter(run);
+    struct dead_letters_query query = draw_filter(run);
+    query.fresh = draw_flag("fresh", 30);
     struct admin_count done;
     struct world *world =
         run_job(run, replays ? &dead_letters_replay_all : &dead_letters_discard_all, &query, &done);
     int64_t count = 0;
-    for (const struct world_item *item; (item = admin_next_entry(world, &query, 0)); count++)
-        (replays ? admin_rule_replay : admin_rule_discard)(world, item->entry);
+    WORLD_EACH (world, item) {
+        if (!admin_matches(&query, item))
+            continue;
+        count++;
+        if (replays)
+            admin_rule_replay(world, item->entry, query.fresh);
+        else
+            admin_rule_discard(world, item->entry);
+    }
     AGREE(done.count, count);
     run_judge(run, RESULT_OK);
 }

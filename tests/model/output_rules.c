@@ -81,7 +81,8 @@ enum result output_rule_read(struct world *world, struct output_reader *reader,
 bool output_may_purge(const struct world *world, const struct world_item *turn)
 {
     return !world->frozen && turn->output == ITEM_HAS_OUTPUT && !world_is_open(turn->state) &&
-           (turn->state != ITEM_DONE || turn->result) && turn->ended_at + CLOCK_DAY <= world->now;
+           turn->state != ITEM_DEAD && (turn->state != ITEM_DONE || turn->result) &&
+           turn->ended_at + CLOCK_DAY <= world->now;
 }
 
 void output_drop(struct world_item *turn)

@@ -104,7 +104,7 @@ void output_drop(struct world_item *turn);
 /* suspension_rules.c */
 enum result suspensions_rule_suspend(struct world *world, const struct suspending_request *request,
                                      const struct items_view *reply);
-enum result suspensions_rule_resume(struct world *world, int64_t id,
+enum result suspensions_rule_resume(struct world *world, int64_t id, bool by_client,
                                     const struct suspending_resume_request *request,
                                     const struct suspending_resumed *reply);
 /* False unless its time has passed or its question has closed. */
@@ -148,9 +148,11 @@ void leases_deliver(struct world *world, struct world_item *item, const struct c
 void leases_let_go(struct world *world, const char *receipt);
 
 /* admin_rules.c */
-enum result admin_rule_replay(struct world *world, int64_t entry);
+enum result admin_rule_replay(struct world *world, int64_t entry, bool fresh);
 enum result admin_rule_discard(struct world *world, int64_t entry);
 enum result admin_rule_empty(struct world *world, int lane, int64_t cancelled);
+bool admin_matches(const struct dead_letters_query *query, const struct world_item *item);
+
 /* The first entry after `after` that the query matches, or NULL. */
 struct world_item *admin_next_entry(struct world *world, const struct dead_letters_query *query,
                                     int64_t after);

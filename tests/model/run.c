@@ -45,12 +45,18 @@ void run_open(struct run *run, const char *path)
     settings->coordinator_max_dead_letters = WORLD_DEAD_TURNS;
     settings->coordinator_max_active_conversations = WORLD_ACTIVE_CONVERSATIONS;
     settings->coordinator_max_queued = WORLD_QUEUED_TURNS;
+    settings->coordinator_output = CLOCK_DAY;
     settings->client_max_turns = WORLD_CLIENT_TURNS;
     run->world.now = run->rig.now;
     for (int space = 0; space < WORLD_SPACES; space++) {
         run->agents[space] = rig_new_agent(&run->rig, world_space_names[space]);
         run->clients[space] = make_client(&run->rig, run->agents[space].text);
         run->world.spaces[space].window = 30 * CLOCK_DAY;
+        run->world.spaces[space].conversation_window = CLOCK_DAY;
+        rig_do(
+            &run->rig, NULL, &admin_put_workspace,
+            &(struct admin_request){.workspace = world_space_names[space], .conversation_days = 1},
+            &(struct workspace){0});
         for (int lane = 0; lane < WORLD_FIRST_CONVERSATION; lane++)
             run->world.spaces[space].lanes[lane].ceiling = WORLD_CEILING;
     }
@@ -199,7 +205,25 @@ static void follow_session_purges(struct run *run)
     }
 }
 
-/* A conversation goes some time after its last turn, and its memory with it. */
+static bool has_memory(const struct world_lane *lane)
+{
+    return lane->memory[0] || lane->memory[1];
+}
+
+static void follow_expiry(struct world *world, int space, struct world_lane *lane)
+{
+    const int64_t window = world->spaces[space].conversation_window;
+    REQUIRE(!world->frozen && window && lane->remembered_at + window <= world->now);
+    WORLD_EACH (world, turn) {
+        if (world_lane_of(world, turn) == lane)
+            REQUIRE(!world_is_open(turn->state) && !turn->entry);
+    }
+    lane->memory[0] = lane->memory[1] = 0;
+    world->totals.of[COUNTER_CONVERSATIONS_EXPIRED]++;
+}
+
+/* A conversation goes some time after its last turn, unless it has a memory. That goes only by the
+ * workspace's retention for conversations. */
 static void follow_conversation_purges(struct run *run)
 {
     struct world *world = &run->world;
@@ -209,8 +233,11 @@ static void follow_conversation_purges(struct run *run)
     for (int space = 0; space < WORLD_SPACES; space++) {
         for (int i = WORLD_FIRST_CONVERSATION; i < WORLD_LANES; i++) {
             struct world_lane *lane = &world->spaces[space].lanes[i];
-            if (lane->exists && !has_turns[space][i] &&
-                !conversation_find(&run->rig.txn, space + 1, world_lane_names[i]))
+            const struct lane *stored =
+                conversation_find(&run->rig.txn, space + 1, world_lane_names[i]);
+            if (has_memory(lane) && !(stored && stored->has_memory))
+                follow_expiry(world, space, lane);
+            if (lane->exists && !has_turns[space][i] && !stored)
                 *lane = (struct world_lane){0};
         }
     }

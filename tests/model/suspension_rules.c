@@ -9,7 +9,10 @@ void suspensions_compare(const struct suspension *shown, const struct world_item
     AGREE(world_tag_of(shown->prompt), right->prompt);
     AGREE(shown->choices.count, right->has_choices);
     AGREE(shown->question, right->question);
+    AGREE(shown->for_client, right->for_client);
     AGREE(shown->reason, right->reason);
+    if (right->reason)
+        AGREE(shown->resumer_role, right->resumer_role);
     AGREE(world_tag_of(shown->payload), right->payload);
     if (right->reason == SUSPENSION_ANSWERED)
         AGREE(world_lane_named(shown->resumed_by), right->resumed_by);
@@ -18,7 +21,7 @@ void suspensions_compare(const struct suspension *shown, const struct world_item
 static enum result ask(struct world *world, const struct suspending_request *request,
                        const struct world_item *turn, int64_t due_at, int64_t *id)
 {
-    if (!request->prompt.data)
+    if (!request->prompt.data || request->for_client)
         return RESULT_INVALID_REQUEST;
     if (world->frozen)
         return RESULT_FROZEN;
@@ -38,8 +41,11 @@ static enum result suspend(struct world *world, const struct suspending_request 
 {
     struct world_item *turn;
     CALL_TRY(leases_holder_of(world, request->receipt, true, &turn));
-    const int64_t timeout_at = request->duration ? world->now + request->duration : INT64_MAX;
-    const int64_t due_at = timeout_at < turn->expires_at ? timeout_at : turn->expires_at;
+    const int64_t timeout_at = world->now + request->duration;
+    if (request->duration && turn->deadline && timeout_at >= turn->deadline)
+        return RESULT_INVALID_REQUEST;
+    world_prolong(world, turn, timeout_at);
+    const int64_t due_at = request->duration ? timeout_at : turn->expires_at;
     const int checkpoint = world_tag_of(request->checkpoint);
     struct world_suspension suspension = {
         .receipt = turn->receipt,
@@ -47,6 +53,7 @@ static enum result suspend(struct world *world, const struct suspending_request 
         .checkpoint = checkpoint ? checkpoint : turn->suspension.checkpoint,
         .prompt = world_tag_of(request->prompt),
         .has_choices = request->choices.count > 0,
+        .for_client = request->for_client,
     };
     if (request->to)
         CALL_TRY(ask(world, request, turn, due_at, &suspension.question));
@@ -90,12 +97,15 @@ static void stop_waiting(struct world *world, struct world_item *turn)
 }
 
 static void wake(struct world *world, struct world_item *turn, enum suspension_reason reason,
-                 int payload)
+                 int payload, int role)
 {
     world_expect(world, EVENT_TURN_RESUMED, turn->id);
     world_requeue(world, turn, 0);
     turn->suspension.reason = reason;
     turn->suspension.payload = payload;
+    turn->suspension.resumer_role = role;
+    if (reason != SUSPENSION_TIMEOUT)
+        world_prolong(world, turn, world->now);
     stop_waiting(world, turn);
 }
 
@@ -106,13 +116,13 @@ bool suspensions_wake_if_due(struct world *world, struct world_item *turn)
         return false;
     if (question && question->gate.answer) {
         turn->suspension.resumed_by = question->gate.answered_by;
-        wake(world, turn, SUSPENSION_ANSWERED, question->gate.answer);
+        wake(world, turn, SUSPENSION_ANSWERED, question->gate.answer, TOKEN_AGENT);
     } else if (turn->expires_at <= world->now) {
         return false;
     } else if (turn->due_at <= world->now) {
-        wake(world, turn, SUSPENSION_TIMEOUT, 0);
+        wake(world, turn, SUSPENSION_TIMEOUT, 0, -1);
     } else if (question && questions_gate_state(world, question) == GATE_CLOSED) {
-        wake(world, turn, SUSPENSION_UNANSWERED, 0);
+        wake(world, turn, SUSPENSION_UNANSWERED, 0, -1);
     }
     return !turn->suspended;
 }
@@ -126,7 +136,7 @@ void suspensions_note_end(struct world *world, struct world_item *turn)
         stop_waiting(world, turn);
 }
 
-static enum result resume(struct world *world, struct world_item *turn,
+static enum result resume(struct world *world, struct world_item *turn, bool by_client,
                           const struct suspending_resume_request *request)
 {
     const int payload = world_tag_of(request->payload);
@@ -135,26 +145,27 @@ static enum result resume(struct world *world, struct world_item *turn,
     if (!turn->suspended || turn->due_at <= world->now ||
         (request->number && request->number != turn->suspensions))
         return RESULT_NOT_SUSPENDED;
-    if (turn->suspension.question)
+    if (turn->suspension.question || (by_client && !turn->suspension.for_client))
         return RESULT_FORBIDDEN;
     if (turn->suspension.has_choices && payload != WORLD_CHOICE)
         return RESULT_INVALID_REQUEST;
-    wake(world, turn, SUSPENSION_RESUMED, payload);
+    wake(world, turn, SUSPENSION_RESUMED, payload, by_client ? TOKEN_CLIENT : TOKEN_AGENT);
     return RESULT_OK;
 }
 
-enum result suspensions_rule_resume(struct world *world, int64_t id,
+enum result suspensions_rule_resume(struct world *world, int64_t id, bool by_client,
                                     const struct suspending_resume_request *request,
                                     const struct suspending_resumed *reply)
 {
     struct world_item *turn = world_own_item(world, id);
-    if (!turn || turn->kind != ITEM_TURN)
+    if (!turn || turn->kind != ITEM_TURN ||
+        (by_client && (turn->lane >= WORLD_BEYOND_CLIENT || turn->queue)))
         return RESULT_NOT_FOUND;
     const unsigned key = request->key.data ? 1U << world_tag_of(request->key) : 0;
-    const bool duplicate = turn->resume_keys & key;
+    const bool duplicate = turn->resume_keys[by_client] & key;
     if (!duplicate)
-        CALL_TRY(resume(world, turn, request));
-    turn->resume_keys |= key;
+        CALL_TRY(resume(world, turn, by_client, request));
+    turn->resume_keys[by_client] |= key;
     if (world->observed == RESULT_OK)
         AGREE(reply->duplicate, duplicate);
     return RESULT_OK;

@@ -132,7 +132,8 @@ static void suspend(struct run *run)
     request.checkpoint = draw_tag("checkpoint", 60, 9);
     request.prompt = draw_tag("prompt", 90, 9);
     request.choices = draw_choices(30);
-    request.duration = draw_time("seconds", 60, 8);
+    request.duration = draw_flag("long", 8) ? 45 * CLOCK_DAY : draw_time("seconds", 60, 8);
+    request.for_client = draw_flag("forClient", request.to ? 3 : 50);
     struct items_view reply;
     struct world *world = run_job(run, &suspending_suspend, &request, &reply);
     const enum result right = suspensions_rule_suspend(world, &request, &reply);
@@ -156,8 +157,10 @@ static void resume(struct run *run)
     request.number = dice_chance(30) ? draw_number("number", 3) : 0;
     request.key = draw_tag("key", 40, 2);
     struct suspending_resumed reply;
-    struct world *world = run_job(run, &suspending_resume, &request, &reply);
-    run_judge(run, suspensions_rule_resume(world, id, &request, &reply));
+    const bool by_client = draw_flag("client", 25);
+    const struct id_text *token = &(by_client ? run->clients : run->agents)[run->world.space];
+    struct world *world = run_job_as(run, token->text, &suspending_resume, &request, &reply);
+    run_judge(run, suspensions_rule_resume(world, id, by_client, &request, &reply));
 }
 
 static void show_conversation(struct run *run)

@@ -9,9 +9,8 @@ struct conversation {
     /* What the server has noticed. */
     const struct world_item *first_open;
     bool has_lease;
-    bool has_unexpired;
     bool is_mixed; /* a replay has left it with turns on both queues */
-    bool has_delayed;
+    bool has_delayed, has_undelayed;
 };
 
 static bool is_postponed(const struct world *world, const struct world_item *turn)
@@ -67,8 +66,8 @@ static struct conversation survey(struct world *world, int space, int lane)
             seen.next = turn;
         seen.queued += state == ITEM_QUEUED;
         seen.has_delayed |= turn->delayed;
+        seen.has_undelayed |= !turn->delayed;
         seen.has_lease |= turn->state == ITEM_LEASED;
-        seen.has_unexpired |= state == ITEM_LEASED || turn->expires_at > world->now;
         seen.is_mixed |= turn->queue != seen.first_open->queue;
     }
     const int64_t held_until = world->spaces[space].lanes[lane].held_until;
@@ -117,18 +116,24 @@ void turns_note_readiness(struct world *world)
     }
 }
 
-/* A lapse on another queue that will end a conversation may not have been noticed. */
-static bool workspace_is_full(struct world *world, const struct conversation *own)
+/* A conversation counts from when the server has noticed that it is ready, until it has noticed
+ * that it no longer runs. */
+static bool workspace_is_full(struct world *world, int own)
 {
     int active = 0, maybe_active = 0;
     for (int lane = WORLD_FIRST_CONVERSATION; lane < WORLD_LANES; lane++) {
         const struct conversation seen = survey(world, world->space, lane);
-        active += seen.next != NULL;
-        maybe_active += seen.has_unexpired;
+        const bool runs = seen.next && world_state(world, seen.next) == ITEM_LEASED;
+        active += runs || (world_lane(world, lane)->ready_by && is_ready(world, &seen) &&
+                           !seen.first_open->due_at);
+        maybe_active += seen.has_lease || is_ready(world, &seen) ||
+                        (seen.first_open && seen.first_open->due_at <= world->now);
     }
-    if (active >= WORLD_ACTIVE_CONVERSATIONS && !own->first_open)
+    const struct conversation seen = survey(world, world->space, own);
+    if (active >= WORLD_ACTIVE_CONVERSATIONS && !seen.first_open)
         return true;
-    return maybe_active >= WORLD_ACTIVE_CONVERSATIONS && world->observed == RESULT_OVER_CAPACITY;
+    return maybe_active >= WORLD_ACTIVE_CONVERSATIONS && world->observed == RESULT_OVER_CAPACITY &&
+           (!seen.next || !seen.has_undelayed || seen.next->delayed);
 }
 
 static enum result admit(struct world *world, int lane, int queue)
@@ -137,7 +142,7 @@ static enum result admit(struct world *world, int lane, int queue)
     if (seen.is_mixed ? world->observed == RESULT_QUEUE_MISMATCH
                       : seen.next && seen.next->queue != queue)
         return RESULT_QUEUE_MISMATCH;
-    if (seen.next ? seen.queued >= WORLD_QUEUED_TURNS : workspace_is_full(world, &seen))
+    if (seen.queued >= WORLD_QUEUED_TURNS || workspace_is_full(world, lane))
         return RESULT_OVER_CAPACITY;
     return RESULT_OK;
 }
@@ -170,14 +175,18 @@ static enum result clear_the_way(struct world *world, struct world_item *draft,
 }
 
 /* A lapse behind a turn of another queue may not have been noticed. */
-static bool client_is_full(struct world *world)
+static bool client_is_full(struct world *world, int lane)
 {
     int open = 0, maybe_open = 0;
     WORLD_EACH (world, turn) {
         if (!turn->by_client || turn->space != world->space)
             continue;
-        open += world_is_open(world_state(world, turn));
-        maybe_open += turn->state == ITEM_LEASED || world_is_open(world_state(world, turn));
+        const struct world_lane *own = world_lane_of(world, turn);
+        const bool counts =
+            world_is_open(world_state(world, turn)) ||
+            (turn->lane != lane && own->last_leased == turn->id && own->held_until > world->now);
+        open += counts;
+        maybe_open += counts || turn->state == ITEM_LEASED;
     }
     return (world->observed == RESULT_OVER_CAPACITY ? maybe_open : open) >= WORLD_CLIENT_TURNS;
 }
@@ -191,7 +200,7 @@ static enum result enter(struct world *world, struct world_item draft,
     if (if_busy != CONVERSATION_QUEUE)
         CALL_TRY(clear_the_way(world, &draft, if_busy));
     CALL_TRY(admit(world, draft.lane, draft.queue));
-    if (draft.by_client && client_is_full(world))
+    if (draft.by_client && client_is_full(world, draft.lane))
         return RESULT_OVER_CAPACITY;
     *turn = world_enter(world, draft);
     world_lane(world, draft.lane)->exists = true;
@@ -215,7 +224,9 @@ enum result turns_rule_submit(struct world *world, int lane, bool by_client,
         .tag = world_tag_of(request->payload),
         .key = world_tag_of(request->key),
         .max_attempts = 1 + (request->max_retries < 0 ? WORLD_RETRIES : request->max_retries),
-        .expires_at = world_expiry(world, world->space, request->ttl),
+        .expires_at = request->ttl ? world->now + request->ttl
+                                   : world_expiry_in_line(world, world->space, lane),
+        .deadline = request->ttl ? world->now + request->ttl : 0,
         .by_client = by_client,
     };
     if (by_client &&
@@ -225,7 +236,7 @@ enum result turns_rule_submit(struct world *world, int lane, bool by_client,
     const struct world_item *turn = NULL;
     WORLD_EACH (world, first) {
         if (draft.key && first->key == draft.key && first->lane == lane &&
-            first->space == draft.space)
+            first->space == draft.space && first->by_client == by_client)
             turn = first;
     }
     const bool duplicate = turn != NULL;
@@ -233,8 +244,6 @@ enum result turns_rule_submit(struct world *world, int lane, bool by_client,
         return RESULT_IDEMPOTENCY_CONFLICT;
     if (!turn)
         CALL_TRY(enter(world, draft, request->if_busy, &turn));
-    if (by_client && turn->queue)
-        return RESULT_FORBIDDEN;
     if (world->observed == RESULT_OK) {
         AGREE(reply->turn.id, turn->id);
         AGREE(reply->duplicate, duplicate);

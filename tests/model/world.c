@@ -104,6 +104,32 @@ int64_t world_expiry(const struct world *world, int space, int64_t ttl)
     return world->now + (ttl && ttl < window ? ttl : window);
 }
 
+int64_t world_expiry_in_line(struct world *world, int space, int lane)
+{
+    const struct world_item *ahead = world_item(world, world->spaces[space].lanes[lane].pinned);
+    const int64_t start = ahead && ahead->expires_at > world->now ? ahead->expires_at : world->now;
+    return start + world->spaces[space].window;
+}
+
+static void last_until(struct world_item *turn, int64_t time)
+{
+    if (turn->deadline && turn->deadline < time)
+        time = turn->deadline;
+    if (time > turn->expires_at)
+        turn->expires_at = time;
+}
+
+void world_prolong(struct world *world, struct world_item *turn, int64_t from)
+{
+    const int64_t window = world->spaces[turn->space].window;
+    last_until(turn, from + window);
+    WORLD_EACH (world, other) {
+        if (other != turn && other->space == turn->space && other->lane == turn->lane &&
+            world_is_open(other->state))
+            last_until(other, turn->expires_at + window);
+    }
+}
+
 static void consume(struct world *world, enum event_type type, int64_t item)
 {
     if (world->observed != RESULT_OK)
@@ -215,15 +241,34 @@ void world_owe(struct world *world, const struct world_item *about, struct world
         reply, about->space, about->reply_to, of_turn ? 0 : about->thread, of_turn ? about->id : 0};
 }
 
+static bool is_dead_turn(const struct world_item *item, int space)
+{
+    return item->entry && item->kind == ITEM_TURN && item->space == space;
+}
+
+/* The dead turns of its group, or else of its conversation. */
+static int count_fellows(struct world *world, const struct world_item *turn)
+{
+    int count = 0;
+    WORLD_EACH (world, item)
+        count += is_dead_turn(item, turn->space) && item->group == turn->group &&
+                 (turn->group || item->lane == turn->lane);
+    return count;
+}
+
 static void evict_excess(struct world *world, int space)
 {
     struct world_item *oldest = NULL;
-    int count = 0;
+    int count = 0, most = 0;
     WORLD_EACH (world, item) {
-        if (!item->entry || item->kind != ITEM_TURN || item->space != space)
+        if (!is_dead_turn(item, space))
             continue;
         count++;
-        oldest = oldest && oldest->entry < item->entry ? oldest : item;
+        const int fellows = count_fellows(world, item);
+        if (!oldest || fellows > most || (fellows == most && item->entry < oldest->entry)) {
+            oldest = item;
+            most = fellows;
+        }
     }
     if (count <= WORLD_DEAD_TURNS)
         return;

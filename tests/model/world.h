@@ -78,7 +78,8 @@ struct world_chunks {
 struct world_suspension {
     int64_t receipt, question;
     int kept_chunks, checkpoint, prompt;
-    bool has_choices;
+    bool has_choices, for_client;
+    int resumer_role; /* below zero if nobody did it */
     enum suspension_reason reason;
     int payload, resumed_by;
 };
@@ -103,6 +104,7 @@ struct world_item {
 
     /* Of a turn. */
     bool by_client, suspended;
+    int64_t deadline; /* or 0 */
     int group;
     unsigned passed_by; /* a bit for each group that has gone ahead since its own last did */
     bool delayed;       /* it was submitted with a delay, and has not started */
@@ -111,7 +113,7 @@ struct world_item {
     struct world_chunks chunks;
     int64_t suspensions, interrupted; /* how many */
     struct world_suspension suspension;
-    unsigned resume_keys; /* a bit for each tag */
+    unsigned resume_keys[2]; /* a bit for each tag: of the agent, and of the client */
 
     /* Of a question. */
     int64_t cause;
@@ -126,7 +128,8 @@ struct world_lane {
     int64_t last_leased, held_until;
     int64_t ready_from, ready_by; /* the steps between which it became ready, or 0 */
     bool exists;
-    int64_t pinned; /* a turn that has been suspended, and has not ended */
+    int64_t remembered_at; /* when it last got a memory */
+    int64_t pinned;        /* a turn that has been suspended, and has not ended */
     int memory[WORLD_QUEUES];
 };
 
@@ -137,7 +140,7 @@ struct world_queue {
 };
 
 struct world_space {
-    int64_t window;
+    int64_t window, conversation_window;
     struct world_queue queues[WORLD_QUEUES];
     bool has_session;
     int64_t session_ended_at;
@@ -203,6 +206,12 @@ bool world_is_open(enum item_state state);
 bool world_is_due(const struct world *world, const struct world_item *item);
 int64_t world_count(struct world *world, int space, int lane, enum item_state state);
 int64_t world_expiry(const struct world *world, int space, int64_t ttl);
+
+/* Of a turn with no deadline that gets in line now. */
+int64_t world_expiry_in_line(struct world *world, int space, int lane);
+
+/* A turn that waits until `from` has a window from then, and those behind it another. */
+void world_prolong(struct world *world, struct world_item *turn, int64_t from);
 
 /* Plays the job's next events, as long as they are lapses, expiries or fan-outs that are due, or
  * what a turn and its question do to each other. */

@@ -13,6 +13,7 @@
 #include "operations/questions.h"
 #include "operations/queues.h"
 #include "operations/receiving.h"
+#include "operations/suspending.h"
 #include "operations/teams.h"
 #include "operations/tokens.h"
 #include "operations/turns.h"
@@ -131,6 +132,52 @@ static void reading_a_mailbox_ignores_delayed_mail(UNIT_STATE)
     deliver_to_a_channel();
     rig.now += rig.settings.mailbox_presence * 3 / 2; /* only the lease shows a receiver */
     assert_true(is_flat(delay_messages, get_mailbox, LITTLE, MUCH));
+}
+
+/* Half of them are suspended, and the others delayed. */
+static void add_waiting_conversations(int from, int to)
+{
+    for (int i = from; i < to; i++) {
+        DO(agent.text, turns_submit, conversation_turn, .conversation = scratch_text("chat-%d", i),
+           .payload = {"1", 1}, .delay = i % 2 ? CLOCK_DAY : 0);
+        struct claim claim;
+        rig_do(&rig, agent.text, &turns_claim, &(struct turns_claim_request){"default", {.max = 1}},
+               &claim);
+        if (claim.count > 0)
+            DO(agent.text, suspending_suspend, suspending_request,
+               .receipt = item_receipt_text(&claim.at[0].item).text);
+    }
+    rig.now += CLOCK_MINUTE;
+}
+
+static void sweep_once(void)
+{
+    DO(NULL, sweep_step, call_nothing, 0);
+}
+
+static void a_sweep_ignores_the_conversations_that_wait(UNIT_STATE)
+{
+    assert_true(
+        is_flat(add_waiting_conversations, sweep_once, 300, MUCH)); /* past a step of events */
+}
+
+static void add_remembered_conversations(int from, int to)
+{
+    for (int i = from; i < to; i++) {
+        DO(agent.text, turns_submit, conversation_turn, .conversation = scratch_text("chat-%d", i),
+           .payload = {"1", 1});
+        struct claim claim;
+        rig_do(&rig, agent.text, &turns_claim, &(struct turns_claim_request){"default", {.max = 1}},
+               &claim);
+        DO(agent.text, leases_ack, leases_request,
+           .receipt = item_receipt_text(&claim.at[0].item).text, .memory = {"1", 1});
+    }
+    rig.now += 31 * CLOCK_DAY;
+}
+
+static void a_sweep_ignores_the_conversations_that_are_only_remembered(UNIT_STATE)
+{
+    assert_true(is_flat(add_remembered_conversations, sweep_once, LITTLE, MUCH));
 }
 
 static void list_ten(void)
@@ -351,7 +398,8 @@ static void a_batch_to_large_teams_costs_in_proportion_to_itself(UNIT_STATE)
     const int64_t to_no_members = send_to_teams(8, 2 * CLOCK_DAY);
     make_large_teams(0, 8);
     assert_in_range(send_to_teams(8, 0), 1, 4 * to_no_members);
-    DO(NULL, erasing_mail, erasing_request, "default", {.prefix = "team:", .states = PURGE_ANY});
+    DO(NULL, erasing_mail, erasing_request, "default",
+       .filter = {.prefix = "team:", .states = CLEARANCE_ANY});
 
     make_live(members(BOUNDS_TEAM_MEMBERS));
     const int64_t events = rig_number(&rig, "SELECT count(*) FROM audit_events");
@@ -392,7 +440,7 @@ static void erase_in_small_steps(const struct operation *operation, const void *
 
 static void every_way_to_erase_takes_steps_bounded_by_bytes(UNIT_STATE)
 {
-    const struct erasing_request ended = {"other", {.states = PURGE_ENDED}};
+    const struct erasing_request ended = {"other", .filter.states = CLEARANCE_ENDED};
     erase_in_small_steps(&dead_letters_discard_all,
                          &(struct dead_letters_query){.source = DEAD_LETTER_ALL});
     erase_in_small_steps(&sweep_step, &(struct call_nothing){0});
@@ -424,6 +472,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(a_channels_delivery_ignores_delayed_mail),
         TEST(reading_a_mailbox_ignores_delayed_mail),
+        TEST(a_sweep_ignores_the_conversations_that_wait),
+        TEST(a_sweep_ignores_the_conversations_that_are_only_remembered),
         TEST(a_list_ignores_the_delayed_mail_past_its_page),
         TEST(an_empty_receive_ignores_the_size_of_a_team_that_is_held_up),
         TEST(a_members_questions_ignore_the_size_of_its_team),

@@ -19,36 +19,43 @@ static const struct {
     {"audit_events_by_workspace",
      "events_of_workspace_after events_oldest events_through events_purge teardown_events "
      "event_first_after"},
-    {"chunks_by_item", "output_last_row output_rows output_cut"},
-    {"dead_letters_by_workspace", "dead_letter_oldest_turns"},
+    {"chunks_by_item", "output_last_row output_rows output_keep_first"},
+    {"dead_letters_by_item", "dead_letter_scan_by_item"},
+    {"dead_letters_by_owner", "dead_letter_oldest_of_largest_owner"},
+    {"dead_letters_by_workspace", "dead_letter_oldest_turn dead_letter_oldest_of_largest_owner"},
     {"gate_parties_by_party", "party_questions party_questions_in_range"},
     {"gates_open", "gate_list_open"},
     {"gates_open_by_expiry", "gate_list_expired"},
     {"items_by_cause", "item_list_caused"},
-    {"items_by_key", "item_find_by_key item_keys_in_use"},
+    {"items_by_key", "item_find_by_key item_find_turn_by_key item_keys_in_use"},
     {"items_by_origin",
-     "item_list_copies purge_copies payload_delete_if_unused thread_oldest thread_newest"},
+     "item_list_copies clearance_copies payload_delete_if_unused thread_oldest thread_newest"},
     {"items_by_thread", "thread_oldest thread_newest"},
-    {"items_open", "waiting_first_ready_item waiting_first_timed_item "
-                   "deletion_queues rewind_in_lane lane_firsts_untimed claim_first_untimed "
-                   "overdue_in_lane "
-                   "lane_first_open lane_next_due mailbox_has_untimed mailbox_first_timed "
-                   "lane_first_with_delays team_mail_of_member lane_oldest_queued_at "
-                   "lane_untimed_oldest lane_untimed_newest snapshot_oldest_queued_at"},
+    {"items_open",
+     "waiting_first_ready_item waiting_first_timed_item "
+     "item_prolong_behind deletion_queues rewind_in_lane lane_firsts_untimed claim_first_untimed "
+     "overdue_in_lane "
+     "lane_first_open lane_next_due mailbox_has_untimed mailbox_first_timed "
+     "lane_first_with_delays team_mail_of_member lane_oldest_queued_at "
+     "lane_untimed_oldest lane_untimed_newest snapshot_oldest_queued_at"},
     {"items_open_by_client", "item_count_open_of_client"},
     {"items_open_by_expiry", "expired_in_lane expired_turns expired_in_workspace"},
     {"items_open_by_sender", "sender_open_oldest sender_open_newest next_sender"},
-    {"items_settled", "lane_settled_oldest lane_settled_newest lane_list_unused deletion_queues"},
+    {"items_settled", "lane_settled_oldest lane_settled_newest lane_list_unused "
+                      "lane_memory_list_idle deletion_queues"},
     {"items_settled_by_age", "item_list_settled"},
     {"items_settled_by_sender", "sender_settled_oldest sender_settled_newest next_sender"},
     {"items_timed", "claim_held lane_first_open lane_has_lease_past lane_oldest_queued_at "
                     "lane_leased_items lane_timed_oldest lane_timed_newest"},
-    {"lanes_by_idleness", "lane_list_active lane_list_unused lane_list_uncounted_holders "
+    {"lanes_by_idleness", "lane_list_active lane_list_to_bring_back lane_list_uncounted_holders "
                           "snapshot_oldest_queued_at teardown_lanes"},
     {"lanes_by_readiness", "lane_list_ready_ungrouped group_front claim_next_due_in_queue "
                            "overdue_lanes runners_first_lease waiting_first_timed_lane"},
-    {"lanes_by_regrouping", "overdue_regroupings claim_next_regrouping"},
+    {"lanes_by_regrouping", "overdue_regroupings claim_next_regrouping lane_list_to_bring_back"},
+    {"lanes_held_for_clients", "lane_count_held_for"},
     {"lanes_ready_in_groups", "waiting_first_grouped_lane"},
+    {"lanes_unused", "lane_list_unused lane_memory_list_idle"},
+    {"lanes_waiting", "lane_list_to_bring_back"},
     {"output_ends_by_age", "output_list_old"},
     {"sessions_by_end", "session_purge"},
     {"tasks_by_conversation", "task_list_in_range task_count_in_range"},
@@ -67,7 +74,9 @@ static const struct {
 } allowances[] = {
     {"queue_purge", "a row for each queue in use, however many turns there are"},
     {"snapshot_oldest_queued_at", "it visits each workspace, for the lanes that are in use"},
-    {"snapshot_most_conversations", "a row for each workspace"},
+    {"snapshot_most_conversations workspace_most_bytes", "a row for each workspace"},
+    {"dead_letter_oldest_of_largest_owner", "it counts a bounded number of the latest entries"},
+    {"dead_letter_scan_these", "it sorts the entries that the caller names"},
     {"deletion_queues", "it merges the queues of one conversation's turns"},
     {"teardown_lanes teardown_team_members teardown_teams teardown_tokens teardown_sessions "
      "teardown_cards teardown_queues teardown_events",

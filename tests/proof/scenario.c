@@ -154,7 +154,7 @@ static enum result give_up(const struct scene *scene)
 
 static enum result replay(const struct scene *scene)
 {
-    return act(scene, &dead_letters_replay, &(struct dead_letters_request){scene->name});
+    return act(scene, &dead_letters_replay, &(struct dead_letters_request){.id = scene->name});
 }
 
 static enum result start_session(const struct scene *scene)
@@ -235,7 +235,8 @@ static enum result suspend(const struct scene *scene)
                                                .checkpoint = bytes_of("{\"step\":2}"),
                                                .prompt = bytes_of("\"May I?\""),
                                                .choices = {choices, COUNT_OF(choices)},
-                                               .to = scene->name};
+                                               .to = scene->name,
+                                               .for_client = !scene->name};
     struct items_view view;
     CALL_TRY(
         rig_call(scene->rig, scene->scenario->agent.text, &suspending_suspend, &request, &view));

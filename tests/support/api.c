@@ -3,6 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/bounds.h"
+#include "base/buffer.h"
+
 struct caller api_token(const struct stack *stack, struct caller peer, const char *fields, ...)
 {
     SCRATCH_FORMATTED(more, json_vformat, fields);
@@ -128,4 +131,68 @@ double api_metric_in(const char *exposition, const char *series)
 double api_metric(const struct stack *stack, const char *series)
 {
     return api_metric_in(assert_status(http_get(stack->nobody, "/metrics"), 200), series);
+}
+
+struct caller api_client(struct caller maker, const char *prefix)
+{
+    const struct reply made =
+        http_post(maker, "/v1/tokens", "{'queue':'chat','conversationPrefix':'%s'}", prefix);
+    maker.token = json_text(assert_status(made, 201), "token");
+    return maker;
+}
+
+struct reply api_turn(struct caller caller, const char *conversation, const char *fields, ...)
+{
+    SCRATCH_FORMATTED(text, json_vformat, fields);
+    return http_post(caller, scratch_text("/v1/conversations/%s/turns", conversation), "{%s}",
+                     text);
+}
+
+/* Sends `calls`, which begins with a comma, and gives how many succeeded. */
+static int send_batch(struct caller caller, struct buffer *calls)
+{
+    const char *replies =
+        assert_status(http_post(caller, "/v1/batch", "{'calls':[%s]}", calls->data + 1), 200);
+    buffer_free(calls);
+    const struct json_items each = json_items(replies, "replies");
+    int succeeded = 0;
+    for (size_t i = 0; i < each.count; i++)
+        succeeded += json_int(each.at[i], "status") < 300;
+    return succeeded;
+}
+
+int api_submit_many(struct caller caller, const char *prefix, int conversations, int count,
+                    const char *fields, ...)
+{
+    SCRATCH_FORMATTED(more, json_vformat, fields);
+    struct buffer calls = {0};
+    int accepted = 0;
+    for (int i = 0; i < count; i++) {
+        buffer_add_text(
+            &calls,
+            json_format(
+                ",{'method':'POST','path':'/v1/conversations/%s%d/turns','body':{'payload':%d,%s}}",
+                prefix, i % conversations, i, more));
+        if ((i + 1) % BOUNDS_PAGE_ITEMS == 0 || i + 1 == count)
+            accepted += send_batch(caller, &calls);
+    }
+    return accepted;
+}
+
+int api_settle_all(struct caller caller, const char *queue, const char *verb, const char *body, ...)
+{
+    SCRATCH_FORMATTED(text, json_vformat, body);
+    for (int settled = 0;;) {
+        const struct json_items turns =
+            json_items(api_claim(caller, queue, "{'max':%d}", BOUNDS_PAGE_ITEMS), "turns");
+        if (turns.count == 0)
+            return settled;
+        struct buffer calls = {0};
+        for (size_t i = 0; i < turns.count; i++)
+            buffer_add_text(&calls,
+                            json_format(",{'method':'POST','path':'/v1/leases/%s/%s','body':%s}",
+                                        json_text(turns.at[i], "receipt"), verb, text));
+        assert_int_equal(send_batch(caller, &calls), turns.count);
+        settled += (int)turns.count;
+    }
 }

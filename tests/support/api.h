@@ -12,6 +12,22 @@ struct caller api_workspace(const struct stack *stack);
 struct caller api_token(const struct stack *stack, struct caller peer, const char *fields, ...)
     SCRATCH_FORMAT(3);
 
+/* An end user's token for the conversations under `prefix`, on the queue `chat`. */
+struct caller api_client(struct caller maker, const char *prefix);
+
+/* A submit with any fields, which may be refused. */
+struct reply api_turn(struct caller caller, const char *conversation, const char *fields, ...)
+    SCRATCH_FORMAT(3);
+
+/* Submits `count` turns with those fields, in turn to the conversations PREFIX0 to
+ * PREFIX`conversations - 1`. The payload of each is its number. Gives how many were accepted. */
+int api_submit_many(struct caller caller, const char *prefix, int conversations, int count,
+                    const char *fields, ...) SCRATCH_FORMAT(5);
+
+/* Claims all the turns that it can, and gives each that verb. Gives how many. */
+int api_settle_all(struct caller caller, const char *queue, const char *verb, const char *body, ...)
+    SCRATCH_FORMAT(4);
+
 /* These give the id. */
 const char *api_send(struct caller caller, const char *to, const char *payload, ...)
     SCRATCH_FORMAT(3);

@@ -134,6 +134,7 @@ const struct rights_entry rights_table[] = {
     {"GET", "/administration/workspaces", NULL, ADMIN, 200},
     {"PUT", WORKSPACE, "{}", ADMIN, 200},
     {"DELETE", WORKSPACE "/messages?prefix=<new>", NULL, ADMIN, 200},
+    {"DELETE", WORKSPACE "/turns?prefix=<new>", NULL, ADMIN, 200},
     {"DELETE", "/administration/workspaces/default", NULL, ADMIN, 400},
     {"PUT", WORKSPACE "/mailboxes/<address>", "{'maxQueued':99}", ADMIN, 200},
     {"DELETE", WORKSPACE "/mailboxes/<address>/messages", NULL, ADMIN, 200},

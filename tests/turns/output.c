@@ -179,10 +179,11 @@ static const char *write_and_end(struct caller agent, const char *verb, const ch
     return json_text(turn, "id");
 }
 
-static void output_goes_a_day_after_the_end_unless_it_is_the_only_result(UNIT_STATE)
+static void output_goes_after_output_seconds_unless_it_is_the_only_result(UNIT_STATE)
 {
-    struct stack *stack = stack_start_with(
-        (struct stack_plan){STRINGS("sweep.interval-seconds=0.05"), .movable_clock = true});
+    struct stack *stack = stack_start_with((struct stack_plan){
+        STRINGS("sweep.interval-seconds=0.05", "coordinator.output-seconds=86400"),
+        .movable_clock = true});
     const char *answered = write_and_end(stack->agent, "ack", "{\"result\":2}");
     const char *streamed = write_and_end(stack->agent, "ack", "{}");
     struct sse stream = follow(stack->agent, answered, NULL);
@@ -198,7 +199,7 @@ static void output_goes_a_day_after_the_end_unless_it_is_the_only_result(UNIT_ST
     assert_int_equal(sql_int(stack, "SELECT count(*) FROM chunks"), 0);
 }
 
-static void a_dead_turn_keeps_its_output_and_a_replay_starts_afresh(UNIT_STATE)
+static void a_dead_turn_keeps_its_output_and_a_fresh_replay_resets_it(UNIT_STATE)
 {
     const struct caller agent = api_workspace(shared());
     const char *turn = start_turn(agent), *id = json_text(turn, "id");
@@ -214,7 +215,7 @@ static void a_dead_turn_keeps_its_output_and_a_replay_starts_afresh(UNIT_STATE)
     assert_status(http_post(shared()->admin,
                             scratch_text("/administration/coordinator/dead-letters/%s/replay",
                                          json_text(api_item(agent, id), "deadLetterId")),
-                            "{}"),
+                            "{'fresh':true}"),
                   200);
     turn = api_claim_one(agent, "default");
     assert_json(turn, "{'checkpoint':null,'resumed':null,'lastError':null}");
@@ -234,8 +235,8 @@ int main(void)
         STACK_TEST(output_on_a_cancelled_turn_keeps_its_conversation_held),
         STACK_TEST(a_turn_has_at_most_8_mebibytes_and_a_slow_reader_gets_them_all),
         STACK_TEST(a_message_has_no_output_memory_or_suspension),
-        STACK_TEST(output_goes_a_day_after_the_end_unless_it_is_the_only_result),
-        STACK_TEST(a_dead_turn_keeps_its_output_and_a_replay_starts_afresh),
+        STACK_TEST(output_goes_after_output_seconds_unless_it_is_the_only_result),
+        STACK_TEST(a_dead_turn_keeps_its_output_and_a_fresh_replay_resets_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -211,10 +211,6 @@ static void a_refused_suspend_leaves_the_lease(UNIT_STATE)
                    "invalid_request");
     assert_refused(api_lease(agent, turn, "suspend", "{'choices':['a\\nb']}"), 400,
                    "invalid_request");
-    assert_status(http_put(stack->admin, "/administration/workspaces/default/mailboxes/human:boss",
-                           "{'maxQueued':0}"),
-                  200);
-    assert_refused(api_lease(agent, turn, "suspend", "%s", ask_boss), 429, "over_ceiling");
 
     assert_status(http_put(stack->admin, "/administration/freeze", "{'frozen':true}"), 200);
     assert_refused(api_lease(agent, turn, "suspend", "%s", ask_boss), 503, "frozen");

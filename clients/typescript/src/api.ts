@@ -93,6 +93,8 @@ export interface Message {
   /** Why its last attempt failed. */
   error?: string;
   deadLetterId?: string;
+  /** For an admin: the token that sent or submitted it. */
+  tokenId?: string;
   /** The members that got a copy. */
   reached?: Array<string>;
   /** Those that were not live. */
@@ -147,10 +149,12 @@ export interface Written {
   leaseExpiresAt: number;
 }
 
-/** What a turn waits for. */
+/** What a turn waits for. A client sees only `number`, unless it is `forClient`. */
 export interface Suspension {
   /** 1 for the turn's first. */
   number: number;
+  /** A client may resume it. */
+  forClient?: boolean;
   prompt?: unknown;
   /** The only answers that it takes. */
   choices?: Array<string>;
@@ -183,6 +187,8 @@ export interface Mailbox {
   dropped?: number;
   oldestQueuedAt?: number | null;
   lastReceivedAt?: number | null;
+  /** For an admin: what to pass on, to cancel only these queued messages. */
+  asOf?: number;
   waiting?: Waiting;
 }
 
@@ -251,6 +257,10 @@ export interface Turn {
   /** Why its last attempt failed. */
   error?: string;
   deadLetterId?: string;
+  /** For an admin: the token that sent or submitted it. */
+  tokenId?: string;
+  /** Chunks were refused, for their size or for lack of room, so the output is not whole. */
+  outputCut?: boolean;
   suspension?: Suspension;
 }
 
@@ -287,6 +297,13 @@ export interface Queue {
   a2aUrl?: string;
 }
 
+/** Whose token resumed it, or answered. */
+export interface Resumer {
+  role: 'eddi-admin' | 'agent' | 'viewer' | 'invite' | 'client';
+  /** An operator under single sign-on has none. */
+  tokenId?: string;
+}
+
 /** How the turn's latest suspension ended. */
 export interface Resumed {
   reason: 'answered' | 'resumed' | 'timeout' | 'unanswered';
@@ -294,6 +311,7 @@ export interface Resumed {
   payload?: unknown;
   /** Who answered. */
   from?: string;
+  by?: Resumer;
   /** If it was resumed over A2A: the whole Message. */
   a2aMessage?: unknown;
 }
@@ -478,12 +496,17 @@ export interface DeadLetter {
   attempts: number;
   /** The turn or the message. */
   itemId: string;
+  /** For an admin: the token that sent or submitted it. */
+  tokenId?: string;
 }
 
 export interface Workspace {
   name: string;
   /** Null is 30. */
   messageRetentionDays: number | null;
+  /** Null is for ever. */
+  conversationRetentionDays: number | null;
+  /** Those with a turn that is ready or running. */
   activeConversations: number;
   deadTurns: number;
   /** In use: users' data, and a fixed share for each row. */
@@ -709,12 +732,14 @@ export interface Operations {
       receipt: string;
       /** Any JSON value, which each later claim of the turn has. If absent, it stays as it is. */
       checkpoint?: unknown;
-      /** What it waits for, shown to whoever reads the turn. */
+      /** What it waits for, shown to whoever reads the turn; to a client, only with `forClient`. */
       prompt?: unknown;
       /** The only answers that are taken, each a short text. */
       choices?: Array<string>;
       /** The prompt is mailed there as a question, and only its answer resumes the turn. */
       to?: string;
+      /** The end user is asked: a client's token sees the prompt, and may resume the turn. Not with `to`. */
+      forClient?: boolean;
       /** It is resumed after this long at the latest. */
       seconds?: number;
     };
@@ -1299,6 +1324,8 @@ export interface Operations {
       source?: 'turn' | 'message' | 'all';
       /** The last entry to consider. */
       through?: string;
+      /** A turn starts from nothing, and not from its last suspension with its checkpoint, its answer and its output. */
+      fresh?: boolean;
     };
     reply: {
       replayed: number;
@@ -1325,6 +1352,8 @@ export interface Operations {
     fields: {
       /** The entry's id. */
       id: string;
+      /** A turn starts from nothing, and not from its last suspension with its checkpoint, its answer and its output. */
+      fresh?: boolean;
     };
     reply: {
       id: string;
@@ -1350,8 +1379,10 @@ export interface Operations {
     fields: {
       /** A workspace. */
       name: string;
-      /** How long work may wait, and how long what has ended is kept. If absent it is 30, but unchanged in a call that has maxBytes. */
+      /** How long work may wait, and how long what has ended is kept. If absent it is 30, but unchanged in a call that sets something else. */
       messageRetentionDays?: number;
+      /** How long an idle conversation keeps its memory. Absent is unchanged, and 0 is for ever. */
+      conversationRetentionDays?: number;
       /** Its quota. Absent is unchanged, and 0 is the setting workspace.max-bytes. */
       maxBytes?: number;
     };
@@ -1374,11 +1405,30 @@ export interface Operations {
       prefix?: string;
       /** Only mail from this address. */
       from?: string;
-      /** Only mail that has ended, or only mail that has not. */
+      /** Only those that the token with this id sent. */
+      token?: string;
+      /** Only those that have ended, or only those that have not. */
       ended?: boolean;
     };
     reply: {
-      /** Messages, a team's copies included. */
+      /** How many. A team's copies count too. */
+      erased: number;
+    };
+  };
+  /** Cancel and erase the turns that match. */
+  eraseTurns: {
+    fields: {
+      /** A workspace. */
+      name: string;
+      /** Only in conversations whose ids start with this. */
+      prefix?: string;
+      /** Only those that the token with this id sent. */
+      token?: string;
+      /** Only those that have ended, or only those that have not. */
+      ended?: boolean;
+    };
+    reply: {
+      /** How many. A team's copies count too. */
       erased: number;
     };
   };
@@ -1403,6 +1453,8 @@ export interface Operations {
       address: string;
       /** The last message to cancel. Later ones stay. */
       through?: string;
+      /** The mailbox's `asOf`, to cancel only what was queued when that was read. */
+      asOf?: number;
     };
     reply: {
       cancelled: number;
@@ -1638,7 +1690,7 @@ export const ROUTES = {
   streamTasks: { method: 'GET', path: '/administration/coordinator/stream', stream: true },
   listDeadLetters: { method: 'GET', path: '/administration/coordinator/dead-letters' },
   discardDeadLetters: { method: 'DELETE', path: '/administration/coordinator/dead-letters' },
-  replayDeadLetters: { method: 'POST', path: '/administration/coordinator/dead-letters/replay', query: ['workspace', 'conversationId', 'error', 'ids', 'source', 'through'] },
+  replayDeadLetters: { method: 'POST', path: '/administration/coordinator/dead-letters/replay', query: ['workspace', 'conversationId', 'error', 'ids', 'source', 'through', 'fresh'] },
   getDeadLetter: { method: 'GET', path: '/administration/coordinator/dead-letters/{id}' },
   discardDeadLetter: { method: 'DELETE', path: '/administration/coordinator/dead-letters/{id}' },
   replayDeadLetter: { method: 'POST', path: '/administration/coordinator/dead-letters/{id}/replay' },
@@ -1646,6 +1698,7 @@ export const ROUTES = {
   putWorkspace: { method: 'PUT', path: '/administration/workspaces/{name}' },
   deleteWorkspace: { method: 'DELETE', path: '/administration/workspaces/{name}' },
   eraseMessages: { method: 'DELETE', path: '/administration/workspaces/{name}/messages' },
+  eraseTurns: { method: 'DELETE', path: '/administration/workspaces/{name}/turns' },
   setCeiling: { method: 'PUT', path: '/administration/workspaces/{name}/mailboxes/{address}' },
   emptyMailbox: { method: 'DELETE', path: '/administration/workspaces/{name}/mailboxes/{address}/messages' },
   pauseQueue: { method: 'PUT', path: '/administration/workspaces/{name}/queues/{queue}' },

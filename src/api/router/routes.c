@@ -112,6 +112,7 @@ const struct route routes[] = {
     {&admin_put_workspace, .handle = rest_reply},
     {&erasing_workspace, .handle = rest_reply},
     {&erasing_mail, .handle = rest_reply},
+    {&erasing_turns, .handle = rest_reply},
     {&admin_set_ceiling, .handle = rest_reply},
     {&admin_empty_mailbox, .handle = rest_reply},
     {&queues_put_as_admin, .handle = rest_reply},

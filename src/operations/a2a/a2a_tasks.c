@@ -70,9 +70,11 @@ static enum result keep_message(struct call *call, const struct item *turn, stru
 {
     struct txn *txn = call->txn;
     if (call->caller.role == TOKEN_CLIENT)
-        CALL_TRY(token_spend(txn, call->caller.id, message.size));
-    task_add_message(txn, turn->workspace, turn->id,
-                     (struct task_message){task_number_of_answer(turn->suspensions), message});
+        CALL_TRY(token_spend(txn, call->caller.id, USAGE_SMALL_ROW + (int64_t)message.size));
+    const bool for_client = turn->suspensions == 0 || suspension_of(txn, turn).for_client;
+    task_add_message(
+        txn, turn->workspace, turn->id,
+        (struct task_message){task_number_of_answer(turn->suspensions), message, for_client});
     return RESULT_OK;
 }
 
@@ -115,10 +117,12 @@ static enum result start(struct call *call, const struct a2a_request *request, s
 }
 
 /* Else a caller who gave two messages one id would never learn that the second was dropped. */
-static enum result check_repeat(struct txn *txn, const struct item *turn,
+static enum result check_repeat(struct call *call, const struct item *turn,
                                 const struct a2a_request *request)
 {
-    const struct task_history history = task_history(txn, turn->id, INT32_MAX);
+    struct txn *txn = call->txn;
+    const struct task_history history =
+        task_history(txn, turn->id, INT32_MAX, call->caller.role == TOKEN_CLIENT);
     for (size_t i = 0; i < history.count; i++) {
         if (task_is_prompt(history.at[i]))
             continue;
@@ -141,9 +145,10 @@ static enum result answer(struct call *call, const struct a2a_request *request, 
     if (request->context && strcmp(conversation_of(call, request->context), turn->lane->name) != 0)
         return txn_refuse(txn, RESULT_INVALID_REQUEST, "contextId is not that of %s; leave it out",
                           request->id);
-    if (bytes_equal(turn->key, request->message_id) ||
-        suspension_has_key(txn, turn, request->message_id))
-        return check_repeat(txn, turn, request);
+    const bool shares_keys = (turn->client != 0) == (call->caller.role == TOKEN_CLIENT);
+    if ((shares_keys && bytes_equal(turn->key, request->message_id)) ||
+        suspension_has_key(txn, turn, &call->caller, request->message_id))
+        return check_repeat(call, turn, request);
     const enum task_state state = task_get(txn, turn->id).state;
     if (state != TASK_INPUT_REQUIRED)
         return txn_refuse(

@@ -1,5 +1,7 @@
 #include "operations/a2a/a2a_view.h"
 
+#include "operations/items.h"
+
 /* A runner's error may hold anything, so an outside party is told only that there was one. */
 static struct bytes failure_of(const struct call *call, const struct item *turn,
                                const struct task *task)
@@ -19,15 +21,16 @@ struct a2a_view a2a_view_of(struct call *call, const struct item *turn, int64_t 
                             .context =
                                 turn->lane->name + bytes_of(call->caller.conversation_prefix).size};
     if (view.task.state == TASK_INPUT_REQUIRED) {
-        const struct suspension suspension = suspension_of(txn, turn);
-        view.prompt =
-            (struct task_message){task_number_of_prompt(turn->suspensions), suspension.prompt};
+        const struct suspension suspension = items_suspension_as_seen(call, turn);
+        view.prompt = (struct task_message){task_number_of_prompt(turn->suspensions),
+                                            suspension.prompt, suspension.for_client};
         view.choices = suspension.choices;
     }
     if (view.task.state == TASK_FAILED)
         view.failure = failure_of(call, turn, &view.task);
     if (history_length > 0)
-        view.history = task_history(txn, turn->id, history_length);
+        view.history =
+            task_history(txn, turn->id, history_length, call->caller.role == TOKEN_CLIENT);
     view.bytes = view.prompt.json.size + view.failure.size + view.history.bytes;
     return view;
 }

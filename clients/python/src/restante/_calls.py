@@ -395,6 +395,7 @@ class AsyncCalls:
         prompt: Any = None,
         choices: list[str] | None = None,
         to: str | None = None,
+        for_client: bool | None = None,
         seconds: float | None = None,
     ) -> types.Suspended:
         """Let a turn wait for a person or a time, with no runner.
@@ -402,9 +403,12 @@ class AsyncCalls:
         receipt: The `receipt` of the delivery, not its `id`.
         checkpoint: Any JSON value, which each later claim of the turn has. If absent, it
             stays as it is.
-        prompt: What it waits for, shown to whoever reads the turn.
+        prompt: What it waits for, shown to whoever reads the turn; to a client, only with
+            `forClient`.
         choices: The only answers that are taken, each a short text.
         to: The prompt is mailed there as a question, and only its answer resumes the turn.
+        for_client: The end user is asked: a client's token sees the prompt, and may resume
+            the turn. Not with `to`.
         seconds: It is resumed after this long at the latest.
         """
         request = Request(
@@ -415,6 +419,7 @@ class AsyncCalls:
                 "prompt": prompt,
                 "choices": choices,
                 "to": to,
+                "forClient": for_client,
                 "seconds": seconds,
             },
             batchable=True,
@@ -1331,6 +1336,7 @@ class AsyncAdminCalls:
         ids: str | None = None,
         source: Literal["turn", "message", "all"] | None = None,
         through: str | None = None,
+        fresh: bool | None = None,
     ) -> int:
         """Replay all that match.
 
@@ -1340,6 +1346,8 @@ class AsyncAdminCalls:
         ids: Only these entries, at most 500, with commas between them.
         source: Whose entries.
         through: The last entry to consider.
+        fresh: A turn starts from nothing, and not from its last suspension with its
+            checkpoint, its answer and its output.
         """
         request = Request(
             "POST",
@@ -1351,6 +1359,7 @@ class AsyncAdminCalls:
                 "ids": ids,
                 "source": source,
                 "through": through,
+                "fresh": fresh,
             },
             repeatable=False,
             expects="replayed",
@@ -1389,14 +1398,21 @@ class AsyncAdminCalls:
     async def replay(
         self,
         id: str,
+        *,
+        fresh: bool | None = None,
     ) -> types.Replayed:
         """Replay a dead letter.
 
         id: The entry's id.
+        fresh: A turn starts from nothing, and not from its last suspension with its
+            checkpoint, its answer and its output.
         """
         request = Request(
             "POST",
             path("/administration/coordinator/dead-letters/{}/replay", id),
+            body={
+                "fresh": fresh,
+            },
             repeatable=False,
             expects="id",
         )
@@ -1426,13 +1442,16 @@ class AsyncAdminCalls:
         name: str,
         *,
         message_retention_days: int | None = None,
+        conversation_retention_days: int | None = None,
         max_bytes: int | None = None,
     ) -> types.Workspace:
         """Make a workspace, or set its retention and its quota.
 
         name: A workspace.
         message_retention_days: How long work may wait, and how long what has ended is kept.
-            If absent it is 30, but unchanged in a call that has maxBytes.
+            If absent it is 30, but unchanged in a call that sets something else.
+        conversation_retention_days: How long an idle conversation keeps its memory. Absent is
+            unchanged, and 0 is for ever.
         max_bytes: Its quota. Absent is unchanged, and 0 is the setting workspace.max-bytes.
         """
         request = Request(
@@ -1440,6 +1459,7 @@ class AsyncAdminCalls:
             path("/administration/workspaces/{}", name),
             body={
                 "messageRetentionDays": message_retention_days,
+                "conversationRetentionDays": conversation_retention_days,
                 "maxBytes": max_bytes,
             },
             expects="name",
@@ -1466,6 +1486,7 @@ class AsyncAdminCalls:
         *,
         prefix: str | None = None,
         from_: str | None = None,
+        token: str | None = None,
         ended: bool | None = None,
     ) -> types.EraseMessagesReply:
         """Cancel and erase the mail that matches.
@@ -1473,7 +1494,8 @@ class AsyncAdminCalls:
         name: A workspace.
         prefix: Only mail to addresses that start with this.
         from_: Only mail from this address.
-        ended: Only mail that has ended, or only mail that has not.
+        token: Only those that the token with this id sent.
+        ended: Only those that have ended, or only those that have not.
         """
         request = Request(
             "DELETE",
@@ -1481,12 +1503,41 @@ class AsyncAdminCalls:
             query={
                 "prefix": prefix,
                 "from": from_,
+                "token": token,
                 "ended": ended,
             },
             repeatable=False,
             expects="erased",
         )
         return decode(types.EraseMessagesReply, await self._transport.call(request))
+
+    async def erase_turns(
+        self,
+        name: str,
+        *,
+        prefix: str | None = None,
+        token: str | None = None,
+        ended: bool | None = None,
+    ) -> types.EraseTurnsReply:
+        """Cancel and erase the turns that match.
+
+        name: A workspace.
+        prefix: Only in conversations whose ids start with this.
+        token: Only those that the token with this id sent.
+        ended: Only those that have ended, or only those that have not.
+        """
+        request = Request(
+            "DELETE",
+            path("/administration/workspaces/{}/turns", name),
+            query={
+                "prefix": prefix,
+                "token": token,
+                "ended": ended,
+            },
+            repeatable=False,
+            expects="erased",
+        )
+        return decode(types.EraseTurnsReply, await self._transport.call(request))
 
     async def put_mailbox(
         self,
@@ -1517,18 +1568,21 @@ class AsyncAdminCalls:
         address: str,
         *,
         through: str | None = None,
+        as_of: int | None = None,
     ) -> int:
         """Cancel all queued messages.
 
         name: A workspace.
         address: The mailbox.
         through: The last message to cancel. Later ones stay.
+        as_of: The mailbox's `asOf`, to cancel only what was queued when that was read.
         """
         request = Request(
             "DELETE",
             path("/administration/workspaces/{}/mailboxes/{}/messages", name, address),
             query={
                 "through": through,
+                "asOf": as_of,
             },
             repeatable=False,
             expects="cancelled",
@@ -1814,6 +1868,7 @@ class AdminCalls:
     put_workspace = blocking(AsyncAdminCalls.put_workspace)
     delete_workspace = blocking(AsyncAdminCalls.delete_workspace)
     erase_messages = blocking(AsyncAdminCalls.erase_messages)
+    erase_turns = blocking(AsyncAdminCalls.erase_turns)
     put_mailbox = blocking(AsyncAdminCalls.put_mailbox)
     empty_mailbox = blocking(AsyncAdminCalls.empty_mailbox)
     put_queue = blocking(AsyncAdminCalls.put_queue)

@@ -143,6 +143,8 @@ class DeadLetter(Shape):
     attempts: int
     item_id: str
     """The turn or the message."""
+    token_id: str | None = None
+    """For an admin: the token that sent or submitted it."""
 
 
 @dataclass(kw_only=True)
@@ -179,7 +181,13 @@ class Delivery(Shape):
 @dataclass(kw_only=True)
 class EraseMessagesReply(Shape):
     erased: int
-    """Messages, a team's copies included."""
+    """How many. A team's copies count too."""
+
+
+@dataclass(kw_only=True)
+class EraseTurnsReply(Shape):
+    erased: int
+    """How many. A team's copies count too."""
 
 
 @dataclass(kw_only=True)
@@ -237,6 +245,8 @@ class Mailbox(Shape):
     """Sends that the ceiling refused."""
     oldest_queued_at: int | None = None
     last_received_at: int | None = None
+    as_of: int | None = None
+    """For an admin: what to pass on, to cancel only these queued messages."""
     waiting: Waiting | None = None
 
 
@@ -274,6 +284,8 @@ class Message(Shape):
     error: str | None = None
     """Why its last attempt failed."""
     dead_letter_id: str | None = None
+    token_id: str | None = None
+    """For an admin: the token that sent or submitted it."""
     reached: list[str] | None = None
     """The members that got a copy."""
     missed: list[str] | None = None
@@ -401,8 +413,18 @@ class Resumed(Shape):
     """The answer, or what the resume gave."""
     from_: str | None = None
     """Who answered."""
+    by: Resumer | None = None
     a2a_message: Any = None
     """If it was resumed over A2A: the whole Message."""
+
+
+@dataclass(kw_only=True)
+class Resumer(Shape):
+    """Whose token resumed it, or answered."""
+
+    role: Literal["eddi-admin", "agent", "viewer", "invite", "client"]
+    token_id: str | None = None
+    """An operator under single sign-on has none."""
 
 
 @dataclass(kw_only=True)
@@ -478,10 +500,12 @@ class Suspended(Shape):
 
 @dataclass(kw_only=True)
 class Suspension(Shape):
-    """What a turn waits for."""
+    """What a turn waits for. A client sees only `number`, unless it is `forClient`."""
 
     number: int
     """1 for the turn's first."""
+    for_client: bool | None = None
+    """A client may resume it."""
     prompt: Any = None
     choices: list[str] | None = None
     """The only answers that it takes."""
@@ -554,6 +578,10 @@ class Turn(Shape):
     error: str | None = None
     """Why its last attempt failed."""
     dead_letter_id: str | None = None
+    token_id: str | None = None
+    """For an admin: the token that sent or submitted it."""
+    output_cut: bool | None = None
+    """Chunks were refused, for their size or for lack of room, so the output is not whole."""
     suspension: Suspension | None = None
 
 
@@ -573,7 +601,10 @@ class Workspace(Shape):
     name: str
     message_retention_days: int | None
     """Null is 30."""
+    conversation_retention_days: int | None
+    """Null is for ever."""
     active_conversations: int
+    """Those with a turn that is ready or running."""
     dead_turns: int
     bytes: int
     """In use: users' data, and a fixed share for each row."""

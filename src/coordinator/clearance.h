@@ -1,0 +1,37 @@
+/* An operator's way to make room: cancels and erases the messages, or the turns, that match a
+ * filter. */
+#ifndef RESTANTE_COORDINATOR_CLEARANCE_H
+#define RESTANTE_COORDINATOR_CLEARANCE_H
+
+#include "ledger/txn.h"
+
+/* As a request's `ended` is decoded: absent, false or true. */
+enum clearance_states {
+    CLEARANCE_ANY = -1,
+    CLEARANCE_UNFINISHED,
+    CLEARANCE_ENDED,
+};
+
+/* What is NULL or 0 matches all. */
+struct clearance_filter {
+    bool of_turns;
+    const char *prefix; /* of the recipient, or of the conversation */
+    const char *from;
+    int64_t token;
+    enum clearance_states states;
+};
+
+/* Zeroed but for `through`, it is at the start. */
+struct clearance_cursor {
+    int64_t through; /* the last item to consider */
+    int64_t lane, item;
+    int64_t erased;
+};
+
+/* Erases some of them, with a team's copies of a message and the mail that came of a turn. It
+ * deletes the mailboxes that this leaves unused, and the conversations that it leaves with no turn
+ * and no memory. Returns whether there may be more. */
+bool clearance_step(struct txn *txn, int64_t workspace, const struct clearance_filter *filter,
+                    struct clearance_cursor *cursor);
+
+#endif
