@@ -128,11 +128,11 @@ static void a_write_that_waits_for_the_lock_stalls_no_read_and_no_heartbeat(UNIT
 
 static void a_token_that_is_unknown_or_has_ended_does_not_wait_for_the_lock(UNIT_STATE)
 {
-    static const char *const calls[][2] = {
-        {"/v1/messages", "{'to':'task:1','payload':1}"},
-        {"/v1/mailboxes/task:1/receive", "{}"},
-        {"/v1/conversations/c/turns", "{'payload':1}"},
-        {"/v1/batch", "{'calls':[{'method':'POST','path':'/v1/queues/q/claim'}]}"},
+    const char *const calls[][2] = {
+        {"/v1/messages", json_format("{'to':'task:1','payload':1}")},
+        {"/v1/mailboxes/task:1/receive", json_format("{}")},
+        {"/v1/conversations/c/turns", json_format("{'payload':1}")},
+        {"/v1/batch", json_format("{'calls':[{'method':'POST','path':'/v1/queues/q/claim'}]}")},
     };
 
     const struct stack *stack = stack_start(STRINGS("store.busy-seconds=60"));
@@ -151,9 +151,8 @@ static void a_token_that_is_unknown_or_has_ended_does_not_wait_for_the_lock(UNIT
     const struct caller strangers[] = {unknown, ended, stack->nobody};
     for (size_t i = 0; i < COUNT_OF(strangers); i++) {
         for (size_t j = 0; j < COUNT_OF(calls); j++)
-            assert_refused(
-                http_post(strangers[i], calls[j][0], "%s", json_format(calls[j][1], NULL)), 401,
-                "unauthenticated");
+            assert_refused(http_post(strangers[i], calls[j][0], "%s", calls[j][1]), 401,
+                           "unauthenticated");
     }
     assert_false(http_done(waiting));
     sqlite3_close(shell);

@@ -164,11 +164,10 @@ static void each_of_many_busy_queues_is_counted_once(UNIT_STATE)
     for (int first = 0; first < 1500; first += 500) {
         const char *calls = "";
         for (int i = first; i < first + 500; i++)
-            calls = scratch_text("%s%s{'method':'POST','path':'/v1/conversations/c%d/turns',"
-                                 "'body':{'queue':'q%d','payload':1}}",
-                                 calls, i > first ? "," : "", i, i);
-        assert_status(
-            http_post(stack->agent, "/v1/batch", "{'calls':[%s]}", json_format(calls, NULL)), 200);
+            calls = json_format("%s%s{'method':'POST','path':'/v1/conversations/c%d/turns',"
+                                "'body':{'queue':'q%d','payload':1}}",
+                                calls, i > first ? "," : "", i, i);
+        assert_status(http_post(stack->agent, "/v1/batch", "{'calls':[%s]}", calls), 200);
     }
     sql_run(stack, "UPDATE queues SET paused = 1 WHERE name LIKE 'q%%7'");
     AWAIT_VALUES(stack, {"eddi_coordinator_queue_depth", 1500},
