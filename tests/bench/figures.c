@@ -44,6 +44,16 @@ double figures_median(struct figures_name name)
     return figure ? samples_quantile(&figure->values, 0.5) : NAN;
 }
 
+struct name_list figures_subjects(struct arena *into, const char *what)
+{
+    struct name_list subjects = {0};
+    for (size_t i = 0; i < figures.count; i++) {
+        if (strcmp(figures.at[i].name.what, what) == 0)
+            *ARENA_PUSH(into, &subjects) = figures.at[i].name.subject;
+    }
+    return subjects;
+}
+
 struct figures_text figures_text(double value)
 {
     struct figures_text out;
@@ -57,16 +67,4 @@ struct figures_text figures_text(double value)
     else
         snprintf(out.text, sizeof out.text, "%.3g", rounded);
     return out;
-}
-
-void figures_print(void)
-{
-    puts("| Figure | Of | Unit | Median | Least | Greatest |\n|---|---|---|--:|--:|--:|");
-    for (size_t i = 0; i < figures.count; i++) {
-        struct figure *figure = &figures.at[i];
-        printf("| %s | %s | %s | %s | %s | %s |\n", figure->name.what, figure->name.subject,
-               figure->name.unit, figures_text(samples_quantile(&figure->values, 0.5)).text,
-               figures_text(samples_quantile(&figure->values, 0)).text,
-               figures_text(samples_quantile(&figure->values, 1)).text);
-    }
 }

@@ -12,10 +12,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/result.h"
+#include "samples.h"
 
 enum {
-    SHOWN_LOG_BYTES = 2000
+    SHOWN_LOG_BYTES = 2000,
+    SYNCS = 200,
 };
 
 static volatile sig_atomic_t runner;
@@ -91,6 +94,25 @@ void folder_flush(void)
     if (folder < 0 || syncfs(folder) != 0)
         err(RESULT_EXIT_FAILED, "cannot flush the disk");
     close(folder);
+}
+
+double folder_time_sync(void)
+{
+    static const char page[4096] = {1};
+
+    folder_flush();
+    const int file = open("sync", O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    struct samples times = {0};
+    for (int i = 0; i < SYNCS; i++) {
+        const int64_t start = clock_steady_micros();
+        if (pwrite(file, page, sizeof page, 0) != sizeof page || fdatasync(file) != 0)
+            err(RESULT_EXIT_FAILED, "cannot sync a file");
+        samples_add(&times, (double)(clock_steady_micros() - start) / 1e3);
+    }
+    close(file);
+    const double median = samples_quantile(&times, 0.5);
+    samples_free(&times);
+    return median;
 }
 
 bool folder_read(const char *path, struct buffer *text)

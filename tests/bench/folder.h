@@ -17,6 +17,9 @@ void folder_remove(const char *path);
 /* Writes out what is still in the page cache, so that a trial does not pay for the one before. */
 void folder_flush(void);
 
+/* The median milliseconds to overwrite 4 KiB and sync it, as a commit does. */
+double folder_time_sync(void);
+
 /* Replaces what is in `text`. False if the file cannot be read. */
 bool folder_read(const char *path, struct buffer *text);
 

@@ -28,6 +28,7 @@ restante_bench_SOURCES = \
 	tests/bench/redis.c \
 	tests/bench/report.c tests/bench/report.h \
 	tests/bench/restante.c tests/bench/restante.h \
+	tests/bench/restate.c \
 	tests/bench/samples.c tests/bench/samples.h \
 	tests/bench/system.h \
 	tests/bench/trial.c tests/bench/trial.h \
@@ -36,5 +37,7 @@ restante_bench_SOURCES = \
 	tests/bench/work.c tests/bench/work.h \
 	tests/support/cable.c tests/support/scratch.c tests/support/small_disk.c
 restante_bench_LDADD = $(BASE_LINK) $(EV_LIBS) $(SQLITE_LIBS) -lpq -lssl -lcrypto
-EXTRA_DIST += tests/bench/turns.mjs
+EXTRA_DIST += tests/bench/turns.mjs tests/bench/peers/.npmrc \
+	tests/bench/peers/bullmq.mjs tests/bench/peers/dbos.mjs tests/bench/peers/restate.mjs \
+	tests/bench/peers/package.json tests/bench/peers/package-lock.json
 CLEANFILES += restante-bench

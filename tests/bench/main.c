@@ -6,6 +6,7 @@
 
 #include "base/id.h"
 #include "base/result.h"
+#include "figures.h"
 #include "folder.h"
 #include "measure.h"
 #include "report.h"
@@ -26,9 +27,6 @@ int main(int argc, char **argv)
     const char *program = options.restante;
     if (with_restante && !(options.restante = realpath(program, NULL)))
         err(RESULT_EXIT_USAGE, "%s", program);
-    const char *earlier = options.earlier;
-    if (earlier && !(options.earlier = realpath(earlier, NULL)))
-        err(RESULT_EXIT_USAGE, "%s", earlier);
 
     if (!(options.scripts = realpath("tests/bench", NULL)))
         err(RESULT_EXIT_USAGE, "tests/bench");
@@ -38,6 +36,7 @@ int main(int argc, char **argv)
     signal(SIGPIPE, SIG_IGN);
     folder_enter(options.dir);
 
+    figures_add((struct figures_name){"sync", "disk", "ms"}, folder_time_sync());
     measure_rates(&options);
     measure_libraries(&options);
     if (with_restante) {

@@ -4,7 +4,7 @@
 
 #include "system.h"
 
-/* limit, send, cycle, batch, 4k, 64k, keyed and turns: the only rows that have peers. */
+/* limit, send, cycle, batch, 4k, 64k, keyed and turns */
 void measure_rates(const struct options *options);
 
 /* node and python */
@@ -23,7 +23,7 @@ void measure_stream(const struct options *options);
 /* idle, suspended and channels */
 void measure_footprint(const struct options *options);
 
-/* groups and ungrouped */
+/* groups */
 void measure_groups(const struct options *options);
 
 /* stored and purge */

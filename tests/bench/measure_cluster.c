@@ -129,10 +129,11 @@ static void await_purge_of_events(const struct system_server *postgresql)
     arena_free(&arena);
 }
 
-/* Each lot is purged while the next passes through. Only autovacuum cleans up. */
+/* A quarter of the large store's messages pass. Each lot is purged while the next passes through.
+ * Only autovacuum cleans up. */
 static void age(const struct system_server *postgresql)
 {
-    const int lot = postgresql->options->stored / LOTS / WORK_BATCH_SIZE * WORK_BATCH_SIZE;
+    const int lot = postgresql->options->stored / 4 / LOTS / WORK_BATCH_SIZE * WORK_BATCH_SIZE;
     const int64_t start = clock_steady();
     cluster_make_database(postgresql, AGED);
     struct cluster *cluster =

@@ -176,28 +176,24 @@ static double suspended_turns(const struct system_server *server)
     return count;
 }
 
-/* No connection is open during a watch, so no request is parked. */
+/* No connection is open during the watch, so no request is parked. */
 static void measure_suspended(const struct options *options)
 {
-    const double seconds = 2 * options->idle_seconds;
     struct system_server server = restante_start(options, NULL);
-    usleep(SETTLE_MICROS);
-    fprintf(stderr, "idle CPU when empty:");
-    const double empty = watch_cpu(&server, seconds);
     suspend_turns(&server);
     usleep(SETTLE_MICROS);
-    fprintf(stderr, " with %d suspended turns:", SUSPENDED_TURNS);
-    const double added = watch_cpu(&server, seconds) - empty;
+    fprintf(stderr, "%d suspended turns, idle CPU:", SUSPENDED_TURNS);
+    figures_add((struct figures_name){"idle CPU", "suspended turns", "% of a core"},
+                watch_cpu(&server, 2 * options->idle_seconds));
     fputc('\n', stderr);
-    figures_add((struct figures_name){"added idle CPU", "suspended turns", "% of a core"},
-                added > 0 ? added : 0);
     if (suspended_turns(&server) != SUSPENDED_TURNS)
         errx(EXIT_FAILURE, "some turns did not stay suspended");
     process_stop(&server.process);
 }
 
-static void measure_channels(const struct options *options, int count, const char *subject)
+static void measure_channels(const struct options *options)
 {
+    const int count = options->channels;
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) != 0 || files.rlim_cur < (rlim_t)count + SPARE_FILES) {
         warnx("%d channels are not measured: `ulimit -Hn` must be at least %d", count,
@@ -215,10 +211,10 @@ static void measure_channels(const struct options *options, int count, const cha
     if (open_channels(&server, wires, count, &connected)) {
         usleep(SETTLE_MICROS);
         fprintf(stderr, "%d channels, idle CPU:", count);
-        figures_add((struct figures_name){"idle CPU", subject, "% of a core"},
+        figures_add((struct figures_name){"idle CPU", "channels", "% of a core"},
                     watch_cpu(&server, options->idle_seconds));
         const double each = (double)(worker_memory(&server).total - before) / count / 1e3;
-        figures_add((struct figures_name){"worker memory", subject, "KB each"}, each);
+        figures_add((struct figures_name){"worker memory", "channels", "KB each"}, each);
         fprintf(stderr, " %.1f KB each in the workers\n", each);
         check_channels(&server, wires, count);
     } else {
@@ -238,8 +234,6 @@ void measure_footprint(const struct options *options)
         measure_idle_worker(options);
     if (options_want_row(options, "suspended"))
         measure_suspended(options);
-    if (options_want_row(options, "channels")) {
-        measure_channels(options, options->channels, "channels");
-        measure_channels(options, 2 * options->channels, "twice the channels");
-    }
+    if (options_want_row(options, "channels"))
+        measure_channels(options);
 }

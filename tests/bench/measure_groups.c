@@ -1,4 +1,4 @@
-/* What groups and limits cost those who use them, and those who do not. */
+/* What groups and limits add to a claim. */
 #include "measure.h"
 
 #include <err.h>
@@ -9,7 +9,6 @@
 #include "figures.h"
 #include "restante.h"
 #include "samples.h"
-#include "trial.h"
 
 enum {
     GROUPS = 10000,
@@ -91,8 +90,10 @@ static void measure_claims(struct system_client *client)
     samples_free(&grouped);
 }
 
-static void measure_full_groups(const struct options *options)
+void measure_groups(const struct options *options)
 {
+    if (!options_want_row(options, "groups"))
+        return;
     struct system_server server =
         restante_start(options, "coordinator.max-active-conversations=100000");
     restante_administer(&server, "PUT /administration/workspaces/default/queues/grouped",
@@ -108,25 +109,4 @@ static void measure_full_groups(const struct options *options)
         measure_claims(&client);
     wire_close(&client.wire);
     process_stop(&server.process);
-}
-
-static void measure_beside_earlier(const struct options *options)
-{
-    struct options earlier = *options;
-    earlier.restante = options->earlier;
-    for (int trial = 0; trial < 2 * options->rounds; trial++) {
-        const bool is_earlier = (trial + trial / 2) % 2; /* each goes first in every other round */
-        struct system_server server = restante_start(is_earlier ? &earlier : options, NULL);
-        trial_run(&server, &work_turns, options->seconds,
-                  is_earlier ? "earlier build" : "this build");
-        process_stop(&server.process);
-    }
-}
-
-void measure_groups(const struct options *options)
-{
-    if (options_want_row(options, "groups"))
-        measure_full_groups(options);
-    if (options_want_row(options, "ungrouped") && options->earlier)
-        measure_beside_earlier(options);
 }

@@ -90,7 +90,8 @@ static void measure_upkeep(const struct options *options, const char *store)
 
 static void measure_store(const struct options *options, const char *store)
 {
-    measure_upkeep(options, store);
+    if (!options->goals)
+        measure_upkeep(options, store);
     struct system_server server = restante_resume(options, NULL);
     for (size_t i = 0; i < COUNT_OF(works); i++)
         trial_run(&server, works[i], options->seconds / 2, store);

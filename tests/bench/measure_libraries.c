@@ -1,4 +1,5 @@
-/* Turns through the libraries, beside BullMQ. A trial is a script, which prints a line of JSON. */
+/* Turns through the libraries, beside their peers. A trial is a script, which prints a line of
+ * JSON. */
 #include "measure.h"
 
 #include <err.h>
@@ -12,19 +13,18 @@
 #include "folder.h"
 #include "restante.h"
 
-struct library {
-    const char *name;
+static const struct library {
     const char *row, *system_name; /* as the options have them */
+    const char *name;
     const struct system *system;
     const char *dir; /* the server's */
-    const char *interpreter, *script;
-};
-
-static const struct library libraries[] = {
-    {"typescript", "node", "restante", &restante_system, RESTANTE_DIR, "node", "turns.mjs"},
-    {"python", "python", "restante", &restante_system, RESTANTE_DIR, "/usr/bin/python3",
-     "turns.py"}, /* with Debian's h11 */
-    {"bullmq", "node", "bullmq", &redis_system, "redis", "node", "turns.mjs"},
+    int steps;       /* recorded in each turn */
+} libraries[] = {
+    {"node", "restante", "typescript", &restante_system, RESTANTE_DIR, 0},
+    {"node", "bullmq", "bullmq", &redis_system, "redis", 0},
+    {"node", "restate", "restate", &restate_system, "restate", 0},
+    {"node", "dbos", "dbos", &postgresql_system, "postgresql", 0},
+    {"python", "restante", "python", &restante_system, RESTANTE_DIR, 0},
 };
 
 static double field(const struct buffer *output, const char *quoted_name)
@@ -42,10 +42,11 @@ static void record(const struct library *library)
         err(EXIT_FAILURE, "%s", FOLDER_LOG);
     const double rate = field(&output, "\"turnsPerSecond\"");
     const double latency = field(&output, "\"latencyMs\"");
-    figures_add((struct figures_name){"library", library->name, "/s"}, rate);
-    figures_add((struct figures_name){"lone turn p50", library->name, "ms"}, latency);
-    fprintf(stderr, "library %-10s %s turns/s, a lone turn %.2f ms, client CPU %.1f us each\n",
-            library->name, figures_text(rate).text, latency, field(&output, "\"cpuMicros\""));
+    figures_add((struct figures_name){library->row, library->name, "/s"}, rate);
+    figures_add((struct figures_name){library->row, library->name, "ms"}, latency);
+    fprintf(stderr, "%-6s %-12s %s turns/s, a lone turn %.2f ms, client CPU %.1f us each\n",
+            library->row, library->name, figures_text(rate).text, latency,
+            field(&output, "\"cpuMicros\""));
     buffer_free(&output);
 }
 
@@ -56,12 +57,14 @@ static void run_trial(const struct options *options, const struct library *libra
     folder_flush();
     struct arena arena = {0};
     setenv("PYTHONPATH", arena_printf(&arena, "%s/../../clients/python/src", options->scripts), 1);
+    const bool is_python = strcmp(library->name, "python") == 0;
     struct process script = {
-        .argv = (const char *[]){library->interpreter,
-                                 arena_printf(&arena, "%s/%s", options->scripts, library->script),
+        .argv = (const char *[]){is_python ? "/usr/bin/python3" : "node", /* with Debian's h11 */
+                                 arena_printf(&arena, "%s/turns.%s", options->scripts,
+                                              is_python ? "py" : "mjs"),
                                  arena_printf(&arena, "%g", options->seconds), library->dir,
                                  arena_printf(&arena, "%d", server.port), server.secret,
-                                 library->name, NULL},
+                                 arena_printf(&arena, "%d", library->steps), library->name, NULL},
     };
     process_run(&script);
     record(library);

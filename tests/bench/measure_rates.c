@@ -4,41 +4,36 @@
 #include "base/memory.h"
 #include "trial.h"
 
-static const struct entry {
-    const struct work *work;
-    const struct system *system;
-    const struct work *also_for; /* a row that is judged against this one */
-} entries[] = {
-    {&work_send, &beanstalkd_system, NULL},      {&work_send, &postgresql_system, NULL},
-    {&work_send, &redis_system, NULL},           {&work_send, &restante_system, &work_keyed},
-    {&work_limit, &restante_system, &work_send}, {&work_keyed, &restante_system, NULL},
-    {&work_cycle, &beanstalkd_system, NULL},     {&work_cycle, &postgresql_system, NULL},
-    {&work_cycle, &redis_system, NULL},          {&work_cycle, &restante_system, &work_turns},
-    {&work_turns, &restante_system, NULL},       {&work_batch, &postgresql_system, NULL},
-    {&work_batch, &redis_system, NULL},          {&work_batch, &restante_system, NULL},
-    {&work_cycle_4k, &postgresql_system, NULL},  {&work_cycle_4k, &redis_system, NULL},
-    {&work_cycle_4k, &restante_system, NULL},    {&work_cycle_64k, &postgresql_system, NULL},
-    {&work_cycle_64k, &redis_system, NULL},      {&work_cycle_64k, &restante_system, NULL},
+static const struct work *const works[] = {
+    &work_limit, &work_send,  &work_keyed,    &work_cycle,
+    &work_turns, &work_batch, &work_cycle_4k, &work_cycle_64k,
+};
+static const struct system *const systems[] = {
+    &beanstalkd_system, &redis_system, &postgresql_tls_system, &postgresql_system, &restante_system,
 };
 
-static bool wanted(const struct options *options, const struct entry *entry)
+static bool can_do(const struct system *system, const struct work *work)
 {
-    return options_want_system(options, entry->system->name) &&
-           (options_want_row(options, entry->work->name) ||
-            (entry->also_for && options_want_row(options, entry->also_for->name)));
+    if (system == &beanstalkd_system)
+        return work == &work_send || work == &work_cycle;
+    return system == &restante_system || work->steps[0] <= WORK_ACK;
 }
 
 void measure_rates(const struct options *options)
 {
+    const size_t count = COUNT_OF(works) * COUNT_OF(systems);
     for (int round = 0; round < options->rounds; round++) {
-        for (size_t i = 0; i < COUNT_OF(entries); i++) {
+        for (size_t i = 0; i < count; i++) {
             /* Every other round runs backwards, so that none always follows the same one. */
-            const struct entry *entry = &entries[round % 2 ? COUNT_OF(entries) - 1 - i : i];
-            if (!wanted(options, entry))
+            const size_t place = round % 2 ? count - 1 - i : i;
+            const struct work *work = works[place / COUNT_OF(systems)];
+            const struct system *system = systems[place % COUNT_OF(systems)];
+            if (!options_want_row(options, work->name) ||
+                !options_want_system(options, system->name) || !can_do(system, work))
                 continue;
-            struct system_server server = {.system = entry->system, .options = options};
-            entry->system->start(&server);
-            trial_run(&server, entry->work, options->seconds, entry->system->name);
+            struct system_server server = {.system = system, .options = options};
+            system->start(&server);
+            trial_run(&server, work, options->seconds, system->name);
             process_stop(&server.process);
         }
     }

@@ -1,8 +1,4 @@
-/* How long a message takes to reach a receiver that is parked on another worker.
- *
- * A client cannot choose its worker: that goes with the kept connection that nginx picks. So a
- * receiver that turns out to share the sender's worker is left parked, to keep that connection
- * busy, and a new one takes its place. */
+/* How long a message takes to reach a receiver that is parked. */
 #include "measure.h"
 
 #include <err.h>
@@ -19,37 +15,17 @@
 
 enum {
     QUIET_MICROS = 10000, /* before each timing: the receiver parks, and all else comes to rest */
-    MOST_RECEIVERS = 200,
+    FEWEST_TIMINGS = 20,
 };
 
 struct scene {
-    const struct system_server *receiving;
-    struct system_client sender;
-    struct system_client receivers[MOST_RECEIVERS]; /* the last is the one in use */
-    size_t receiver_count;
+    struct system_client sender, receiver;
     struct samples lone, woken; /* milliseconds */
 };
-
-static long worker_of(struct http_reply reply)
-{
-    const struct bytes worker = http_header(&reply, "Restante-Worker");
-    if (!worker.data)
-        errx(EXIT_FAILURE, "a reply does not say which worker gave it");
-    return strtol(worker.data, NULL, 10);
-}
 
 static double millis_since(int64_t micros)
 {
     return (double)(clock_steady_micros() - micros) / 1e3;
-}
-
-static void add_receiver(struct scene *scene)
-{
-    if (scene->receiver_count == MOST_RECEIVERS)
-        errx(EXIT_FAILURE, "the sender and the receiver keep landing on the same worker");
-    struct system_client *receiver = &scene->receivers[scene->receiver_count++];
-    *receiver = restante_connect(scene->receiving);
-    receiver->mailbox = work_mailbox((int)scene->receiver_count);
 }
 
 static void time_lone_send(struct scene *scene)
@@ -61,9 +37,9 @@ static void time_lone_send(struct scene *scene)
     samples_add(&scene->lone, millis_since(start));
 }
 
-/* False, and nothing is recorded, if one worker served both. */
-static bool time_wake(struct scene *scene, struct system_client *receiver)
+static void time_wake(struct scene *scene)
 {
+    struct system_client *receiver = &scene->receiver;
     scene->sender.mailbox = receiver->mailbox;
     restante_ask_mailbox(receiver, "receive", "{\"max\":1,\"waitSeconds\":20}");
     usleep(QUIET_MICROS);
@@ -71,15 +47,12 @@ static bool time_wake(struct scene *scene, struct system_client *receiver)
     const int64_t start = clock_steady_micros();
     restante_system.ask(&scene->sender, WORK_SEND);
     const struct http_reply delivery = restante_await(receiver);
-    const double taken = millis_since(start);
+    samples_add(&scene->woken, millis_since(start));
 
-    const bool apart = worker_of(delivery) != worker_of(restante_await(&scene->sender));
+    restante_await(&scene->sender);
     if (!restante_take_delivery(receiver, &delivery))
         errx(EXIT_FAILURE, "a parked receiver was not given its message");
     restante_do(receiver, WORK_ACK);
-    if (apart)
-        samples_add(&scene->woken, taken);
-    return apart;
 }
 
 /* A burst leaves nginx with kept connections to every worker. */
@@ -97,18 +70,14 @@ void measure_wake_between(const struct system_server *sending,
     warm_up(sending);
     if (receiving != sending)
         warm_up(receiving);
-    struct scene scene = {receiving, .sender = restante_connect(sending)};
-    add_receiver(&scene);
+    struct scene scene = {.sender = restante_connect(sending),
+                          .receiver = restante_connect(receiving)};
+    scene.receiver.mailbox = work_mailbox(1);
 
     const int64_t deadline = clock_steady() + clock_from_seconds(sending->options->seconds);
-    while (clock_steady() < deadline || scene.woken.count < 20) {
-        struct system_client *receiver = &scene.receivers[scene.receiver_count - 1];
-        if (time_wake(&scene, receiver)) {
-            time_lone_send(&scene);
-        } else {
-            restante_ask_mailbox(receiver, "receive", "{\"waitSeconds\":300}");
-            add_receiver(&scene);
-        }
+    while (clock_steady() < deadline || scene.woken.count < FEWEST_TIMINGS) {
+        time_wake(&scene);
+        time_lone_send(&scene);
     }
 
     const double lone = samples_quantile(&scene.lone, 0.5);
@@ -121,8 +90,7 @@ void measure_wake_between(const struct system_server *sending,
     samples_free(&scene.lone);
     samples_free(&scene.woken);
     wire_close(&scene.sender.wire);
-    for (size_t i = 0; i < scene.receiver_count; i++)
-        wire_close(&scene.receivers[i].wire);
+    wire_close(&scene.receiver.wire);
 }
 
 void measure_wake(const struct options *options)

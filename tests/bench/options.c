@@ -9,28 +9,30 @@
 #include "base/memory.h"
 #include "base/result.h"
 
-#define ROWS                                                                       \
-    "limit,send,cycle,batch,4k,64k,keyed,turns,node,python,"                       \
-    "groups,ungrouped,wake,stream,suspended,channels,idle,stored,purge,isolation," \
+#define ROWS                                                             \
+    "limit,send,cycle,batch,4k,64k,keyed,turns,node,python,"             \
+    "groups,wake,stream,suspended,channels,idle,stored,purge,isolation," \
     "pg-send,pg-cycle,pg-delay,pg-hosts,pg-wake,pg-aged"
-#define SYSTEMS "restante,redis,postgresql,beanstalkd,bullmq"
+#define SYSTEMS "restante,redis,postgresql,postgresql-tls,beanstalkd,bullmq,restate,dbos"
+#define GOAL_ROWS "send,cycle,batch,node,stored"
+#define GOAL_SYSTEMS "restante,postgresql,postgresql-tls,bullmq"
 
 static const char usage[] =
     "Usage: ./dev bench [OPTION]...\n"
     "Measures Restante beside its peers on loopback. Prints each trial on stderr and the\n"
     "results, in Markdown, on stdout. docs/performance.md gives the method.\n\n"
+    "  --goals            only the rows that have goals, and each ratio beside its goals\n"
     "  --only ROW,...     of " ROWS "\n"
     "  --systems NAME,... of " SYSTEMS "\n"
-    "  --rounds N         trials behind each median (5)\n"
-    "  --seconds S        length of a trial (2)\n"
+    "  --rounds N         trials behind each median (3)\n"
+    "  --seconds S        length of a trial (1.5)\n"
     "  --connections N    clients at once (64)\n"
-    "  --channels N       open channels, measured again with twice as many (5000)\n"
+    "  --channels N       open channels (10000)\n"
     "  --idle-seconds S   how long open channels are watched; suspended turns, twice that (30)\n"
     "  --stored N         messages in the large store; the small has a tenth (1000000)\n"
     "  --set KEY=VALUE    a setting for Restante; may be repeated\n"
-    "  --dir DIR          a folder on the disk to measure (/var/tmp)\n"
-    "  --restante FILE    the program to measure (build/restante)\n"
-    "  --earlier FILE     another build of it, which the row ungrouped is judged against\n";
+    "  --dir DIR          a folder on the disk to measure (/var/tmp); /dev/shm is tmpfs\n"
+    "  --restante FILE    the program to measure (build/restante)\n";
 
 static const struct option known[] = {
     {"only", required_argument, NULL, 'o'},
@@ -44,7 +46,7 @@ static const struct option known[] = {
     {"set", required_argument, NULL, 'e'},
     {"dir", required_argument, NULL, 'd'},
     {"restante", required_argument, NULL, 'p'},
-    {"earlier", required_argument, NULL, 'a'},
+    {"goals", no_argument, NULL, 'g'},
     {"help", no_argument, NULL, 'h'},
     {0},
 };
@@ -106,7 +108,7 @@ static void take(struct options *options, int letter, const char *name)
         options->connections = whole(name, 1, 500);
         break;
     case 'n':
-        options->channels = whole(name, 10, 12000); /* twice this must fit the loopback ports */
+        options->channels = whole(name, 10, 24000); /* it must fit the loopback ports */
         break;
     case 'i':
         options->idle_seconds = number(name, 0.1, 600);
@@ -123,8 +125,10 @@ static void take(struct options *options, int letter, const char *name)
     case 'p':
         options->restante = optarg;
         break;
-    case 'a':
-        options->earlier = optarg;
+    case 'g':
+        options->goals = true;
+        options->rows = GOAL_ROWS;
+        options->systems = GOAL_SYSTEMS;
         break;
     case 'h':
         fputs(usage, stdout);
@@ -141,11 +145,11 @@ struct options options_read(int argc, char **argv)
         .dir = "/var/tmp",
         .rows = ROWS,
         .systems = SYSTEMS,
-        .rounds = 5,
+        .rounds = 3,
         .connections = 64,
-        .channels = 5000,
+        .channels = 10000,
         .stored = 1000000,
-        .seconds = 2,
+        .seconds = 1.5,
         .idle_seconds = 30,
         .settings.at = memory_new((size_t)argc * sizeof(const char *)),
     };

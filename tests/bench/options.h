@@ -7,9 +7,9 @@
 struct options {
     const char *restante;       /* the program */
     const char *scripts;        /* the folder of the libraries' trials */
-    const char *earlier;        /* another build, or NULL */
     const char *dir;            /* where the temporary folder goes, and so which disk is measured */
     const char *rows, *systems; /* names with commas between them */
+    bool goals;
     int rounds, connections, channels, stored;
     double seconds, idle_seconds;
     struct name_list settings; /* KEY=VALUE, for `restante serve` */

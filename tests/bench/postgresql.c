@@ -2,7 +2,6 @@
 #include "postgresql.h"
 
 #include <err.h>
-#include <glob.h>
 #include <postgresql/libpq-fe.h>
 #include <signal.h>
 #include <stdio.h>
@@ -24,7 +23,7 @@
     "shared_buffers = 512MB\nmin_wal_size = 1GB\nmax_wal_size = 8GB\nenable_seqscan = off\njit = " \
     "off\n"
 
-/* The lease is in no index, so that taking one is a heap-only update. */
+/* The lease is in no index, so that taking one is a heap-only update. No payload is compressed. */
 static const char schema[] = "SET client_min_messages = warning;"
                              "DROP TABLE IF EXISTS messages;"
                              "CREATE TABLE messages ("
@@ -32,7 +31,8 @@ static const char schema[] = "SET client_min_messages = warning;"
                              "  id bigserial,"
                              "  leased_until timestamptz NOT NULL DEFAULT '-infinity',"
                              "  payload text NOT NULL,"
-                             "  PRIMARY KEY (mailbox, id))";
+                             "  PRIMARY KEY (mailbox, id));"
+                             "ALTER TABLE messages ALTER payload SET STORAGE EXTERNAL";
 
 static const char insert[] = "INSERT INTO messages (mailbox, payload) VALUES ($1, $2)";
 
@@ -52,16 +52,6 @@ static const char *const statement_names[] = {
     [WORK_ACK] = "ack",
 };
 
-static const char *program(struct arena *arena, const char *name)
-{
-    glob_t found;
-    if (glob(arena_printf(arena, "%s/%s", PROGRAMS, name), 0, NULL, &found) != 0)
-        errx(EXIT_FAILURE, "there is no %s in %s; install postgresql", name, PROGRAMS);
-    const char *newest = arena_printf(arena, "%s", found.gl_pathv[found.gl_pathc - 1]);
-    globfree(&found);
-    return newest;
-}
-
 /* The caller clears the result. */
 static PGresult *checked(PGconn *connection, PGresult *result)
 {
@@ -70,13 +60,14 @@ static PGresult *checked(PGconn *connection, PGresult *result)
     return result;
 }
 
-/* The server has TLS only for the rows that keep Restante's store in it. */
+/* The files are named so that libpq does not look for them in the home folder. */
 static const char *address(struct arena *arena, const struct system_server *server)
 {
     return arena_printf(arena,
                         "hostaddr=127.0.0.1 port=%d dbname=postgres user=bench password=%s "
-                        "sslmode=disable gssencmode=disable",
-                        server->port, server->secret);
+                        "sslmode=%s sslrootcert=postgresql/tls.crt sslcert=none gssencmode=disable",
+                        server->port, server->secret,
+                        server->system == &postgresql_tls_system ? "require" : "disable");
 }
 
 int64_t postgresql_ask(const struct system_server *server, const char *database, const char *sql)
@@ -96,7 +87,7 @@ int64_t postgresql_ask(const struct system_server *server, const char *database,
 static void make_cluster(struct arena *arena, const struct system_server *server)
 {
     struct process initdb = server->process;
-    initdb.argv = (const char *[]){program(arena, "initdb"),
+    initdb.argv = (const char *[]){process_find(arena, PROGRAMS "/initdb"),
                                    "--pgdata=data",
                                    "--username=bench",
                                    "--pwfile=password",
@@ -121,7 +112,7 @@ static void start(struct system_server *server)
     server->port = wire_free_port();
     snprintf(server->secret, sizeof server->secret, "%s", password.text);
     server->process = (struct process){
-        .argv = (const char *[]){program(&arena, "postgres"), "-D", "data", NULL},
+        .argv = (const char *[]){process_find(&arena, PROGRAMS "/postgres"), "-D", "data", NULL},
         .dir = "postgresql",
         .unprivileged = true,
         .stop_signal = SIGINT, /* SIGTERM would wait for the clients */
@@ -234,4 +225,8 @@ static struct system_tally tally(struct system_client *client)
 
 const struct system postgresql_system = {
     "postgresql", start, connect_client, disconnect_client, ask, hear, tally,
+};
+
+const struct system postgresql_tls_system = {
+    "postgresql-tls", start, connect_client, disconnect_client, ask, hear, tally,
 };

@@ -3,6 +3,7 @@
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <grp.h>
 #include <limits.h>
 #include <pwd.h>
@@ -55,6 +56,16 @@ static _Noreturn void become(const struct process *process, int log)
     signal(SIGPIPE, SIG_DFL);
     execvp(process->argv[0], (char *const *)process->argv);
     err(EXIT_FAILURE, "cannot run %s", process->argv[0]);
+}
+
+const char *process_find(struct arena *arena, const char *pattern)
+{
+    glob_t found;
+    if (glob(pattern, 0, NULL, &found) != 0)
+        errx(EXIT_FAILURE, "there is no %s; ./dev bench installs the peers", pattern);
+    const char *last = arena_printf(arena, "%s", found.gl_pathv[found.gl_pathc - 1]);
+    globfree(&found);
+    return last;
 }
 
 void process_start(struct process *process)

@@ -6,6 +6,8 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#include "base/arena.h"
+
 struct process {
     const char *const *argv; /* ends with NULL; needed only by the call that starts it */
     const char *dir;         /* its working directory, made if missing; NULL for ours */
@@ -15,6 +17,9 @@ struct process {
     pid_t pid;
     int64_t started_at;
 };
+
+/* The last program that the glob matches. */
+const char *process_find(struct arena *arena, const char *pattern);
 
 void process_start(struct process *process);
 void process_stop(struct process *process);

@@ -69,6 +69,8 @@ struct system {
 };
 
 extern const struct system restante_system, redis_system, postgresql_system, beanstalkd_system;
+extern const struct system postgresql_tls_system;
+extern const struct system restate_system; /* which can only be started */
 
 static inline enum system_outcome system_outcome(bool succeeded)
 {

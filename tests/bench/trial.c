@@ -76,10 +76,9 @@ struct load_result trial_run(const struct system_server *server, const struct wo
     const double messages = (double)(result.operations * (work->messages ? work->messages : 1));
     figures_add((struct figures_name){work->name, subject, "/s"}, messages / result.seconds);
     if (result.failures > 0)
-        figures_add((struct figures_name){work->name, subject, "failed steps"},
-                    (double)result.failures);
+        warnx("%" PRId64 " steps failed, and were tried again", result.failures);
 
-    fprintf(stderr, "%-6s %-12s %7.0f/s  p50 %6.1f ms  p99 %6.1f ms  CPU us each:", work->name,
+    fprintf(stderr, "%-6s %-14s %7.0f/s  p50 %6.1f ms  p99 %6.1f ms  CPU us each:", work->name,
             subject, messages / result.seconds, result.p50, result.p99);
     for (size_t i = 0; i < SYSTEM_MOST_PARTS && server->parts[i].name; i++)
         fprintf(stderr, " %s %.1f,", server->parts[i].name, cpu.parts[i] / messages);

@@ -1,76 +1,67 @@
-// turns.mjs SECONDS DIR PORT PASSWORD LIBRARY: one trial of `typescript` or `bullmq` against the
-// server that runs in DIR. Prints one line of JSON.
+// turns.mjs SECONDS DIR PORT PASSWORD STEPS LIBRARY: one trial of `typescript`, or of a module in
+// peers/, against the server that runs in DIR. Prints one line of JSON.
+//
+// A library's open({handle, onCompleted, concurrency, dir, port, password}) starts its worker, which
+// calls handle(payload, step). step(name, work) runs `work` and records its result durably. It gives:
+//   submit(conversation, payload)  resolves once the turn is durable
+//   ask(conversation, payload)     the same, and then its result, by the fastest way that it has
+//   countCompleted()               by the server's own account
+//   stop()
 
 import assert from 'node:assert/strict';
 
 const [PRODUCERS, HANDLERS, CONVERSATIONS] = [64, 64, 1000];
 const PAYLOAD = 'x'.repeat(254); // 256 bytes as JSON
-const WARM_UP_SECONDS = 1;
+const [WARM_UP_SECONDS, WARM_UP_TURNS] = [1, 3000]; // V8 optimizes by counts of calls
 
-function handle(payload) {
-  assert.equal(payload, PAYLOAD);
-  return 'done';
-}
+const [seconds, dir, port, password, steps, name] = process.argv.slice(2);
 
-async function typescript(onCompleted, dir) {
+async function openRestante({ handle, onCompleted, concurrency }) {
   const { Restante } = await import('../typescript/library.mjs');
   const client = new Restante({ dir });
   const worker = client.work('default', (turn) => handle(turn.payload), {
-    concurrency: HANDLERS,
+    concurrency,
     onOutcome: (outcome) => outcome === 'completed' && onCompleted(),
   });
   return {
-    submit: (conversation) => client.submit(conversation, PAYLOAD),
-    result: (turn) => client.result(turn.id),
+    submit: (conversation, payload) => client.submit(conversation, payload),
+    ask: async (conversation, payload) =>
+      client.result((await client.submit(conversation, payload)).id),
     countCompleted: async () => (await client.admin.status()).totalProcessed,
     stop: () => worker.stop(),
   };
 }
 
-/** BullMQ has no order within a conversation, so there the conversation is only the job's name. */
-async function bullmq(onCompleted, dir, port, password) {
-  const { Queue, QueueEvents, Worker } = await import('bullmq');
-  const connection = { host: '127.0.0.1', port: Number(port), password };
-  const queue = new Queue('default', { connection });
-  const worker = new Worker('default', async (job) => handle(job.data), {
-    connection,
-    concurrency: HANDLERS,
-  }).on('completed', onCompleted);
-  // Opened late, so that the rate does not pay for it. It starts from just before then, since it
-  // would otherwise miss a job that ends while it connects.
-  let events;
-  const listen = () =>
-    (events ??= new QueueEvents('default', { connection, lastEventId: `${Date.now() - 1}-0` }));
-  return {
-    submit: (conversation) => queue.add(conversation, PAYLOAD),
-    result: (job) => job.waitUntilFinished(listen()),
-    countCompleted: () => queue.getCompletedCount(),
-    stop: () => Promise.all([worker, queue, events].map((each) => each.close())),
-  };
-}
-
-const [seconds, ...where] = process.argv.slice(2);
-const name = where.pop();
 let [submitted, completed] = [0, 0];
 let onDrained;
-const system = await { typescript, bullmq }[name](
-  () => ++completed === submitted && onDrained?.(),
-  ...where,
-);
-const submit = () => system.submit(`chat-${submitted++ % CONVERSATIONS}`);
+const open = name === 'typescript' ? openRestante : (await import(`./peers/${name}.mjs`)).open;
+const library = await open({
+  async handle(payload, step) {
+    assert.equal(payload, PAYLOAD);
+    for (let i = 0; i < steps; i++) assert.equal(await step(`step-${i}`, async () => i), i);
+    return 'done';
+  },
+  onCompleted: () => ++completed === submitted && onDrained?.(),
+  concurrency: HANDLERS,
+  dir,
+  port: Number(port),
+  password,
+});
+const nextConversation = () => `chat-${submitted++ % CONVERSATIONS}`;
 
 /** Submits for that long, and is timed until the last of those turns has completed. */
 async function measureRate(duration) {
   const [began, before, cpuBefore] = [performance.now(), completed, process.cpuUsage()];
   const produce = async () => {
-    while (performance.now() - began < duration * 1000) await submit();
+    while (performance.now() - began < duration * 1000)
+      await library.submit(nextConversation(), PAYLOAD);
   };
   await Promise.all(Array.from({ length: PRODUCERS }, produce));
   if (completed < submitted) await new Promise((resolve) => (onDrained = resolve));
-  const { user, system: kernel } = process.cpuUsage(cpuBefore);
+  const { user, system } = process.cpuUsage(cpuBefore);
   return {
     turnsPerSecond: ((completed - before) * 1000) / (performance.now() - began),
-    cpuMicros: (user + kernel) / (completed - before),
+    cpuMicros: (user + system) / (completed - before),
   };
 }
 
@@ -78,16 +69,17 @@ async function measureLatency(duration) {
   const times = [];
   for (const end = performance.now() + duration * 1000; performance.now() < end;) {
     const began = performance.now();
-    assert.equal(await system.result(await submit()), 'done');
+    assert.equal(await library.ask(nextConversation(), PAYLOAD), 'done');
     times.push(performance.now() - began);
   }
   return { latencyMs: times.sort((a, b) => a - b)[times.length >> 1] };
 }
 
-await measureRate(WARM_UP_SECONDS);
+do await measureRate(WARM_UP_SECONDS);
+while (completed < WARM_UP_TURNS);
 const rate = await measureRate(seconds);
 await measureLatency(WARM_UP_SECONDS);
 const latency = await measureLatency(seconds);
-assert.equal(await system.countCompleted(), submitted);
-await system.stop();
+assert.equal(await library.countCompleted(), submitted);
+await library.stop();
 console.log(JSON.stringify({ ...rate, ...latency }));
