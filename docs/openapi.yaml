@@ -2315,6 +2315,26 @@ components:
       description: A refusal. 429 and 503 carry Retry-After.
       content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
   schemas:
+    Remedy:
+      type: object
+      required: [action, text]
+      additionalProperties: false
+      properties:
+        action:
+          type: string
+          enum:
+            - see_rights
+            - omit_workspace
+            - list_workspaces
+            - list_tokens
+            - create_workspace
+            - create_team
+            - set_card
+            - raise_ceiling
+            - raise_quota
+        name: {type: string, description: "The workspace, address or queue to act on."}
+        text: {type: string, description: "The end of `message`, which says the same."}
+      description: "What to do, where that is another call."
     Error:
       type: object
       required: [error, message]
@@ -2352,7 +2372,9 @@ components:
             - too_many_waiting
             - unavailable
         message: {type: string, description: "What is wrong, and what to do."}
+        field: {type: string, description: "The field at fault: of the element, if there is an `index`."}
         index: {type: integer, description: Of the element that was refused.}
+        remedy: {$ref: "#/components/schemas/Remedy"}
     NewMessage:
       type: object
       required: [to, payload]

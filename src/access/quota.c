@@ -124,11 +124,10 @@ enum result quota_admit(struct txn *txn, int64_t workspace, size_t bytes)
     if (fits_quota(&found, bytes))
         return fits_disk(txn, &found, bytes) ? RESULT_OK : refuse_for_disk(txn);
     txn->stats.of[COUNTER_OVER_QUOTA]++;
-    return txn_refuse(txn, RESULT_OVER_QUOTA,
-                      "the workspace %s has %" PRId64 " bytes stored, and this would take it past "
-                      "its quota of %" PRId64
-                      "; ask an operator to erase mail or turns, or to raise maxBytes",
-                      found.name, found.bytes, found.quota);
+    return txn_refuse_advising(txn, RESULT_OVER_QUOTA, REFUSAL_RAISE_QUOTA, found.name,
+                               "the workspace %s has %" PRId64
+                               " bytes stored, and this would take it past its quota of %" PRId64,
+                               found.name, found.bytes, found.quota);
 }
 
 bool quota_has_room(struct txn *txn, int64_t workspace)

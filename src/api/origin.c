@@ -36,10 +36,10 @@ bool origin_is_allowed(struct request *request)
 static void answer_preflight(struct request *request, bool allowed)
 {
     if (!allowed) {
-        request_refuse(request, RESULT_FORBIDDEN,
-                       "a page of that origin may not call this path; an operator lists those that "
-                       "may call /v1/, /mcp and /a2a/ in http.allowed-origins",
-                       -1);
+        request_refuse(
+            request, RESULT_FORBIDDEN,
+            refusal_of("a page of that origin may not call this path; an operator lists those that "
+                       "may call /v1/, /mcp and /a2a/ in http.allowed-origins"));
         return;
     }
     request_reply(request, 204,

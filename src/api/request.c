@@ -142,12 +142,12 @@ bool request_park(struct request *request, struct job *job)
         return true;
     }
     job->result = RESULT_TOO_MANY_WAITING;
-    job->call.problem =
+    job->call.refusal = refusal_of(
         caller->role == TOKEN_CLIENT
             ? "too many requests are waiting or streaming, in all or for this token; close one, or "
               "try again shortly"
             : "too many requests are waiting or streaming, in all or for this token; "
-              "try again shortly, or have an operator raise pool.max-parked";
+              "try again shortly, or have an operator raise pool.max-parked");
     return false;
 }
 
@@ -176,15 +176,15 @@ const char *request_advice_headers(int status)
                                             : NULL;
 }
 
-void request_refuse(struct request *request, enum result result, const char *message, int64_t index)
+void request_refuse(struct request *request, enum result result, struct refusal refusal)
 {
     const int status = result_http_status(result);
     struct buffer json = {0};
-    SHAPE_PRINT(&json, shape_show_refusal, &(struct shape_refusal){result, message, index});
+    SHAPE_PRINT(&json, shape_refusal, result, &refusal);
     request_reply(request, status, request_advice_headers(status), &json);
 }
 
 void request_refuse_as(struct request *request, const struct job *job)
 {
-    request_refuse(request, job->result, job->call.problem, job->call.index);
+    request_refuse(request, job->result, job->call.refusal);
 }

@@ -66,8 +66,7 @@ const char *request_advice_headers(int status);
 void request_reply(struct request *request, int status, const char *headers, struct buffer *json);
 void request_show(struct request *request, const struct operation *operation, const void *reply,
                   const char *headers);
-void request_refuse(struct request *request, enum result result, const char *message,
-                    int64_t index);
+void request_refuse(struct request *request, enum result result, struct refusal refusal);
 void request_refuse_as(struct request *request, const struct job *job);
 
 #endif

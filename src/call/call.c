@@ -38,9 +38,8 @@ enum result call_find_workspace(struct call *call, const char *name, int64_t *id
         return txn_refuse(call->txn, RESULT_NOT_FOUND, "the workspace %s is being deleted", name);
     if (*id)
         return call_enter(call, *id);
-    return txn_refuse(call->txn, RESULT_NOT_FOUND,
-                      "there is no workspace %s; PUT /administration/workspaces/%s makes it", name,
-                      name);
+    return txn_refuse_advising(call->txn, RESULT_NOT_FOUND, REFUSAL_CREATE_WORKSPACE, name,
+                               "there is no workspace %s", name);
 }
 
 static enum result check_role(struct call *call, const struct operation *operation)
@@ -78,9 +77,8 @@ static enum result choose_workspace(struct call *call)
     if (!call->workspace.id)
         return txn_refuse(call->txn, RESULT_FORBIDDEN, "this token's workspace is gone");
     if (asked && strcmp(asked, call->workspace.name) != 0)
-        return txn_refuse(call->txn, RESULT_FORBIDDEN,
-                          "this token is for the workspace %s, and the URL names another",
-                          call->workspace.name);
+        return txn_refuse_advising(call->txn, RESULT_FORBIDDEN, REFUSAL_OMIT_WORKSPACE, NULL,
+                                   "this token is for the workspace %s", call->workspace.name);
     return RESULT_OK;
 }
 
@@ -148,13 +146,12 @@ static bool follow_refusal(struct call *call, int64_t reported_item)
 /* Whatever the run concluded is void. */
 static enum result fail_for_damage(struct call *call, struct call_progress before)
 {
-    *call =
-        (struct call){.credentials = call->credentials,
-                      .progress = before,
-                      .problem = "a stored row that this call needs is damaged, and nothing was "
-                                 "changed; the server's log tells an operator which",
-                      .index = -1,
-                      .damaged = true};
+    *call = (struct call){
+        .credentials = call->credentials,
+        .progress = before,
+        .refusal = refusal_of("a stored row that this call needs is damaged, and nothing was "
+                              "changed; the server's log tells an operator which"),
+        .damaged = true};
     return RESULT_STORE_UNAVAILABLE;
 }
 
@@ -164,8 +161,7 @@ enum result call_run(struct call *call, struct txn *txn, struct arena *arena,
     *call = (struct call){.credentials = call->credentials,
                           .progress = call->progress,
                           .read_only = call->read_only,
-                          .txn = txn,
-                          .index = -1};
+                          .txn = txn};
     memset(reply, 0, operation->reply_size);
 
     txn_begin_job(txn, arena);
@@ -174,7 +170,7 @@ enum result call_run(struct call *call, struct txn *txn, struct arena *arena,
     const int64_t events_before = txn->kept.of[COUNTER_LAST_EVENT];
     const struct call_progress progress_before = call->progress;
     const enum result result = admit_and_run(call, operation, request, reply);
-    call->problem = txn->problem;
+    call->refusal = txn->refusal;
     call->scope = txn->scope;
     call->lacks_lock = txn->lacks_lock;
     bool sound = end_job(txn, result == RESULT_OK);
@@ -220,16 +216,16 @@ enum result call_need_address(struct call *call, const char *address)
 {
     if (call_has_address(call, address))
         return RESULT_OK;
-    return txn_refuse(call->txn, RESULT_FORBIDDEN,
-                      "%s is not among this token's addresses; GET /v1/whoami lists them", address);
+    return txn_refuse_advising(call->txn, RESULT_FORBIDDEN, REFUSAL_SEE_RIGHTS, NULL,
+                               "%s is not among this token's addresses", address);
 }
 
 enum result call_need_queue(struct call *call, const char *queue)
 {
     if (call_has_queue(call, queue))
         return RESULT_OK;
-    return txn_refuse(call->txn, RESULT_FORBIDDEN,
-                      "%s is not among this token's queues; GET /v1/whoami lists them", queue);
+    return txn_refuse_advising(call->txn, RESULT_FORBIDDEN, REFUSAL_SEE_RIGHTS, NULL,
+                               "%s is not among this token's queues", queue);
 }
 
 enum result call_need_claim(struct call *call, const char *queue)
@@ -245,9 +241,8 @@ enum result call_need_conversation(struct call *call, const char *conversation)
 {
     if (token_has_conversation(&call->caller, conversation))
         return RESULT_OK;
-    return txn_refuse(call->txn, RESULT_FORBIDDEN,
-                      "%s is not among this token's conversations; GET /v1/whoami lists them",
-                      conversation);
+    return txn_refuse_advising(call->txn, RESULT_FORBIDDEN, REFUSAL_SEE_RIGHTS, NULL,
+                               "%s is not among this token's conversations", conversation);
 }
 
 enum result call_need_thaw(struct call *call)
@@ -268,7 +263,7 @@ enum result call_check_case(struct call *call, const struct name_list *addresses
     for (size_t i = 0; i < addresses->count; i++) {
         const char *problem = name_case_problem(call->txn->arena, addresses->at[i]);
         if (problem)
-            return txn_refuse(call->txn, RESULT_INVALID_REQUEST, "addresses: %s", problem);
+            return txn_refuse_field(call->txn, RESULT_INVALID_REQUEST, "addresses", "%s", problem);
     }
     return RESULT_OK;
 }
@@ -279,9 +274,9 @@ enum result call_page_start(struct call *call, const struct call_page *page, enu
     *id = page->after ? id_parse(kind, page->after) : 0;
     if (*id || !page->after)
         return RESULT_OK;
-    return txn_refuse(call->txn, RESULT_INVALID_REQUEST,
-                      "after: '%s' is no place in this list; pass the `next` of the last page",
-                      page->after);
+    return txn_refuse_field(call->txn, RESULT_INVALID_REQUEST, "after",
+                            "'%s' is no place in this list; pass the `next` of the last page",
+                            page->after);
 }
 
 const char *call_page_of_names(const struct call_page *page, struct name_list *names)

@@ -65,9 +65,8 @@ struct call {
     struct waiting_survey survey;
 
     /* Set by the operation. */
-    const char *problem; /* the message of a refusal */
-    int64_t index;       /* of the element that was refused, or -1 */
-    bool again;          /* commit, and run it again for the next part */
+    struct refusal refusal; /* through txn_refuse() */
+    bool again;             /* commit, and run it again for the next part */
     struct call_wait wait;
     const struct claim *claim; /* in its reply; released if that cannot be written */
     bool damaged;              /* it met rows that contradict each other, and was undone */

@@ -13,9 +13,16 @@ bool decode_fail(struct decoding *d, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    d->problem = arena_vprintf(d->arena, format, arguments);
+    d->refusal = refusal_of(arena_vprintf(d->arena, format, arguments));
     va_end(arguments);
     d->result = RESULT_INVALID_REQUEST;
+    return false;
+}
+
+bool decode_blame(struct decoding *d, const char *field)
+{
+    if (d->refusal.index < 0)
+        d->refusal.field = field;
     return false;
 }
 
@@ -28,7 +35,7 @@ static void *member_of(struct decoding *d, const struct field *field)
 
 struct decoding decode_begin(struct arena *arena, const struct field *fields, void *target)
 {
-    struct decoding d = {.arena = arena, .fields = fields, .target = target, .index = -1};
+    struct decoding d = {.arena = arena, .fields = fields, .target = target};
     for (const struct field *field = fields; field->name; field++) {
         void *member = member_of(&d, field);
         if (field->default_name)
@@ -184,9 +191,10 @@ static bool add_object(struct decoding *d, const struct field *field, struct byt
     struct decoding inner = decode_begin(d->arena, field->element->fields, list->at + index * size);
     if (decode_object(&inner, value) && decode_end(&inner))
         return true;
-    decode_fail(d, "%s[%zu]: %s", field->name, index, inner.problem);
+    decode_fail(d, "%s[%zu]: %s", field->name, index, inner.refusal.message);
     d->result = inner.result;
-    d->index = (int64_t)index;
+    d->refusal.field = inner.refusal.field;
+    d->refusal.index = (int64_t)index;
     return false;
 }
 
@@ -280,6 +288,7 @@ static const struct field *claim_field(struct decoding *d, struct bytes name, co
             continue;
         if (d->seen & bit_of(d, field)) {
             decode_fail(d, "%s is given twice", field->name);
+            decode_blame(d, field->name);
             return NULL;
         }
         d->seen |= bit_of(d, field);
@@ -299,9 +308,11 @@ bool decode_text(struct decoding *d, struct bytes name, struct bytes value)
     if (!field)
         return false;
     d->given |= bit_of(d, field);
+    if (value.size > 0 && set_scalar(d, field, arena_copy(d->arena, value)))
+        return true;
     if (value.size == 0)
-        return decode_fail(d, "%s is empty; give it a value, or leave it out", field->name);
-    return set_scalar(d, field, arena_copy(d->arena, value));
+        decode_fail(d, "%s is empty; give it a value, or leave it out", field->name);
+    return decode_blame(d, field->name);
 }
 
 bool decode_object(struct decoding *d, struct bytes object)
@@ -320,7 +331,7 @@ bool decode_object(struct decoding *d, struct bytes object)
             continue;
         d->given |= bit_of(d, field);
         if (!set_json(d, field, value))
-            return false;
+            return decode_blame(d, field->name);
     }
     return true;
 }
@@ -346,8 +357,10 @@ bool decode_document(struct decoding *d, struct bytes document)
 bool decode_end(struct decoding *d)
 {
     for (const struct field *field = d->fields; field->name; field++) {
-        if (field->required && !(d->given & bit_of(d, field)))
-            return decode_fail(d, "%s is required", field->name);
+        if (field->required && !(d->given & bit_of(d, field))) {
+            decode_fail(d, "%s is required", field->name);
+            return decode_blame(d, field->name);
+        }
     }
     return true;
 }

@@ -4,6 +4,7 @@
 #define RESTANTE_CALL_DECODE_H
 
 #include "base/arena.h"
+#include "base/refusal.h"
 #include "base/result.h"
 #include "call/field.h"
 
@@ -17,8 +18,7 @@ struct decoding {
     const char *workspace;
 
     enum result result;
-    const char *problem;
-    int64_t index; /* of the element at fault, or -1 */
+    struct refusal refusal;
 };
 
 /* `target` is zeroed, and gets the defaults. */
@@ -32,6 +32,9 @@ bool decode_object(struct decoding *decoding, struct bytes object);
 
 /* Checks that nothing required is missing. */
 bool decode_end(struct decoding *decoding);
+
+/* Names the field of the fault that has just been noted. Returns false. */
+bool decode_blame(struct decoding *decoding, const char *field);
 
 bool decode_fail(struct decoding *decoding, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

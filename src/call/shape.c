@@ -240,14 +240,25 @@ void shape_nothing(struct shape *out, const void *reply)
     (void)reply;
 }
 
-void shape_show_refusal(struct shape *out, const struct shape_refusal *refusal)
+static void show_remedy(struct shape *out, const struct refusal_remedy *remedy)
+{
+    shape_title(out, "Remedy", "What to do, where that is another call.");
+    SHOW_CHOICE(out, "action", refusal_action_names, remedy->action, NULL);
+    SHOW(out, IF_ANY, text, "name", remedy->name, "The workspace, address or queue to act on.");
+    SHOW(out, ALWAYS, text, "text", remedy->text, "The end of `message`, which says the same.");
+}
+
+void shape_refusal(struct shape *out, enum result result, const struct refusal *refusal)
 {
     const char *codes[RESULT_COUNT] = {0};
-    for (enum result result = RESULT_OK + 1; result < RESULT_COUNT; result++)
-        codes[result - 1] = result_code(result);
+    for (enum result each = RESULT_OK + 1; each < RESULT_COUNT; each++)
+        codes[each - 1] = result_code(each);
     shape_title(out, "Error", NULL);
-    SHOW_CHOICE(out, "error", codes, refusal->result - 1, NULL);
+    SHOW_CHOICE(out, "error", codes, result - 1, NULL);
     SHOW(out, ALWAYS, text, "message", refusal->message, "What is wrong, and what to do.");
+    SHOW(out, IF_ANY, text, "field", refusal->field,
+         "The field at fault: of the element, if there is an `index`.");
     SHOW(SHAPE_IF(out, refusal->index >= 0), ALWAYS, integer, "index", refusal->index,
          "Of the element that was refused.");
+    SHOW_OBJECT(SHAPE_IF(out, refusal->remedy.text), "remedy", show_remedy, &refusal->remedy);
 }

@@ -6,6 +6,7 @@
 
 #include "base/id.h"
 #include "base/json_out.h"
+#include "base/refusal.h"
 #include "base/result.h"
 
 /* With neither `text` nor `schema`, its members are left out. */
@@ -94,13 +95,7 @@ void shape_next_page(struct shape *out, const char *next);
 /* For an operation whose reply has no JSON. */
 void shape_nothing(struct shape *out, const void *reply);
 
-struct shape_refusal {
-    enum result result;
-    const char *message;
-    int64_t index; /* of the element that was refused, or -1 */
-};
-
-void shape_show_refusal(struct shape *out, const struct shape_refusal *refusal);
+void shape_refusal(struct shape *out, enum result result, const struct refusal *refusal);
 
 /* The rest is for the macros. */
 

@@ -3,9 +3,9 @@
 #define RESTANTE_CLI_ADVICE_H
 
 #include "base/arena.h"
-#include "base/result.h"
 
-/* `message` with a command for each route, and an option for each field. */
-const char *advice_reword(struct arena *arena, enum result result, const char *message);
+/* The message of `error`, which must have one, with a command for its remedy and an option for its
+ * field. */
+const char *advice_reword(struct arena *arena, struct bytes error);
 
 #endif

@@ -15,8 +15,8 @@ struct client_config {
     const char *ca_file;    /* the only certificates to trust; NULL for the system's */
     bool direct;            /* ignore any proxy that the environment names */
     void (*retrying)(const char *reason, int64_t pause); /* may be NULL */
-    /* Gives the message of a refusal in the program's own terms. May be NULL. */
-    const char *(*reword)(struct arena *arena, enum result result, const char *message);
+    /* Gives the message of an error's JSON in the program's own terms. May be NULL. */
+    const char *(*reword)(struct arena *arena, struct bytes error);
 };
 
 struct client_request {

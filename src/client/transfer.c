@@ -277,7 +277,7 @@ static void read_refusal(struct transfer *transfer, struct arena *arena, struct 
         reply->message = arena_printf(arena, "%s answered with status %d, and not as Restante does",
                                       config->url, reply->status);
     else if (config->reword)
-        reply->message = config->reword(arena, reply->result, reply->message);
+        reply->message = config->reword(arena, reply->json);
 
     curl_off_t seconds = 0;
     curl_easy_getinfo(transfer->easy, CURLINFO_RETRY_AFTER, &seconds);

@@ -231,13 +231,13 @@ static enum result check_repeat(struct txn *txn, const struct item *first, const
 {
     /* Before the payloads are compared, or a guess at the first one could be confirmed. */
     if (!name_covered(&submitted->by->queues, first->queue))
-        return txn_refuse(txn, RESULT_FORBIDDEN,
-                          "this idempotencyKey was used on a queue that is not among this token's");
+        return txn_refuse_field(txn, RESULT_FORBIDDEN, "idempotencyKey",
+                                "it was used on a queue that is not among this token's");
     if (item_is_repeat(txn, first, draft, submitted->payload))
         return RESULT_OK;
-    return txn_refuse(txn, RESULT_IDEMPOTENCY_CONFLICT,
-                      "this idempotencyKey was used for a turn with another payload; use a new "
-                      "key for a new turn");
+    return txn_refuse_field(txn, RESULT_IDEMPOTENCY_CONFLICT, "idempotencyKey",
+                            "it was used for a turn with another payload; use a new "
+                            "key for a new turn");
 }
 
 enum result conversation_submit(struct txn *txn, const struct workspace *workspace,

@@ -27,7 +27,8 @@ static int64_t edits(const struct txn *txn)
 void txn_begin_job(struct txn *txn, struct arena *arena)
 {
     txn->arena = arena;
-    txn->actor = txn->problem = NULL;
+    txn->actor = NULL;
+    txn->refusal = refusal_of(NULL);
     txn->unfinished = false;
     txn->reported_item = txn->withdrawn = 0;
     txn->ended = (struct store_ids){0};
@@ -186,7 +187,29 @@ enum result txn_refuse(struct txn *txn, enum result result, const char *format, 
 {
     va_list arguments;
     va_start(arguments, format);
-    txn->problem = arena_vprintf(txn->arena, format, arguments);
+    txn->refusal = refusal_of(arena_vprintf(txn->arena, format, arguments));
     va_end(arguments);
+    return result;
+}
+
+enum result txn_refuse_field(struct txn *txn, enum result result, const char *field,
+                             const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    txn_refuse(txn, result, "%s: %s", field, arena_vprintf(txn->arena, format, arguments));
+    va_end(arguments);
+    txn->refusal.field = field;
+    return result;
+}
+
+enum result txn_refuse_advising(struct txn *txn, enum result result, enum refusal_action action,
+                                const char *name, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    txn->refusal = refusal_of(arena_vprintf(txn->arena, format, arguments));
+    va_end(arguments);
+    refusal_advise(&txn->refusal, txn->arena, action, name);
     return result;
 }

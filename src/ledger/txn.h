@@ -5,6 +5,7 @@
 #ifndef RESTANTE_LEDGER_TXN_H
 #define RESTANTE_LEDGER_TXN_H
 
+#include "base/refusal.h"
 #include "base/result.h"
 #include "base/settings.h"
 #include "ledger/counter.h"
@@ -21,7 +22,7 @@ struct txn {
     /* The job's. */
     struct arena *arena;
     const char *actor;          /* who asked for an administrative change, for its events */
-    const char *problem;        /* the message of its refusal */
+    struct refusal refusal;     /* its latest */
     struct counter_set changes; /* undone with it */
     struct counter_set stats;   /* stands even if it is refused, and does not need the write lock */
     struct store_ids ended;     /* items that it ended or woke, and that someone waits to hear of */
@@ -116,5 +117,14 @@ bool txn_drew(const struct txn *txn, enum counter sequence, int64_t number);
  * request: it says what is wrong and what to do. */
 enum result txn_refuse(struct txn *txn, enum result result, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+
+/* The same for a fault in one field of the request, whose name and a colon start the message. */
+enum result txn_refuse_field(struct txn *txn, enum result result, const char *field,
+                             const char *format, ...) __attribute__((format(printf, 4, 5)));
+
+/* The same, where what to do is another call. It ends the message. `name` may be NULL. */
+enum result txn_refuse_advising(struct txn *txn, enum result result, enum refusal_action action,
+                                const char *name, const char *format, ...)
+    __attribute__((format(printf, 5, 6)));
 
 #endif

@@ -63,18 +63,18 @@ static enum result refuse_key(struct txn *txn, const struct item *first)
     /* The refusal undoes what this job has sent, and that id will go to another message. */
     const bool is_own =
         first->id > txn_number(txn, COUNTER_LAST_ITEM, txn->kept.of[COUNTER_LAST_ITEM]);
-    return txn_refuse(txn, RESULT_IDEMPOTENCY_CONFLICT,
-                      "this idempotencyKey was used for %s, with another payload or kind; use a "
-                      "new key for a new message",
-                      is_own ? "an earlier message of this request" : item_id_text(first).text);
+    return txn_refuse_field(
+        txn, RESULT_IDEMPOTENCY_CONFLICT, "idempotencyKey",
+        "it was used for %s, with another payload or kind; use a new key for a new message",
+        is_own ? "an earlier message of this request" : item_id_text(first).text);
 }
 
 enum result mail_send(struct txn *txn, const struct workspace *workspace, const struct mail *mail,
                       struct item *message, bool *duplicate)
 {
     if (mail->choices.count > 0 && mail->kind != ITEM_QUESTION)
-        return txn_refuse(txn, RESULT_INVALID_REQUEST,
-                          "choices: only a message of kind question has them");
+        return txn_refuse_field(txn, RESULT_INVALID_REQUEST, "choices",
+                                "only a message of kind question has them");
     const struct mailbox mailbox = mailbox_open(txn, workspace->id, mail->to);
     const struct item draft = draft_of(txn, workspace, mail, mailbox.lane);
     *duplicate = item_find_by_key(txn, &draft, message);
@@ -91,10 +91,9 @@ enum result mail_send(struct txn *txn, const struct workspace *workspace, const 
     if (name_kind_of(mail->to) == NAME_TEAM && mailbox.lane->queued >= mailbox.max_queued)
         drain_unattended(txn, mailbox.lane);
     if (!mail->cause && !mailbox_has_room(txn, &mailbox))
-        return txn_refuse(txn, RESULT_OVER_CEILING,
-                          "%s is full: its ceiling is %" PRId64 " queued messages. Send again "
-                          "after some are received, or have an operator raise maxQueued",
-                          mail->to, mailbox.max_queued);
+        return txn_refuse_advising(txn, RESULT_OVER_CEILING, REFUSAL_RAISE_CEILING, mail->to,
+                                   "%s is full: its ceiling is %" PRId64 " queued messages",
+                                   mail->to, mailbox.max_queued);
     *message = draft;
     post(txn, message, mail->payload);
     return RESULT_OK;

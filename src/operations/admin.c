@@ -211,8 +211,8 @@ static enum result empty_mailbox(struct call *call, const struct admin_request *
     CALL_TRY(call_find_workspace(call, request->workspace, &workspace));
     const int64_t asked = request->through ? id_parse(ID_MESSAGE, request->through) : INT64_MAX;
     if (asked == 0)
-        return txn_refuse(txn, RESULT_INVALID_REQUEST, "through: '%s' is not the id of a message",
-                          request->through);
+        return txn_refuse_field(txn, RESULT_INVALID_REQUEST, "through",
+                                "'%s' is not the id of a message", request->through);
     if (!mailbox_find(txn, workspace, request->address, &mailbox))
         return RESULT_OK;
     if (!progress->through) {

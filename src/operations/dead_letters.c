@@ -123,8 +123,8 @@ static enum result start_scan(struct call *call, const struct dead_letters_query
     progress->through = txn_last(call->txn, COUNTER_LAST_DEAD_LETTER);
     const int64_t asked = query->through ? id_parse(ID_DEAD_LETTER, query->through) : INT64_MAX;
     if (asked == 0)
-        return txn_refuse(call->txn, RESULT_INVALID_REQUEST,
-                          "through: '%s' is not the id of a dead letter", query->through);
+        return txn_refuse_field(call->txn, RESULT_INVALID_REQUEST, "through",
+                                "'%s' is not the id of a dead letter", query->through);
     if (asked < progress->through)
         progress->through = asked;
     progress->stage = STAGE_SCANNING;
@@ -138,11 +138,11 @@ static enum result parse_ids(struct txn *txn, struct bytes list, struct store_id
         const char *printable = arena_printable(txn->arena, text);
         const int64_t id = id_parse(ID_DEAD_LETTER, printable);
         if (id == 0)
-            return txn_refuse(txn, RESULT_INVALID_REQUEST,
-                              "ids: '%s' is not the id of a dead letter", printable);
+            return txn_refuse_field(txn, RESULT_INVALID_REQUEST, "ids",
+                                    "'%s' is not the id of a dead letter", printable);
         if (ids->count == BOUNDS_PAGE_ITEMS)
-            return txn_refuse(txn, RESULT_INVALID_REQUEST, "ids: give at most %d in one call",
-                              BOUNDS_PAGE_ITEMS);
+            return txn_refuse_field(txn, RESULT_INVALID_REQUEST, "ids",
+                                    "give at most %d in one call", BOUNDS_PAGE_ITEMS);
         *ARENA_PUSH(txn->arena, ids) = id;
     }
     return RESULT_OK;

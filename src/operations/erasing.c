@@ -29,8 +29,8 @@ static enum result erase(struct call *call, const struct erasing_request *reques
     struct clearance_filter filter = request->filter;
     filter.of_turns = of_turns;
     if (request->token && !(filter.token = id_parse(ID_TOKEN, request->token)))
-        return txn_refuse(txn, RESULT_INVALID_REQUEST,
-                          "token: give a token's id, such as the tokenId of a message or a turn");
+        return txn_refuse_field(txn, RESULT_INVALID_REQUEST, "token",
+                                "give a token's id, such as the tokenId of a message or a turn");
     if (!filter.prefix && !filter.from && !filter.token && filter.states == CLEARANCE_ANY)
         return txn_refuse(
             txn, RESULT_INVALID_REQUEST,
@@ -105,17 +105,16 @@ static enum result begin_deletion(struct call *call, const char *name)
     struct txn *txn = call->txn;
     const struct workspace workspace = workspace_get(txn, workspace_find(txn, name));
     if (!workspace.id)
-        return txn_refuse(txn, RESULT_NOT_FOUND,
-                          "there is no workspace %s; GET /administration/workspaces lists them",
-                          name);
+        return txn_refuse_advising(txn, RESULT_NOT_FOUND, REFUSAL_LIST_WORKSPACES, NULL,
+                                   "there is no workspace %s", name);
     if (workspace.id == WORKSPACE_DEFAULT)
-        return txn_refuse(txn, RESULT_INVALID_REQUEST,
-                          "name: the workspace default cannot be deleted; erase its mail instead");
+        return txn_refuse_field(txn, RESULT_INVALID_REQUEST, "name",
+                                "the workspace default cannot be deleted; erase its mail instead");
     if (workspace.id == call->caller.workspace)
-        return txn_refuse(txn, RESULT_INVALID_REQUEST,
-                          "name: your own token is of the workspace %s, and would go with it; use "
-                          "an admin's token of another",
-                          name);
+        return txn_refuse_field(txn, RESULT_INVALID_REQUEST, "name",
+                                "your own token is of the workspace %s, and would go with it; use "
+                                "an admin's token of another",
+                                name);
     if (!workspace.deleting)
         workspace_begin_deletion(txn, &workspace);
     call->progress.workspace = workspace.id;

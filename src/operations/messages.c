@@ -73,8 +73,8 @@ static enum result list_thread(struct call *call, const struct messages_query *q
 {
     const int64_t named = id_parse(ID_MESSAGE, query->thread);
     if (!named)
-        return txn_refuse(call->txn, RESULT_INVALID_REQUEST,
-                          "thread: '%s' is not the id of a message, such as msg-7", query->thread);
+        return txn_refuse_field(call->txn, RESULT_INVALID_REQUEST, "thread",
+                                "'%s' is not the id of a message, such as msg-7", query->thread);
     const int64_t thread = items_thread_of(call, named);
     items_fill_page(
         call, &query->items,
@@ -105,9 +105,9 @@ static enum result list(struct call *call, const struct messages_query *query,
     for (size_t i = 0; i < patterns.count && room >= 0; i++)
         room -= add_matches(call, &listing, patterns.at[i], room);
     if (room < 0)
-        return txn_refuse(call->txn, RESULT_INVALID_REQUEST,
-                          "address: this token has more than %d addresses in use; name one",
-                          MOST_MERGED_ADDRESSES);
+        return txn_refuse_field(call->txn, RESULT_INVALID_REQUEST, "address",
+                                "this token has more than %d addresses in use; name one",
+                                MOST_MERGED_ADDRESSES);
     items_fill_page(call, &query->items, listing.ids, NULL, page);
     return RESULT_OK;
 }

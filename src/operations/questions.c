@@ -12,9 +12,9 @@ static enum result need_question(struct call *call, const struct item *message)
 {
     if (message->kind == ITEM_QUESTION)
         return RESULT_OK;
-    return txn_refuse(call->txn, RESULT_INVALID_REQUEST,
-                      "id: %s is of kind %s, and only a question has an answer",
-                      item_id_text(message).text, item_kind_names[message->kind]);
+    return txn_refuse_field(call->txn, RESULT_INVALID_REQUEST, "id",
+                            "%s is of kind %s, and only a question has an answer",
+                            item_id_text(message).text, item_kind_names[message->kind]);
 }
 
 #define ACK_ADVICE "if you hold its receipt, ack it, or it may be delivered again"

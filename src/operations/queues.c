@@ -114,8 +114,8 @@ static enum result put_as_admin(struct call *call, const struct queues_request *
     const struct turn_queue_limits *limits = &request->limits;
     if (request->paused < 0 && limits->running < 0 && limits->running_per_group < 0 &&
         limits->starts_per_minute < 0)
-        return txn_refuse(call->txn, RESULT_INVALID_REQUEST,
-                          "paused is required, unless the request sets a limit");
+        return txn_refuse_field(call->txn, RESULT_INVALID_REQUEST, "paused",
+                                "it is required, unless the request sets a limit");
     int64_t workspace;
     CALL_TRY(call_find_workspace(call, request->workspace, &workspace));
     limit_set(call->txn, workspace, request->queue, limits);

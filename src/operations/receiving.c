@@ -24,10 +24,10 @@ static enum result check(struct call *call, const struct receiving_request *requ
     (void)reply;
     CALL_TRY(call_need_address(call, request->address));
     if (name_kind_of(request->address) == NAME_TEAM)
-        return txn_refuse(call->txn, RESULT_INVALID_REQUEST,
-                          "address: %s is a team, whose mail goes to its members; receive from a "
-                          "member's address",
-                          request->address);
+        return txn_refuse_field(call->txn, RESULT_INVALID_REQUEST, "address",
+                                "%s is a team, whose mail goes to its members; receive from a "
+                                "member's address",
+                                request->address);
     return session_check(call->txn, call->workspace.id, request->address);
 }
 
@@ -54,7 +54,7 @@ static enum result acknowledge(struct call *call, const struct name_list *receip
         int64_t nonce;
         enum result result = leases_find(call, receipts->at[i], &item, &nonce);
         if (result == RESULT_FORBIDDEN) {
-            call->index = (int64_t)i;
+            call->txn->refusal.index = (int64_t)i;
             return result;
         }
         if (result == RESULT_OK)

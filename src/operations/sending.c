@@ -99,10 +99,13 @@ enum result sending_send_all(struct call *call, const struct sending_batch *batc
 {
     sent->at = arena_new(call->txn->arena, batch->count * sizeof *sent->at);
     for (; sent->count < batch->count; sent->count++) {
-        call->index = (int64_t)sent->count;
-        CALL_TRY(sending_send(call, &batch->at[sent->count], &sent->at[sent->count]));
+        const enum result result =
+            sending_send(call, &batch->at[sent->count], &sent->at[sent->count]);
+        if (result != RESULT_OK) {
+            call->txn->refusal.index = (int64_t)sent->count;
+            return result;
+        }
     }
-    call->index = -1;
     return RESULT_OK;
 }
 

@@ -29,7 +29,7 @@ struct sending_all_sent {
 extern const struct operation sending_one;  /* mail -> sending_sent */
 extern const struct operation sending_many; /* sending_batch -> sending_all_sent */
 
-/* For the lease verbs that also send. A refusal of a batch sets `call->index`. */
+/* For the lease verbs that also send. A refusal of a batch has an index. */
 enum result sending_send(struct call *call, const struct mail *request, struct sending_sent *sent);
 enum result sending_send_all(struct call *call, const struct sending_batch *batch,
                              struct sending_all_sent *sent);

@@ -62,9 +62,9 @@ static enum result create(struct call *call, const struct sessions_create_reques
     struct txn *txn = call->txn;
     const char *address = address_for(txn->arena, request->name);
     if (strlen(address) > BOUNDS_NAME_BYTES)
-        return txn_refuse(txn, RESULT_INVALID_REQUEST,
-                          "name: with session: before it, it must be at most %d bytes",
-                          BOUNDS_NAME_BYTES);
+        return txn_refuse_field(txn, RESULT_INVALID_REQUEST, "name",
+                                "with session: before it, it must be at most %d bytes",
+                                BOUNDS_NAME_BYTES);
     CALL_TRY(call_need_address(call, address));
     struct session session;
     if (session_find(txn, call->workspace.id, address, &session))

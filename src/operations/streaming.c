@@ -123,9 +123,9 @@ static enum result read_page(struct call *call, const struct streaming_read_requ
     struct item turn;
     CALL_TRY(items_find_readable(call, ID_TURN, request->id, &turn));
     if (request->after.data && !parse(request->after.data, &page->from))
-        return txn_refuse(txn, RESULT_INVALID_REQUEST,
-                          "after, Last-Event-ID: '%s' is not the id of an event of this stream",
-                          arena_printable(txn->arena, request->after));
+        return txn_refuse_field(txn, RESULT_INVALID_REQUEST, "after",
+                                "'%s' is not the id of an event of this stream",
+                                arena_printable(txn->arena, request->after));
     if (page->from.has_ended)
         return RESULT_OK;
     items_settle_overdue(call, &turn);

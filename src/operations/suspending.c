@@ -11,12 +11,12 @@ static enum result ask(struct call *call, const struct suspending_request *reque
 {
     struct txn *txn = call->txn;
     if (!request->prompt.data)
-        return txn_refuse(txn, RESULT_INVALID_REQUEST,
-                          "prompt is required with `to`: it is the question that is sent there");
+        return txn_refuse_field(txn, RESULT_INVALID_REQUEST, "prompt",
+                                "`to` needs one, as it is the question that is sent there");
     if (request->for_client)
-        return txn_refuse(
-            txn, RESULT_INVALID_REQUEST,
-            "forClient cannot go with `to`: a client may not answer in another's place");
+        return txn_refuse_field(
+            txn, RESULT_INVALID_REQUEST, "forClient",
+            "it cannot go with `to`, as a client may not answer in another's place");
     CALL_TRY(call_need_thaw(call));
     const int64_t life = due_at - txn->now;
     const struct mail mail = {.to = request->to,

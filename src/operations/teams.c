@@ -15,16 +15,16 @@ enum {
 static enum result check_team(struct call *call, const char *address)
 {
     if (name_kind_of(address) != NAME_TEAM)
-        return txn_refuse(call->txn, RESULT_INVALID_REQUEST,
-                          "address: a team's address starts with team:, and %s does not", address);
+        return txn_refuse_field(call->txn, RESULT_INVALID_REQUEST, "address",
+                                "a team's address starts with team:, and %s does not", address);
     return call_need_address(call, address);
 }
 
 static enum result check_member(struct call *call, const char *field, const char *member)
 {
     if (name_kind_of(member) == NAME_TEAM)
-        return txn_refuse(call->txn, RESULT_INVALID_REQUEST,
-                          "%s: %s is a team, and a team cannot be a member", field, member);
+        return txn_refuse_field(call->txn, RESULT_INVALID_REQUEST, field,
+                                "%s is a team, and a team cannot be a member", member);
     return session_check(call->txn, call->workspace.id, member);
 }
 
@@ -33,8 +33,8 @@ static enum result find(struct call *call, const char *address, struct team *tea
     CALL_TRY(check_team(call, address));
     if (team_find(call->txn, call->workspace.id, address, team))
         return RESULT_OK;
-    return txn_refuse(call->txn, RESULT_NOT_FOUND, "there is no team %s; PUT /v1/teams/%s makes it",
-                      address, address);
+    return txn_refuse_advising(call->txn, RESULT_NOT_FOUND, REFUSAL_CREATE_TEAM, address,
+                               "there is no team %s", address);
 }
 
 static enum result get(struct call *call, const struct teams_request *request,
@@ -116,9 +116,9 @@ static enum result join(struct call *call, const struct teams_request *request,
         team_put(call->txn, &team);
     }
     if (team.members.count >= BOUNDS_TEAM_MEMBERS && !name_covered(&team.members, request->member))
-        return txn_refuse(call->txn, RESULT_INVALID_REQUEST,
-                          "member: %s has %d members, which is the limit; remove one first",
-                          team.address, BOUNDS_TEAM_MEMBERS);
+        return txn_refuse_field(call->txn, RESULT_INVALID_REQUEST, "member",
+                                "%s has %d members, which is the limit; remove one first",
+                                team.address, BOUNDS_TEAM_MEMBERS);
     team_join(call->txn, team.workspace, team.address, request->member);
     return after_change(call, request, view);
 }

@@ -102,9 +102,10 @@ static enum result create(struct call *call, const struct tokens_create_request 
     struct txn *txn = call->txn;
     const enum token_role role = request->role;
     if (role == TOKEN_ADMIN && (request->addresses.at || request->queues.at))
-        return txn_refuse(txn, RESULT_INVALID_REQUEST,
-                          "addresses, queues: an eddi-admin token reaches everything and cannot be "
-                          "narrowed; leave them out, or use the role viewer");
+        return txn_refuse_field(txn, RESULT_INVALID_REQUEST,
+                                request->addresses.at ? "addresses" : "queues",
+                                "an eddi-admin token reaches everything and cannot be narrowed; "
+                                "leave this out, or use the role viewer");
     CALL_TRY(call_check_case(call, &request->addresses));
     struct token token = {
         .name = request->name,
@@ -179,9 +180,8 @@ static enum result revoke(struct call *call, const struct tokens_revoke_request 
     struct txn *txn = call->txn;
     struct token token;
     if (!token_get(txn, id_parse(ID_TOKEN, request->id), &token) || token.revoked)
-        return txn_refuse(txn, RESULT_NOT_FOUND,
-                          "no token has that id, or it is revoked already; GET "
-                          "/administration/tokens lists the ids");
+        return txn_refuse_advising(txn, RESULT_NOT_FOUND, REFUSAL_LIST_TOKENS, NULL,
+                                   "no token has that id, or it is revoked already");
     CALL_TRY(call_enter(call, token.workspace));
     token_revoke(txn, token.id);
     log_change(txn, EVENT_ADMIN_TOKEN_REVOKED, &token);
@@ -203,9 +203,8 @@ static enum result check_reach(struct txn *txn, const struct tokens_client_reque
         return txn_refuse(txn, RESULT_INVALID_REQUEST,
                           "give either conversations or conversationPrefix");
     if (prefix && !strchr(":/", prefix[strlen(prefix) - 1]))
-        return txn_refuse(
-            txn, RESULT_INVALID_REQUEST,
-            "conversationPrefix must end in : or /, so that user-1 cannot cover user-10");
+        return txn_refuse_field(txn, RESULT_INVALID_REQUEST, "conversationPrefix",
+                                "it must end in : or /, so that user-1 cannot cover user-10");
     return RESULT_OK;
 }
 

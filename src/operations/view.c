@@ -73,9 +73,9 @@ static enum result choose_types(struct txn *txn, struct bytes list, struct view_
         const struct bytes wanted = bytes_trim(bytes_split(&list, ','));
         const uint64_t types = types_named(wanted);
         if (!types)
-            return txn_refuse(
-                txn, RESULT_INVALID_REQUEST,
-                "types: '%s' is no type of event; write such as turn.cancelled or turn.*",
+            return txn_refuse_field(
+                txn, RESULT_INVALID_REQUEST, "types",
+                "'%s' is no type of event; write such as turn.cancelled or turn.*",
                 arena_printable(txn->arena, wanted));
         scope->hidden_types &= ~types;
     }

@@ -269,12 +269,12 @@ enum result item_check_delay(struct txn *txn, const struct item *draft, int64_t 
     if (draft->due_at < draft->expires_at)
         return RESULT_OK;
     const int64_t life = draft->expires_at - txn->now;
-    return txn_refuse(txn, RESULT_INVALID_REQUEST,
-                      "delaySeconds: the %s would expire before it is due; the delay must be "
-                      "less than %s, which is %.12g seconds",
-                      draft->kind == ITEM_TURN ? "turn" : "message",
-                      life == ttl ? "its ttlSeconds" : "the workspace's retention",
-                      clock_seconds(life));
+    return txn_refuse_field(txn, RESULT_INVALID_REQUEST, "delaySeconds",
+                            "the %s would expire before it is due; the delay must be "
+                            "less than %s, which is %.12g seconds",
+                            draft->kind == ITEM_TURN ? "turn" : "message",
+                            life == ttl ? "its TTL" : "the workspace's retention",
+                            clock_seconds(life));
 }
 
 enum result item_check_choice(struct txn *txn, const struct name_list *choices, struct bytes answer)
@@ -285,8 +285,8 @@ enum result item_check_choice(struct txn *txn, const struct name_list *choices, 
     const char *all = choices->at[0];
     for (size_t i = 1; i < choices->count; i++)
         all = arena_printf(txn->arena, "%s', '%s", all, choices->at[i]);
-    return txn_refuse(txn, RESULT_INVALID_REQUEST,
-                      "payload must be a string, and exactly one of the choices: '%s'", all);
+    return txn_refuse_field(txn, RESULT_INVALID_REQUEST, "payload",
+                            "it must be a string, and exactly one of the choices: '%s'", all);
 }
 
 static struct bytes read_body(struct txn *txn, const struct record_table *table, int64_t id)

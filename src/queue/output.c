@@ -65,10 +65,10 @@ enum result output_append(struct txn *txn, struct item *turn, struct bytes_list 
     for (size_t i = 0; i < chunks.count; i++)
         bytes += (int64_t)chunks.at[i].size;
     if (bytes > BOUNDS_OUTPUT_BYTES)
-        return txn_refuse(txn, RESULT_TOO_LARGE,
-                          "chunks: %s would have %" PRId64
-                          " bytes of output, and the limit is %d; go on without streaming",
-                          item_id_text(turn).text, bytes, BOUNDS_OUTPUT_BYTES);
+        return txn_refuse_field(txn, RESULT_TOO_LARGE, "chunks",
+                                "%s would have %" PRId64
+                                " bytes of output, and the limit is %d; go on without streaming",
+                                item_id_text(turn).text, bytes, BOUNDS_OUTPUT_BYTES);
     const enum result verdict =
         quota_admit(txn, turn->workspace, (size_t)(bytes - last.bytes_after));
     if (verdict != RESULT_OK)

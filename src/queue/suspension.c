@@ -49,10 +49,11 @@ enum result suspension_make_time(struct txn *txn, struct item *turn, int64_t dur
                                  int64_t *due_at)
 {
     if (duration && turn->deadline && txn->now + duration >= turn->deadline)
-        return txn_refuse(txn, RESULT_INVALID_REQUEST,
-                          "seconds: the turn would expire before it wakes; the ttlSeconds of its "
-                          "submit leave it %.12g seconds",
-                          clock_seconds(turn->deadline > txn->now ? turn->deadline - txn->now : 0));
+        return txn_refuse_field(
+            txn, RESULT_INVALID_REQUEST, "seconds",
+            "the turn would expire before it wakes; the ttlSeconds of its "
+            "submit leave it %.12g seconds",
+            clock_seconds(turn->deadline > txn->now ? turn->deadline - txn->now : 0));
     move_prolong(txn, turn, txn->now + duration);
     *due_at = duration ? txn->now + duration : turn->expires_at;
     return RESULT_OK;

@@ -68,8 +68,7 @@ static void fail(struct job *job, const char *problem)
 {
     job->call = (struct call){.credentials = job->call.credentials,
                               .progress = job->progress_before,
-                              .problem = problem,
-                              .index = -1};
+                              .refusal = refusal_of(problem)};
     job->result = RESULT_STORE_UNAVAILABLE;
 }
 

@@ -47,7 +47,7 @@ static const char *run_in(struct store *store, bool writes, job_function *job, v
     settings_free(&settings);
     if (state != TRANSACTION_SOUND)
         return arena_printf(arena, "the store failed: %s", transaction_problem(store));
-    return result == RESULT_OK ? NULL : txn.problem;
+    return result == RESULT_OK ? NULL : txn.refusal.message;
 }
 
 static const char *run(const char *path, bool writes, job_function *job, void *data,

@@ -1,11 +1,9 @@
 /* What the CLI says when a command would otherwise fail, or do nothing, without a clear reason. */
-#include <glob.h>
-#include <regex.h>
 #include <string.h>
 
+#include "base/refusal.h"
 #include "cli/advice.h"
 #include "support/cli.h"
-#include "support/files.h"
 
 static void assert_advises(struct process_outcome outcome, int status, const char *advice)
 {
@@ -37,58 +35,40 @@ static void a_refusal_names_an_option_and_no_field(UNIT_STATE)
     const struct stack *stack = stack_shared(NULL);
     const struct caller agent = api_workspace(stack);
     CLI(agent, "send", "a", "1", "--key", "k");
-    assert_advises(CLI_RUN(agent, "send", "a", "2", "--key", "k"), 5, "this --key was used");
+    assert_advises(CLI_RUN(agent, "send", "a", "2", "--key", "k"), 5, "--key: it was used");
     assert_advises(CLI_RUN(agent, "send", "a", "2", "--ttl", "0"), 2, "--ttl must be");
     CLI(stack->admin, "mailbox", "set", "a", "--max-queued", "1", "--workspace", agent.workspace);
-    assert_advises(CLI_RUN(agent, "send", "a", "2", "--retry", "0"), 6, "`restante mailbox set`");
+    assert_advises(CLI_RUN(agent, "send", "a", "2", "--retry", "0"), 6, "`restante mailbox set a`");
+}
+
+static const char *reworded(const char *error)
+{
+    struct arena arena = {0};
+    const char *message = scratch_text("%s", advice_reword(&arena, bytes_of(error)));
+    arena_free(&arena);
+    return message;
 }
 
 static void the_users_own_words_are_not_reworded(UNIT_STATE)
 {
-    struct arena arena = {0};
     assert_string_equal(
-        advice_reword(&arena, RESULT_INVALID_REQUEST, "replyTo: 'a replyTo' is bad"),
+        reworded("{\"field\":\"replyTo\",\"message\":\"replyTo: 'a replyTo' is bad\"}"),
         "--reply-to: 'a replyTo' is bad");
-    const char *frozen = "an operator has frozen the service (GET /v1/whoami is slow)";
-    assert_string_equal(advice_reword(&arena, RESULT_FROZEN, frozen), frozen);
-    arena_free(&arena);
+    assert_string_equal(reworded("{\"message\":\"replyTo is frozen; GET /v1/whoami lists them\"}"),
+                        "replyTo is frozen; GET /v1/whoami lists them");
 }
 
-static bool is_reworded(const char *route)
+static void every_remedy_has_words_of_the_command_line(UNIT_STATE)
 {
-    struct arena arena = {0};
-    bool found = false;
-    for (enum result result = RESULT_OK; result <= RESULT_UNAVAILABLE; result++)
-        found = found || strstr(advice_reword(&arena, result, route), "`restante ");
-    arena_free(&arena);
-    return found;
-}
-
-static void every_route_that_a_rule_names_has_a_command(UNIT_STATE)
-{
-    regex_t route;
-    assert_int_equal(regcomp(&route, "(GET|PUT|POST|DELETE) (\"\n *\")?(/[^ \"]*)", REG_EXTENDED),
-                     0);
-    glob_t files;
-    assert_int_equal(
-        glob(files_source("src/{access,queue,mailbox,coordinator,call,operations}/*.c"), GLOB_BRACE,
-             NULL, &files),
-        0);
-    int routes = 0;
-    for (size_t i = 0; i < files.gl_pathc; i++) {
-        regmatch_t at[4];
-        for (const char *text = files_read("%s", files.gl_pathv[i]);
-             regexec(&route, text, 4, at, 0) == 0; text += at[0].rm_eo, routes++) {
-            const char *named =
-                scratch_text("%.*s %.*s", at[1].rm_eo - at[1].rm_so, text + at[1].rm_so,
-                             at[3].rm_eo - at[3].rm_so, text + at[3].rm_so);
-            if (!is_reworded(named))
-                fail_msg("%s names %s; add it to src/cli/advice.c", files.gl_pathv[i], named);
-        }
+    static const char error[] =
+        "{\"message\":\"no; do this\",\"remedy\":{\"action\":\"%s\",\"name\":\"x\",\"text\":\"do "
+        "this\"}}";
+    for (const char *const *action = refusal_action_names; *action; action++) {
+        const char *message = reworded(scratch_text(error, *action));
+        assert_true(strncmp(message, "no; ", 4) == 0);
+        assert_true(strstr(message, "`restante ") || strstr(message, " --"));
     }
-    globfree(&files);
-    regfree(&route);
-    assert_true(routes > 0);
+    assert_string_equal(reworded(scratch_text(error, "of_a_later_release")), "no; do this");
 }
 
 static void an_empty_text_is_sent_with_a_warning(UNIT_STATE)
@@ -162,7 +142,7 @@ int main(void)
         STACK_TEST(a_refusal_names_a_command_and_no_route),
         STACK_TEST(a_refusal_names_an_option_and_no_field),
         STACK_TEST(the_users_own_words_are_not_reworded),
-        STACK_TEST(every_route_that_a_rule_names_has_a_command),
+        STACK_TEST(every_remedy_has_words_of_the_command_line),
         STACK_TEST(an_empty_text_is_sent_with_a_warning),
         STACK_TEST(a_repeated_key_says_when_nothing_will_be_delivered),
         STACK_TEST(a_repeated_question_that_nobody_will_get_is_not_awaited),

@@ -23,7 +23,8 @@ static void check(const struct mcp_message *message)
         FUZZ_REQUIRE((message->method == MCP_NOTIFICATION || message->method == MCP_CANCEL) ==
                      !message->id.data);
     } else if (arguments->result != RESULT_OK) {
-        FUZZ_REQUIRE(arguments->problem && bytes_are_utf8(bytes_of(arguments->problem)));
+        FUZZ_REQUIRE(arguments->refusal.message &&
+                     bytes_are_utf8(bytes_of(arguments->refusal.message)));
     } else {
         FUZZ_REQUIRE(!message->ignored || bytes_are_utf8(bytes_of(message->ignored)));
         FUZZ_REQUIRE(arguments->wait <= MCP_TOOLS_LONGEST_WAIT_SECONDS * CLOCK_SECOND);

@@ -20,10 +20,9 @@ static void follow(struct arena *arena, const struct operation *operation,
     if (!rest_decode(operation, parts, &decoding)) {
         FUZZ_REQUIRE(decoding.result == RESULT_INVALID_REQUEST ||
                      decoding.result == RESULT_TOO_LARGE);
-        FUZZ_REQUIRE(bytes_are_utf8(bytes_of(decoding.problem)));
+        FUZZ_REQUIRE(bytes_are_utf8(bytes_of(decoding.refusal.message)));
         struct buffer refusal = {0};
-        SHAPE_PRINT(&refusal, shape_show_refusal,
-                    &(struct shape_refusal){decoding.result, decoding.problem, decoding.index});
+        SHAPE_PRINT(&refusal, shape_refusal, decoding.result, &decoding.refusal);
         site_require_json(&refusal);
         return;
     }

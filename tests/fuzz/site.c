@@ -87,8 +87,7 @@ static void run_as(const struct id_text *token, site_show *show, const struct op
     FUZZ_REQUIRE(transaction_state(rig.store) == TRANSACTION_SOUND);
     struct buffer shown = {0};
     if (result != RESULT_OK)
-        SHAPE_PRINT(&shown, shape_show_refusal,
-                    &(struct shape_refusal){result, call.problem, call.index});
+        SHAPE_PRINT(&shown, shape_refusal, result, &call.refusal);
     else
         SHAPE_PRINT(&shown, show ? show : operation->show, reply);
     if (result == RESULT_OK && operation == &streaming_read)

@@ -134,7 +134,7 @@ struct world *run_job_as(struct run *run, const char *secret, const struct opera
     if (world->observed == RESULT_LEASE_LOST || world->observed == RESULT_ALREADY_ENDED ||
         world->observed == RESULT_NOT_SUSPENDED)
         follow_what_a_refusal_reports(world);
-    REQUIRE(world->events == world->events_end && run->rig.call.problem);
+    REQUIRE(world->events == world->events_end && run->rig.call.refusal.message);
     return memcpy(&run->trial, world,
                   (size_t)((char *)&world->items[world->count] - (char *)world));
 }

@@ -142,7 +142,7 @@ void rig_do(struct rig *rig, const char *secret, const struct operation *operati
         if (result != RESULT_OK)
             fail_msg("%s: %s", result_code(result),
                      result == RESULT_STORE_UNAVAILABLE ? transaction_problem(rig->store)
-                                                        : rig->call.problem);
+                                                        : rig->call.refusal.message);
     } while (rig->call.again);
 }
 

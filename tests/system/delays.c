@@ -13,7 +13,7 @@ static void a_message_that_could_never_be_delivered_is_refused(UNIT_STATE)
         assert_contains(refusal_of(http_post(
                             agent, "/v1/messages",
                             "{'to':'a','payload':1,'ttlSeconds':60,'delaySeconds':%d}", delay)),
-                        "its ttlSeconds, which is 60 seconds");
+                        "its TTL, which is 60 seconds");
     for (const char *const *ttl = STRINGS("", ",\"ttlSeconds\":9000000"); *ttl; ttl++)
         assert_contains(
             refusal_of(http_post(agent, "/v1/messages",

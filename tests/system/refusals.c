@@ -48,12 +48,45 @@ static void a_refused_batch_names_no_message_that_it_undoes(UNIT_STATE)
                     "an earlier message of this request");
 }
 
+static void a_refusal_has_its_field_and_its_remedy_as_data(UNIT_STATE)
+{
+    const struct stack *stack = stack_shared(NULL);
+    const struct caller agent = api_workspace(stack);
+    assert_json(http_post(agent, "/v1/messages", "{'payload':1}").body, "{'field':'to'}");
+    assert_json(http_post(agent, "/v1/messages", "{'to':'a','payload':1,'ttlSeconds':0}").body,
+                "{'field':'ttlSeconds'}");
+    assert_json(http_post(agent, "/v1/messages", "{'to':'a','payload':1,'choices':['x']}").body,
+                "{'field':'choices'}");
+    static const char many[] = "/v1/messages/batch";
+    assert_json(
+        http_post(agent, many, "{'messages':[{'to':'a','payload':1},{'to':'a b','payload':1}]}")
+            .body,
+        "{'field':'to','index':1}");
+    assert_json(http_post(agent, many,
+                          "{'messages':[{'to':'a','payload':1,'delaySeconds':9,'ttlSeconds':1}]}")
+                    .body,
+                "{'field':'delaySeconds','index':0}");
+    assert_json(http_post(agent, "/v1/batch",
+                          "{'calls':[{'method':'POST','path':'/v1/messages','body':{'to':'a'}}]}")
+                    .body,
+                "{'replies':[{'body':{'field':'payload'}}]}");
+    assert_lacks(http_post(agent, "/v1/messages", "{").body, "\"field\"");
+    assert_json(http_get(agent, "/v1/messages?limit=0").body, "{'field':'limit'}");
+    assert_json(http_get(agent, "/v1/teams/team:x").body,
+                "{'message':'there is no team team:x; PUT /v1/teams/team:x makes "
+                "it','remedy':{'action':'create_team','name':'team:x','text':'PUT /v1/teams/team:x "
+                "makes it'}}");
+    assert_json(http_get(agent, "/v1/view/events?workspace=default").body,
+                "{'remedy':{'action':'omit_workspace'}}");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         STACK_TEST(a_turn_that_a_refusal_calls_dead_stays_dead),
         STACK_TEST(a_message_that_a_refusal_calls_expired_stays_so_and_its_sender_hears),
         STACK_TEST(a_refused_batch_names_no_message_that_it_undoes),
+        STACK_TEST(a_refusal_has_its_field_and_its_remedy_as_data),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

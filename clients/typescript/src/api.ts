@@ -1,11 +1,23 @@
 // Made from docs/openapi.yaml by `./dev generate`. Do not edit it.
 
+/** What to do, where that is another call. */
+export interface Remedy {
+  action: 'see_rights' | 'omit_workspace' | 'list_workspaces' | 'list_tokens' | 'create_workspace' | 'create_team' | 'set_card' | 'raise_ceiling' | 'raise_quota';
+  /** The workspace, address or queue to act on. */
+  name?: string;
+  /** The end of `message`, which says the same. */
+  text: string;
+}
+
 export interface Refusal {
   error: 'invalid_request' | 'unauthenticated' | 'forbidden' | 'not_found' | 'method_not_allowed' | 'idempotency_conflict' | 'already_ended' | 'already_answered' | 'name_taken' | 'queue_mismatch' | 'lease_lost' | 'cancelled' | 'output_gap' | 'not_suspended' | 'busy' | 'gate_closed' | 'session_ended' | 'invite_ended' | 'too_large' | 'over_ceiling' | 'over_capacity' | 'over_quota' | 'rate_limited' | 'frozen' | 'store_unavailable' | 'disk_full' | 'too_many_waiting' | 'unavailable';
   /** What is wrong, and what to do. */
   message: string;
+  /** The field at fault: of the element, if there is an `index`. */
+  field?: string;
   /** Of the element that was refused. */
   index?: number;
+  remedy?: Remedy;
 }
 
 export interface NewMessage {

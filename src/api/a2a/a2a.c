@@ -19,7 +19,7 @@ static void respond(struct request *request, const struct job *job)
     struct a2a_call *call = request->context;
     const struct a2a_reply *reply = job->reply;
     if (job->result != RESULT_OK) {
-        a2a_respond_refuse(request, a2a_respond_fault_of(job), job->call.problem);
+        a2a_respond_refuse(request, a2a_respond_fault_of(job), job->call.refusal.message);
         return;
     }
     const bool is_send = call->operation == &a2a_tasks_send;
@@ -45,7 +45,7 @@ static void refuse(struct request *request, const struct a2a_call *call)
     if (!call->workspace || job_read(&job) == RESULT_OK)
         a2a_respond_refuse(request, call->fault, call->problem);
     else
-        a2a_respond_refuse(request, a2a_fault_of(job.result), job.call.problem);
+        a2a_respond_refuse(request, a2a_fault_of(job.result), job.call.refusal.message);
     job_release(&job);
 }
 

@@ -211,7 +211,7 @@ static bool read_params(struct decoder *decoder)
         return fail(decoder, A2A_UNSUPPORTED, "this agent has no extended card");
     call->operation = methods[call->method].operation;
     if (!methods[call->method].read(&decoder->params, &call->request))
-        return fail(decoder, a2a_fault_of(decoding->result), decoding->problem);
+        return fail(decoder, a2a_fault_of(decoding->result), decoding->refusal.message);
     call->request.returns_immediately &= call->method == A2A_SEND;
     return !decoder->params.wants_push || fail(decoder, A2A_NO_PUSH, no_push);
 }

@@ -90,7 +90,7 @@ static const char *tag_of(struct arena *arena, struct bytes body)
 static void respond(struct request *request, const struct job *job)
 {
     if (job->result != RESULT_OK) {
-        a2a_respond_refuse(request, a2a_fault_of(job->result), job->call.problem);
+        a2a_respond_refuse(request, a2a_fault_of(job->result), job->call.refusal.message);
         return;
     }
     const struct cards_card *card = job->reply;

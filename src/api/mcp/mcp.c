@@ -93,8 +93,7 @@ static void send_tool_result(struct request *request, struct buffer *value, cons
     send_result(request, &result);
 }
 
-static void send_tool_error(struct request *request, enum result result, const char *problem,
-                            int64_t index)
+static void send_tool_error(struct request *request, enum result result, struct refusal refusal)
 {
     const struct mcp_call *state = request->context;
     const int status = result_http_status(result);
@@ -103,8 +102,8 @@ static void send_tool_error(struct request *request, enum result result, const c
                            ? "This may pass. Wait a few seconds, then make the same call again."
                            : "The same call would fail again.";
     struct buffer value = {0};
-    SHAPE_PRINT(&value, shape_show_refusal,
-                &(struct shape_refusal){result, mcp_hint_reword(&request->arena, problem), index});
+    refusal_reword(&refusal, &request->arena, mcp_hint_remedies);
+    SHAPE_PRINT(&value, shape_refusal, result, &refusal);
     send_tool_result(request, &value, hint, true);
 }
 
@@ -141,7 +140,7 @@ static void respond_with_answer(struct request *request, const struct job *job)
     const struct gate *gate = job->reply;
     /* An ask has been sent by now, and its caller must learn that even if the wait fails. */
     if (job->result != RESULT_OK && !(state->question && result_http_status(job->result) == 503)) {
-        send_tool_error(request, job->result, job->call.problem, -1);
+        send_tool_error(request, job->result, job->call.refusal);
         return;
     }
     const bool answered = job->result == RESULT_OK && gate->state == GATE_ANSWERED;
@@ -174,7 +173,7 @@ static void respond(struct request *request, const struct job *job)
 {
     const struct mcp_tool *tool = ((const struct mcp_call *)request->context)->message.tool;
     if (job->result != RESULT_OK) {
-        send_tool_error(request, job->result, job->call.problem, job->call.index);
+        send_tool_error(request, job->result, job->call.refusal);
     } else if (tool->operation == &sending_one && tool->if_waiting) {
         await_answer(request, job->reply);
     } else {
@@ -191,7 +190,7 @@ static void call_tool(struct request *request, const struct mcp_message *message
 {
     const struct decoding *arguments = &message->arguments;
     if (arguments->result != RESULT_OK) {
-        send_tool_error(request, arguments->result, arguments->problem, arguments->index);
+        send_tool_error(request, arguments->result, arguments->refusal);
         return;
     }
     request->operation = message->tool->operation;
@@ -292,14 +291,15 @@ static bool admit(struct request *request, const char **own_address)
         !origin_is_allowed(request)) {
         request_refuse(
             request, RESULT_FORBIDDEN,
-            "a page of another origin may not call /mcp unless it is in http.allowed-origins", -1);
+            refusal_of(
+                "a page of another origin may not call /mcp unless it is in http.allowed-origins"));
         return false;
     }
     if (!identify(request, own_address))
         return false;
     if (exchange_body(exchange).data)
         return true;
-    request_refuse(request, RESULT_TOO_LARGE, "a request may have at most 8 MiB", -1);
+    request_refuse(request, RESULT_TOO_LARGE, refusal_of("a request may have at most 8 MiB"));
     return false;
 }
 

@@ -1,10 +1,8 @@
 #include "api/mcp/mcp_hint.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "base/clock.h"
-#include "base/memory.h"
 #include "operations/leases.h"
 #include "operations/messages.h"
 #include "operations/turns.h"
@@ -109,20 +107,7 @@ const char *mcp_hint_after(struct arena *arena, const struct operation *operatio
                        made->turn.expires_at);
 }
 
-const char *mcp_hint_reword(struct arena *arena, const char *problem)
-{
-    /* Each is the last clause of its message. */
-    static const struct {
-        const char *route, *tool;
-    } clauses[] = {
-        {"; GET /v1/whoami ", "; the tool whoami lists them"},
-        {"; PUT /v1/teams/", "; the tool join_team makes it"},
-    };
-
-    for (size_t i = 0; i < COUNT_OF(clauses); i++) {
-        const char *at = strstr(problem, clauses[i].route);
-        if (at)
-            return arena_printf(arena, "%.*s%s", (int)(at - problem), problem, clauses[i].tool);
-    }
-    return problem;
-}
+const struct refusal_wording mcp_hint_remedies[REFUSAL_ACTION_COUNT] = {
+    [REFUSAL_SEE_RIGHTS] = {"the tool whoami lists them"},
+    [REFUSAL_CREATE_TEAM] = {"the tool join_team makes it"},
+};

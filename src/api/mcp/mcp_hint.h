@@ -15,7 +15,7 @@ const char *mcp_hint_if_unknown(struct arena *arena, const struct sending_sent *
 /* Either may be NULL. */
 const char *mcp_hint_join(struct arena *arena, const char *first, const char *second);
 
-/* A refusal's message, with a tool in place of any route that it recommends. */
-const char *mcp_hint_reword(struct arena *arena, const char *problem);
+/* For those remedies that a tool can carry out. */
+extern const struct refusal_wording mcp_hint_remedies[REFUSAL_ACTION_COUNT];
 
 #endif

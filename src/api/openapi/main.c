@@ -133,7 +133,7 @@ static json_object *add_status(json_object *responses, int status, const char *m
 static json_object *schema_of_refusal(void)
 {
     struct shape refusal = shape_open_schema();
-    shape_show_refusal(&refusal, shape_blank());
+    shape_refusal(&refusal, RESULT_OK, shape_blank());
     return hoisted(refusal.schema);
 }
 

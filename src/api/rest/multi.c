@@ -14,12 +14,18 @@
 #include "operations/suspending.h"
 #include "operations/turns.h"
 
+struct multi_outcome {
+    enum result result;
+    struct refusal refusal;
+    void *reply;
+};
+
 struct multi_call {
     struct bytes method, path, body;
 
     const struct operation *operation;
     void *input;
-    struct shape_refusal refusal; /* if it cannot be run */
+    struct multi_outcome decoded; /* a refusal, if it cannot be run */
 
     int status;
     struct bytes reply;
@@ -35,10 +41,7 @@ struct multi {
 
 struct multi_step {
     struct {
-        struct multi_outcome {
-            struct shape_refusal refusal;
-            void *reply;
-        } * at;
+        struct multi_outcome *at;
         size_t count;
     } outcomes;
     struct claim claim; /* of all its calls */
@@ -73,22 +76,24 @@ static void decode(struct arena *arena, struct multi_call *call)
                          "%s %s cannot be in a batch, which takes sends, submits, lease verbs, "
                          "receives and claims",
                          arena_printable(arena, call->method), arena_printable(arena, path));
-        call->refusal = (struct shape_refusal){RESULT_INVALID_REQUEST, message, -1};
+        call->decoded = (struct multi_outcome){RESULT_INVALID_REQUEST, refusal_of(message), NULL};
         return;
     }
     call->input = arena_new(arena, call->operation->request_size);
     struct decoding decoding = decode_begin(arena, call->operation->fields, call->input);
-    if (rest_decode(call->operation, &parts, &decoding) && decoding.wait > 0)
+    if (rest_decode(call->operation, &parts, &decoding) && decoding.wait > 0) {
         decode_fail(&decoding, "waitSeconds: a call in a batch cannot wait; make it by itself");
-    call->refusal = (struct shape_refusal){decoding.result, decoding.problem, decoding.index};
+        decode_blame(&decoding, "waitSeconds");
+    }
+    call->decoded = (struct multi_outcome){decoding.result, decoding.refusal, NULL};
 }
 
 /* False if the call has more to do, in the next transaction. */
 static bool run_call(struct call *whole, const struct multi_call *call, struct multi_step *step)
 {
     struct arena *arena = whole->txn->arena;
-    struct multi_outcome outcome = {call->refusal, NULL};
-    if (call->refusal.result == RESULT_OK) {
+    struct multi_outcome outcome = call->decoded;
+    if (outcome.result == RESULT_OK) {
         struct call part = {.progress = step->progress};
         outcome.reply = arena_new(arena, call->operation->reply_size);
         const enum result result =
@@ -97,7 +102,8 @@ static bool run_call(struct call *whole, const struct multi_call *call, struct m
             step->progress = part.progress;
             return false;
         }
-        outcome.refusal = (struct shape_refusal){result, part.problem, part.index};
+        outcome.result = result;
+        outcome.refusal = part.refusal;
         for (size_t i = 0; result == RESULT_OK && part.claim && i < part.claim->count; i++)
             *ARENA_PUSH(arena, &step->claim) = part.claim->at[i];
     }
@@ -125,7 +131,7 @@ static void foresee_step(struct foresight *foresight, const void *request)
 {
     const struct multi *multi = request;
     for (size_t i = multi->answered; i < multi->count; i++) {
-        if (multi->at[i].refusal.result == RESULT_OK)
+        if (multi->at[i].decoded.result == RESULT_OK)
             foresight_add(foresight, multi->at[i].operation, multi->at[i].input);
     }
 }
@@ -145,18 +151,18 @@ static void answer_next(struct request *request, int status, struct buffer *text
     buffer_free(text);
 }
 
-static void refuse_next(struct request *request, struct shape_refusal refusal)
+static void refuse_next(struct request *request, enum result result, const struct refusal *refusal)
 {
     struct buffer text = {0};
-    SHAPE_PRINT(&text, shape_show_refusal, &refusal);
-    answer_next(request, result_http_status(refusal.result), &text);
+    SHAPE_PRINT(&text, shape_refusal, result, refusal);
+    answer_next(request, result_http_status(result), &text);
 }
 
-static void finish(struct request *request, enum result of_the_rest, const char *why)
+static void finish(struct request *request, enum result of_the_rest, struct refusal why)
 {
     const struct multi *multi = request->input;
     while (multi->answered < multi->count)
-        refuse_next(request, (struct shape_refusal){of_the_rest, why, -1});
+        refuse_next(request, of_the_rest, &why);
     request_show(request, &multi_calls, multi, NULL);
 }
 
@@ -165,12 +171,12 @@ static void answer_step(struct request *request, const struct multi_step *step)
     struct multi *multi = request->input;
     for (size_t i = 0; i < step->outcomes.count; i++) {
         const struct multi_outcome *outcome = &step->outcomes.at[i];
-        if (outcome->refusal.result == RESULT_OK) {
+        if (outcome->result == RESULT_OK) {
             struct buffer text = {0};
             const struct operation *operation = multi->at[multi->answered].operation;
             answer_next(request, operation_print(operation, outcome->reply, &text), &text);
         } else {
-            refuse_next(request, outcome->refusal);
+            refuse_next(request, outcome->result, &outcome->refusal);
         }
     }
     multi->progress = step->progress;
@@ -183,15 +189,16 @@ static void on_step(struct request *request, const struct job *job)
         if (multi->answered == 0)
             request_refuse_as(request, job);
         else
-            finish(request, job->result, job->call.problem);
+            finish(request, job->result, job->call.refusal);
         return;
     }
     answer_step(request, job->reply);
     if (multi->answered < multi->count && multi->reply_bytes < BOUNDS_REPLY_PAYLOAD_BYTES)
         request_run(request, &multi_next_step, on_step);
     else
-        finish(request, RESULT_OVER_CAPACITY,
-               "the replies before this one hold 8 MiB, so it was not run; make it again");
+        finish(
+            request, RESULT_OVER_CAPACITY,
+            refusal_of("the replies before this one hold 8 MiB, so it was not run; make it again"));
 }
 
 void multi_serve(struct request *request)

@@ -63,7 +63,7 @@ bool rest_decode(const struct operation *operation, const struct rest_parts *par
                            arena_printable(arena, query.at[0].name));
     struct decoding bodiless = decode_begin(arena, NO_FIELDS, NULL);
     if (by_query && !decode_document(&bodiless, parts->body))
-        return decode_fail(decoding, "%s in its body; use the query", bodiless.problem);
+        return decode_fail(decoding, "%s in its body; use the query", bodiless.refusal.message);
     if (!(by_query ? decode_pairs(decoding, query) : decode_document(decoding, parts->body)))
         return false;
     if (parts->key_header && (operation->http & HTTP_MANY_KEYS))

@@ -83,14 +83,14 @@ static void refuse_unrouted(struct request *request, const char *method, const c
         const char *advice = names_a_conversation(path) ? "write a / in a conversation's id as %2F"
                                                         : "check the path against the manual";
         request_refuse(request, RESULT_NOT_FOUND,
-                       arena_printf(arena, "nothing is at %s; %s", shown, advice), -1);
+                       refusal_of(arena_printf(arena, "nothing is at %s; %s", shown, advice)));
         return;
     }
     const char *message = arena_printf(arena, "%s takes %s, not %s", shown, allowed,
                                        arena_printable(arena, bytes_of(method)));
     struct buffer json = {0};
-    SHAPE_PRINT(&json, shape_show_refusal,
-                &(struct shape_refusal){RESULT_METHOD_NOT_ALLOWED, message, -1});
+    const struct refusal refusal = refusal_of(message);
+    SHAPE_PRINT(&json, shape_refusal, RESULT_METHOD_NOT_ALLOWED, &refusal);
     request_reply(request, 405, arena_printf(arena, "Allow: %s\r\n", allowed), &json);
 }
 
@@ -116,7 +116,7 @@ static void follow(struct request *request, const struct route *route, const cha
     request->operation = route->operation;
     const char *forbidden = read_credentials(request, route->operation);
     if (forbidden) {
-        request_refuse(request, RESULT_FORBIDDEN, forbidden, -1);
+        request_refuse(request, RESULT_FORBIDDEN, refusal_of(forbidden));
         return;
     }
     request->input = arena_new(&request->arena, route->operation->request_size);
@@ -133,7 +133,7 @@ static void follow(struct request *request, const struct route *route, const cha
                       : rest_decode(route->operation, &parts, &decoding))) {
         /* Someone who may not make the call hears that, and not what is wrong with its fields. */
         if (request_admit(request))
-            request_refuse(request, decoding.result, decoding.problem, decoding.index);
+            request_refuse(request, decoding.result, decoding.refusal);
         return;
     }
     request->wait = decoding.wait;
@@ -154,7 +154,8 @@ static void route_request(struct request *request)
     const char *method = exchange_param(exchange, "REQUEST_METHOD");
     const char *path = path_of(request);
     if (!method || !path) {
-        request_refuse(request, RESULT_INVALID_REQUEST, "nginx passed no method or no path", -1);
+        request_refuse(request, RESULT_INVALID_REQUEST,
+                       refusal_of("nginx passed no method or no path"));
         return;
     }
     if (!origin_admit(request, method, path))

@@ -138,9 +138,13 @@ bool stream_open(struct stream *stream, struct job *job)
 {
     struct request *request = stream->request;
     if (job->result != RESULT_OK || !request_park(request, job)) {
-        const char *problem = arena_printf(&request->arena, "%s", job->call.problem);
+        /* The refusal may free the request, and the job with it. */
+        struct arena kept = job->arena;
+        const struct refusal refusal = job->call.refusal;
+        job->arena = (struct arena){0};
         job_release(job);
-        request_refuse(request, job->result, problem, -1);
+        request_refuse(request, job->result, refusal);
+        arena_free(&kept);
         return false;
     }
     stream->open = true;

@@ -80,9 +80,8 @@ static void show_card(struct shape *out, const struct cards_card *card)
 
 static enum result refuse_no_card(struct call *call, const char *queue)
 {
-    return txn_refuse(
-        call->txn, RESULT_NOT_FOUND,
-        "the queue %s has no card, and so is no A2A agent; `restante queue card` sets one", queue);
+    return txn_refuse_advising(call->txn, RESULT_NOT_FOUND, REFUSAL_SET_CARD, queue,
+                               "the queue %s has no card, and so is no A2A agent", queue);
 }
 
 /* With the slash, a client that resolves the card's path against it stays below it. */
@@ -151,8 +150,8 @@ static enum result check_skills(struct txn *txn, const struct cards_card *card)
     for (size_t i = 0; i < card->skills.count; i++) {
         for (size_t j = 0; j < i; j++) {
             if (bytes_equal(card->skills.at[i].id, card->skills.at[j].id))
-                return txn_refuse(txn, RESULT_INVALID_REQUEST, "skills: two have the id '%s'",
-                                  card->skills.at[i].id.data);
+                return txn_refuse_field(txn, RESULT_INVALID_REQUEST, "skills",
+                                        "two have the id '%s'", card->skills.at[i].id.data);
         }
     }
     return RESULT_OK;
