@@ -28,9 +28,7 @@ static void tell_other_logs(struct txn *txn)
 {
     for (int64_t id = WORKSPACE_DEFAULT;
          transaction_is_concurrent(txn->store) && (id = workspace_after(txn, id));)
-        event_append(
-            txn,
-            (struct event){.workspace = id, .type = EVENT_WAKEUP, .attempt = EVENT_FOR_EVERYONE});
+        event_append(txn, (struct event){.workspace = id, .type = EVENT_WAKE_ALL});
 }
 
 struct freeze freeze_set(struct txn *txn, bool frozen, struct bytes reason)

@@ -5,9 +5,9 @@ libapi_a_SOURCES = \
 	src/api/request.c src/api/request.h \
 	src/api/request_run.c src/api/request_run.h \
 	src/api/stream/channel.c src/api/stream/channel.h \
-	src/api/stream/feed.c src/api/stream/feed.h \
-	src/api/stream/follow.c src/api/stream/follow.h \
-	src/api/stream/live_tail.c src/api/stream/live_tail.h \
+	src/api/stream/view_stream.c src/api/stream/view_stream.h \
+	src/api/stream/output_stream.c src/api/stream/output_stream.h \
+	src/api/stream/coordinator_stream.c src/api/stream/coordinator_stream.h \
 	src/api/stream/stream.c src/api/stream/stream.h \
 	src/api/rest/multi.c src/api/rest/multi.h \
 	src/api/rest/probes.c src/api/rest/probes.h \

@@ -154,9 +154,9 @@ bool request_park(struct request *request, struct job *job)
 void request_reply(struct request *request, int status, const char *headers, struct buffer *json)
 {
     if (json && status != 204)
-        head_reply(request->exchange, status, headers, "application/json", buffer_bytes(json));
+        headers_reply(request->exchange, status, headers, "application/json", buffer_bytes(json));
     else
-        head_reply(request->exchange, status, headers, NULL, bytes_of(""));
+        headers_reply(request->exchange, status, headers, NULL, bytes_of(""));
     if (json)
         buffer_free(json);
     exchange_finish(request->exchange);

@@ -4,7 +4,7 @@
 
 #include "call/call.h"
 #include "call/operation.h"
-#include "http/head.h"
+#include "http/headers.h"
 #include "runtime/runtime.h"
 
 #define REQUEST_COOKIE "__Host-restante"

@@ -17,7 +17,7 @@ enum call_access {
 };
 
 enum call_trait {
-    CALL_WRITES = 1 << 0,  /* nearly always, so it goes straight to the write batch */
+    CALL_WRITES = 1 << 0,  /* nearly always, so it goes straight to a round */
     CALL_FREEZES = 1 << 1, /* it is refused during a freeze */
     CALL_SETTLES = 1 << 2, /* a read that settles what is overdue, if the store can be written */
     CALL_REPORTS_HEALTH = 1 << 3, /* its reply tells whether the store can be written */

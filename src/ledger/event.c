@@ -13,6 +13,10 @@
 
 static const char *const type_names[EVENT_TYPE_COUNT] = {
     [EVENT_WAKEUP] = "nudge",
+    [EVENT_WAKE_RECEIVERS] = "wake_receivers",
+    [EVENT_WAKE_ALL] = "wake_all",
+    [EVENT_FAILOVER] = "failover",
+    [EVENT_CANCEL_WAIT] = "cancel_wait",
     [EVENT_MESSAGE_SENT] = "message.sent",
     [EVENT_MESSAGE_DELIVERED] = "message.delivered",
     [EVENT_MESSAGE_HANDLED] = "message.handled",

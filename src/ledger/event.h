@@ -5,9 +5,13 @@
 #include "ledger/txn.h"
 
 enum event_type {
-    /* In no stream. It tells whoever waits on its lane or queue to look again, or cancels the wait
-     * whose tag is its `detail`. With none of those, it is for every receiver of its workspace. */
-    EVENT_WAKEUP,
+    /* These are for waiters, and in no stream. */
+    EVENT_WAKEUP,         /* whoever waits on its lane or queue is to look again */
+    EVENT_WAKE_RECEIVERS, /* so is every receiver of its workspace */
+    EVENT_WAKE_ALL,       /* so is everyone who waits there */
+    EVENT_FAILOVER,       /* the same, and any event between `previous` and this one is lost */
+    EVENT_CANCEL_WAIT,    /* the wait whose tag is its `detail` */
+
     EVENT_MESSAGE_SENT,
     EVENT_MESSAGE_DELIVERED,
     EVENT_MESSAGE_HANDLED,
@@ -63,12 +67,10 @@ enum event_type {
     EVENT_TYPE_COUNT
 };
 
-/* The `attempt` of an EVENT_WAKEUP that is for everyone who waits in its workspace. */
-enum event_alarm {
-    EVENT_FOR_EVERYONE = 1,
-    /* The database has failed over. Any event between `previous` and this one is lost. */
-    EVENT_AFTER_JUMP = 2,
-};
+static inline bool event_is_public(enum event_type type)
+{
+    return type >= EVENT_MESSAGE_SENT;
+}
 
 enum {
     EVENT_PAGE_SIZE = 500

@@ -81,9 +81,9 @@ static enum result cancel(struct call *call, const struct receiving_wait *wait,
                           struct call_nothing *reply)
 {
     (void)reply;
-    event_append(
-        call->txn,
-        (struct event){.workspace = call->workspace.id, .type = EVENT_WAKEUP, .detail = wait->tag});
+    event_append(call->txn, (struct event){.workspace = call->workspace.id,
+                                           .type = EVENT_CANCEL_WAIT,
+                                           .detail = wait->tag});
     return RESULT_OK;
 }
 OPERATION(receiving_cancel, cancel, receiving_wait, call_nothing, shape_nothing,
@@ -91,7 +91,7 @@ OPERATION(receiving_cancel, cancel, receiving_wait, call_nothing, shape_nothing,
 
 bool receiving_is_cancelled_by(const struct receiving_wait *wait, const struct event *event)
 {
-    return event->type == EVENT_WAKEUP && event->seq > wait->after && event->detail &&
+    return event->type == EVENT_CANCEL_WAIT && event->seq > wait->after &&
            strcmp(event->detail, wait->tag) == 0;
 }
 

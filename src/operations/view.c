@@ -4,7 +4,7 @@
 
 bool view_is_for(const struct token *token, const struct event *event)
 {
-    return event->type != EVENT_WAKEUP &&
+    return event_is_public(event->type) &&
            (token->role != TOKEN_CLIENT ||
             (event->type >= EVENT_TURN_SUBMITTED && event->type <= EVENT_CONVERSATION_EXPIRED));
 }
@@ -58,7 +58,7 @@ static uint64_t types_named(struct bytes wanted)
     const bool is_prefix = wanted.size > 0 && wanted.data[wanted.size - 1] == '*';
     wanted.size -= is_prefix;
     uint64_t types = 0;
-    for (enum event_type type = EVENT_WAKEUP + 1; type < EVENT_TYPE_COUNT; type++) {
+    for (enum event_type type = EVENT_MESSAGE_SENT; type < EVENT_TYPE_COUNT; type++) {
         const struct bytes name = bytes_of(event_type_name(type));
         if (bytes_mean(wanted, is_prefix ? bytes_cut(name, wanted.size) : name))
             types |= UINT64_C(1) << type;
@@ -86,8 +86,7 @@ static enum result choose_types(struct txn *txn, struct bytes list, struct view_
 static bool is_past_a_loss(const struct view_page *page)
 {
     const struct event *next = page->events.at;
-    return page->events.count > 0 && next->type == EVENT_WAKEUP &&
-           next->attempt == EVENT_AFTER_JUMP && page->from > next->previous;
+    return page->events.count > 0 && next->type == EVENT_FAILOVER && page->from > next->previous;
 }
 
 static void read_page(struct txn *txn, int64_t after, struct head head, struct view_page *page)

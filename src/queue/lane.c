@@ -275,7 +275,7 @@ void lane_count_hold(struct txn *txn, struct lane *lane, const char *queue, cons
 void lane_wake_receivers(struct txn *txn, int64_t workspace)
 {
     if (txn->woken_workspace != workspace)
-        event_append(txn, (struct event){.workspace = workspace, .type = EVENT_WAKEUP});
+        event_append(txn, (struct event){.workspace = workspace, .type = EVENT_WAKE_RECEIVERS});
     txn->woken_workspace = workspace;
 }
 

@@ -171,7 +171,7 @@ void audience_spread(struct audience *audience, const struct view_page *page)
         return;
     struct search search = {.audience = audience};
     for (size_t i = 0; i < page->events.count; i++) {
-        if (page->events.at[i].type != EVENT_WAKEUP)
+        if (event_is_public(page->events.at[i].type))
             note_event(&search, &page->events.at[i]);
     }
     struct view_page own = *page;

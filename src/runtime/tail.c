@@ -64,17 +64,17 @@ void tail_unuse(struct tail_log *log)
     log->users--;
 }
 
-void tail_follow(struct tail *tail, struct tail_log *log, int64_t seen_chunk)
+void tail_use_output(struct tail *tail, struct tail_log *log, int64_t seen_chunk)
 {
-    if (log->followers++ > 0)
+    if (log->output_users++ > 0)
         return;
     log->chunk_cursor = seen_chunk;
     tail_poke(tail);
 }
 
-void tail_unfollow(struct tail_log *log)
+void tail_unuse_output(struct tail_log *log)
 {
-    log->followers--;
+    log->output_users--;
 }
 
 void tail_watch(struct tail *tail, struct tail_watcher *watcher)
@@ -147,7 +147,7 @@ static bool read_pages(struct tail *tail)
         *ARENA_PUSH(&arena, &places.heads) =
             (struct head){.log = log->number,
                           .event = log->cursor,
-                          .chunk = log->followers ? log->chunk_cursor : -1};
+                          .chunk = log->output_users ? log->chunk_cursor : -1};
     }
     struct view_pages pages;
     struct job job;

@@ -36,7 +36,7 @@ struct tail_log {
     int64_t number;
     size_t users;
     int64_t cursor;
-    size_t followers; /* the users that wait for output, which has no events */
+    size_t output_users; /* the users that wait for output, which has no events */
     int64_t chunk_cursor;
 };
 
@@ -60,8 +60,8 @@ struct tail_log *tail_use(struct tail *tail, int64_t workspace, int64_t seen_seq
 void tail_unuse(struct tail_log *log);
 
 /* For a user: its pages also name the turns that have written after `seen_chunk`. */
-void tail_follow(struct tail *tail, struct tail_log *log, int64_t seen_chunk);
-void tail_unfollow(struct tail_log *log);
+void tail_use_output(struct tail *tail, struct tail_log *log, int64_t seen_chunk);
+void tail_unuse_output(struct tail_log *log);
 
 /* For one who reads the logs itself, and is told when they may have grown. End with list_remove().
  */

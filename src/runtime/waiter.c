@@ -91,9 +91,9 @@ void waiter_park(struct waiter *waiter, int64_t deadline)
     const struct call *call = &waiter->job.call;
     if (!waiter->log)
         waiter->log = tail_use(table->tail, call->workspace.id, call->seen_seq);
-    if (call->wait.topic == CALL_ON_OUTPUT && !waiter->follows_output) {
-        waiter->follows_output = true;
-        tail_follow(table->tail, waiter->log, call->seen_chunk);
+    if (call->wait.topic == CALL_ON_OUTPUT && !waiter->waits_for_output) {
+        waiter->waits_for_output = true;
+        tail_use_output(table->tail, waiter->log, call->seen_chunk);
     }
     if (waiter->wait && !waiter->wait->has_begun) {
         waiter->wait->has_begun = true;
@@ -105,7 +105,7 @@ void waiter_park(struct waiter *waiter, int64_t deadline)
     list_append(&table->buckets[waiter->key % WAITER_BUCKETS], &waiter->link);
     const bool missed_events =
         waiter->is_stale || call->seen_seq < waiter->log->cursor ||
-        (waiter->follows_output && call->seen_chunk < waiter->log->chunk_cursor);
+        (waiter->waits_for_output && call->seen_chunk < waiter->log->chunk_cursor);
     waiter->is_stale = false;
     set_timer(waiter, missed_events ? 0 : time_to_next_run(waiter, deadline));
     job_release(&waiter->job);
@@ -132,10 +132,10 @@ void waiter_release(struct waiter *waiter)
     if (!waiter->log)
         return;
     tail_unuse(waiter->log);
-    if (waiter->follows_output)
-        tail_unfollow(waiter->log);
+    if (waiter->waits_for_output)
+        tail_unuse_output(waiter->log);
     waiter->log = NULL;
-    waiter->follows_output = false;
+    waiter->waits_for_output = false;
     if (waiter->competes)
         wake(table, waiter->key, true, false);
 }
@@ -170,10 +170,11 @@ static void wake_for(struct waiter_table *table, const struct event *event)
 {
     if (event->type == EVENT_ADMIN_FROZEN || event->type == EVENT_ADMIN_WORKSPACE_DELETED)
         waiter_wake_all(table);
-    if (event->type == EVENT_WAKEUP && !event->lane && event->detail)
+    if (event->type == EVENT_CANCEL_WAIT)
         cancel(table, event);
-    if (event->type == EVENT_WAKEUP && !event->lane && !event->queue && !event->detail)
-        wake_workspace(table, event->workspace, !event->attempt);
+    if (event->type == EVENT_WAKE_RECEIVERS || event->type == EVENT_WAKE_ALL ||
+        event->type == EVENT_FAILOVER)
+        wake_workspace(table, event->workspace, event->type == EVENT_WAKE_RECEIVERS);
     if (event->item)
         wake(table, key_of(table, CALL_ON_ITEM, event->item, NULL), true, true);
     if (event->item && event->queue)

@@ -26,7 +26,7 @@ struct waiter {
     struct list link; /* in a bucket, while it is parked */
     uint64_t key;
     struct tail_log *log; /* NULL until it first parks */
-    bool follows_output;
+    bool waits_for_output;
     bool is_stale; /* it was to be retried while it was in a round, perhaps after its run */
     ev_timer timer;
 };

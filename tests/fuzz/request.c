@@ -10,7 +10,7 @@
 #include "call/shape.h"
 #include "fuzz/fuzz.h"
 #include "fuzz/site.h"
-#include "http/head.h"
+#include "http/headers.h"
 
 static void follow(struct arena *arena, const struct operation *operation,
                    const struct rest_parts *parts)
@@ -40,8 +40,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     parts.key_header = parts.last_event_id = site_next_text(&arena, &rest);
     parts.body = rest.data ? rest : bytes_of("");
     if (parts.key_header) {
-        FUZZ_REQUIRE(head_bearer_token(parts.key_header).size <= size + sizeof(struct id_text));
-        FUZZ_REQUIRE(head_cookie(parts.key_header, "c").size <= size + sizeof(struct id_text));
+        FUZZ_REQUIRE(headers_bearer_token(parts.key_header).size <= size + sizeof(struct id_text));
+        FUZZ_REQUIRE(headers_cookie(parts.key_header, "c").size <= size + sizeof(struct id_text));
     }
     const struct route *route = method && parts.path ? routes_find(method, parts.path) : NULL;
     if (route)

@@ -74,7 +74,7 @@ void a2a_serve(struct request *request, const char *verb, const char *path)
     request->context = call;
     request->input = &call->request;
     request->credentials = (struct call_credentials){
-        .secret = head_bearer_token(request_param(request, "HTTP_AUTHORIZATION")),
+        .secret = headers_bearer_token(request_param(request, "HTTP_AUTHORIZATION")),
         .workspace = call->workspace,
         .host = request_param(request, "HTTP_HOST")};
     if (call->fault)

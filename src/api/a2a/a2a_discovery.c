@@ -102,10 +102,10 @@ static void respond(struct request *request, const struct job *job)
         card->is_public ? "public" : "private", CACHE_SECONDS, tag);
     const char *held = exchange_param(request->exchange, "HTTP_IF_NONE_MATCH");
     if (held && (strstr(held, tag) || strcmp(held, "*") == 0))
-        head_reply(request->exchange, 304, headers, NULL, (struct bytes){0});
+        headers_reply(request->exchange, 304, headers, NULL, (struct bytes){0});
     else
-        head_reply(request->exchange, 200, headers, a2a_respond_media_type(request),
-                   buffer_bytes(&body));
+        headers_reply(request->exchange, 200, headers, a2a_respond_media_type(request),
+                      buffer_bytes(&body));
     buffer_free(&body);
     exchange_finish(request->exchange);
 }

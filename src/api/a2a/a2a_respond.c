@@ -53,8 +53,8 @@ enum a2a_fault a2a_respond_fault_of(const struct job *job)
 
 static void finish(struct request *request, int status, const char *headers, struct buffer *body)
 {
-    head_reply(request->exchange, status, headers, a2a_respond_media_type(request),
-               buffer_bytes(body));
+    headers_reply(request->exchange, status, headers, a2a_respond_media_type(request),
+                  buffer_bytes(body));
     buffer_free(body);
     exchange_finish(request->exchange);
 }

@@ -26,9 +26,9 @@ struct watch {
 static void begin(struct watch *watch)
 {
     if (!watch->has_begun)
-        head_start_stream(watch->request->exchange, watch->streams
-                                                        ? "text/event-stream"
-                                                        : a2a_respond_media_type(watch->request));
+        headers_start_stream(watch->request->exchange,
+                             watch->streams ? "text/event-stream"
+                                            : a2a_respond_media_type(watch->request));
     watch->has_begun = true;
 }
 

@@ -32,8 +32,8 @@ static void respond_with_metrics(struct request *request, const struct job *job)
     }
     struct buffer text = {0};
     runtime_write_metrics(request->runtime, job->result == RESULT_OK ? job->reply : NULL, &text);
-    head_reply(request->exchange, 200, NULL, "text/plain; version=0.0.4; charset=utf-8",
-               buffer_bytes(&text));
+    headers_reply(request->exchange, 200, NULL, "text/plain; version=0.0.4; charset=utf-8",
+                  buffer_bytes(&text));
     buffer_free(&text);
     exchange_finish(request->exchange);
 }

@@ -63,7 +63,7 @@ static void on_part(struct job *job)
         return;
     }
     if (!listing->begun) {
-        head_start_stream(request->exchange, "application/json");
+        headers_start_stream(request->exchange, "application/json");
         buffer_add_text(out, "[");
         listing->begun = true;
     }

@@ -38,8 +38,8 @@ static bool read_token(struct request *request)
 {
     const char *authorization = request_param(request, "HTTP_AUTHORIZATION");
     request->credentials.secret =
-        authorization ? head_bearer_token(authorization)
-                      : head_cookie(request_param(request, "HTTP_COOKIE"), REQUEST_COOKIE);
+        authorization ? headers_bearer_token(authorization)
+                      : headers_cookie(request_param(request, "HTTP_COOKIE"), REQUEST_COOKIE);
     return !authorization && request->credentials.secret.data;
 }
 
@@ -110,7 +110,7 @@ static const char *encoding_problem(struct request *request)
                         arena_printable(&request->arena, bytes_of(encoding)));
 }
 
-static void follow(struct request *request, const struct route *route, const char *path)
+static void take_route(struct request *request, const struct route *route, const char *path)
 {
     const struct exchange *exchange = request->exchange;
     request->operation = route->operation;
@@ -162,7 +162,7 @@ static void route_request(struct request *request)
         return;
     const struct route *route = routes_find(method, path);
     if (route)
-        follow(request, route, path);
+        take_route(request, route, path);
     else if (a2a_has_path(path))
         a2a_serve(request, method, path);
     else

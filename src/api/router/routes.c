@@ -7,9 +7,9 @@
 #include "api/rest/probes.h"
 #include "api/rest/rest.h"
 #include "api/stream/channel.h"
-#include "api/stream/feed.h"
-#include "api/stream/follow.h"
-#include "api/stream/live_tail.h"
+#include "api/stream/coordinator_stream.h"
+#include "api/stream/output_stream.h"
+#include "api/stream/view_stream.h"
 #include "http/url.h"
 #include "metrics/snapshot.h"
 #include "operations/a2a/cards.h"
@@ -57,7 +57,7 @@ const struct route routes[] = {
     {&mailboxes_get, .handle = rest_reply},
     {&receiving_receive, .handle = rest_reply},
     {&receiving_check, .handle = channel_open},
-    {&view_read, .handle = feed_open_view},
+    {&view_read, .handle = view_stream_open},
 
     {&turns_submit, rest_reply, SECTION("Turns", "Work that runs in order.")},
     {&turns_list, .handle = rest_reply},
@@ -71,7 +71,7 @@ const struct route routes[] = {
     {&turns_get, .handle = rest_reply},
     {&turns_cancel, .handle = rest_reply},
     {&items_turn_history, .handle = rest_reply},
-    {&streaming_read, .handle = follow_open},
+    {&streaming_read, .handle = output_stream_open},
     {&suspending_resume, .handle = rest_reply},
 
     {&cards_put, rest_reply,
@@ -101,7 +101,7 @@ const struct route routes[] = {
     {&mcp_operation, .handle = mcp_serve},
 
     {&admin_get_status, rest_reply, SECTION("Administration", "For the role eddi-admin.")},
-    {&view_read_as_admin, .handle = live_tail_open},
+    {&view_read_as_admin, .handle = coordinator_stream_open},
     {&dead_letters_list, .handle = rest_reply_in_parts},
     {&dead_letters_discard_all, .handle = rest_reply},
     {&dead_letters_replay_all, .handle = rest_reply},

@@ -150,6 +150,6 @@ bool stream_open(struct stream *stream, struct job *job)
     stream->open = true;
     tail_subscribe(&request->runtime->tail, &stream->subscriber);
     start_timers(stream, request->runtime);
-    head_start_stream(request->exchange, "text/event-stream");
+    headers_start_stream(request->exchange, "text/event-stream");
     return true;
 }

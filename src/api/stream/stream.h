@@ -23,7 +23,7 @@ struct stream {
 };
 
 /* `job` is the first check, which has just been run. If that or the parking is refused, this
- * releases the job, ends the request and returns false. Otherwise the head is in the outbox. */
+ * releases the job, ends the request and returns false. Otherwise the headers are in the outbox. */
 bool stream_open(struct stream *stream, struct job *job);
 
 /* Adds a frame, and frees `data`. */

@@ -37,16 +37,16 @@ SELECT 'yes' FROM store_format WHERE history != present_history();
 
 -- The clock is ahead of every number, as after `restante restore`. If it is wrong, the jump is still
 -- longer than ten million transactions. Each workspace gets the event that ledger/event.h calls
--- EVENT_AFTER_JUMP.
+-- EVENT_FAILOVER.
 -- name: layout_jump
 SELECT setval('numbers', greatest(
     (extract(epoch FROM clock_timestamp()) * 1000)::bigint * 1000,
     1000000000 + greatest(last_value, (SELECT max(last_event) FROM workspace_settings))))
 FROM numbers;
 WITH marked AS (
-    INSERT INTO audit_events (seq, workspace_id, at, type, previous_event, attempt)
+    INSERT INTO audit_events (seq, workspace_id, at, type, previous_event)
     SELECT nextval('numbers'), workspace_id, (extract(epoch FROM clock_timestamp()) * 1000)::bigint,
-           'nudge', last_event, 2
+           'failover', last_event
     FROM workspace_settings RETURNING seq, workspace_id)
 UPDATE workspace_settings w SET last_event = seq, last_chunk = seq, bytes = bytes + 64
 FROM marked WHERE marked.workspace_id = w.workspace_id;

@@ -1,4 +1,4 @@
-#include "http/head.h"
+#include "http/headers.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -43,8 +43,8 @@ static const char *reason_of(int status)
     return reasons[i].reason;
 }
 
-void head_reply(struct exchange *exchange, int status, const char *extra, const char *type,
-                struct bytes body)
+void headers_reply(struct exchange *exchange, int status, const char *extra, const char *type,
+                   struct bytes body)
 {
     struct buffer *out = exchange_outbox(exchange);
     start(exchange, status, reason_of(status), extra);
@@ -54,14 +54,14 @@ void head_reply(struct exchange *exchange, int status, const char *extra, const 
     buffer_add(out, body);
 }
 
-void head_start_stream(struct exchange *exchange, const char *type)
+void headers_start_stream(struct exchange *exchange, const char *type)
 {
     start(exchange, 200, reason_of(200), NULL);
     buffer_printf(exchange_outbox(exchange), "Content-Type: %s\r\nX-Accel-Buffering: no\r\n\r\n",
                   type);
 }
 
-struct bytes head_bearer_token(const char *authorization)
+struct bytes headers_bearer_token(const char *authorization)
 {
     static const char scheme[] = "Bearer";
 
@@ -72,7 +72,7 @@ struct bytes head_bearer_token(const char *authorization)
     return bytes_trim(bytes_of(authorization + length));
 }
 
-struct bytes head_cookie(const char *cookies, const char *name)
+struct bytes headers_cookie(const char *cookies, const char *name)
 {
     for (struct bytes rest = bytes_of(cookies); rest.data;) {
         struct bytes value = bytes_split(&rest, ';');
