@@ -2,6 +2,7 @@
 
 import asyncio
 import contextvars
+import subprocess
 import sys
 
 from harness import Cases, equal, eventually, main, output_of, program
@@ -96,6 +97,28 @@ async def child_does_not_keep_a_dead_workers_claim_waiting(stack):
                 await eventually(lambda: not relay.open_connections)
             finally:
                 worker.stdin.close()
+
+
+NEVER_CLOSES = """
+import asyncio, gc, sys, restante
+kept = restante.AsyncClient()
+for _ in range(3):
+    restante.Client().whoami()
+    asyncio.run(kept.whoami())
+gc.collect()
+print("done", flush=True)
+sys.stdin.read()
+"""
+
+
+@case
+async def client_that_is_never_closed_leaves_no_connection(stack):
+    async with Scene(stack, is_sync=False) as scene, Relay(stack) as relay:
+        command = [sys.executable, "-W", "always::ResourceWarning", "-c", NEVER_CLOSES]
+        async with program(*command, env=scene.env(relay.url), stderr=subprocess.STDOUT) as child:
+            equal(await child.stdout.readline(), b"done\n")
+            await eventually(lambda: not relay.open_connections)
+            equal((await child.communicate(b"\n"))[0], b"")
 
 
 OUTLIVES_THE_MAIN_THREAD = """

@@ -44,6 +44,17 @@ class _Connection:
             yield bytes(event.data)
 
 
+async def _close_at_the_end(idle: list[_Connection]) -> AsyncIterator[None]:
+    """A loop finishes its generators when they are dropped, and before it ends itself. So a client
+    that is never closed leaves no connection open.
+    """
+    try:
+        yield
+    finally:
+        while idle:
+            idle.pop().wire.close()
+
+
 class Http:
     """Belongs to one event loop."""
 
@@ -51,6 +62,7 @@ class Http:
         self._server = server
         self._url = urlsplit(server.url)
         self._idle: list[_Connection] = []
+        self._closer: AsyncIterator[None] | None = None
         self._retired_at = 0.0
         self._closed = False
 
@@ -123,6 +135,9 @@ class Http:
             connection.wire.close()
 
     async def _connect(self) -> _Connection:
+        if not self._closer:
+            self._closer = _close_at_the_end(self._idle)
+            await anext(self._closer)
         server, began = self._server, time.monotonic()
         try:
             opening = connect(server.url, server.tls, server.proxy)

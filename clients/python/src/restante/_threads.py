@@ -50,13 +50,19 @@ def _loop_for_a_greenlet(greenlet: Any) -> asyncio.AbstractEventLoop:
     So the program would take this loop for its own, unless the state is swapped at each switch.
     """
     own, pid = greenlet.getcurrent(), os.getpid()
-    hidden: tuple[Any, Any] = None, (None, None)
+    hidden: tuple[Any, Any, Any] = None, None, (None, None)
 
     def swap() -> None:
         nonlocal hidden
-        (loop, hooks), hidden = hidden, (asyncio._get_running_loop(), sys.get_asyncgen_hooks())
+        shown_loop: Any = asyncio._get_running_loop()
+        shown_task = asyncio.current_task(shown_loop) if shown_loop else None
+        (loop, task, hooks), hidden = hidden, (shown_loop, shown_task, sys.get_asyncgen_hooks())
+        if shown_task:
+            asyncio._leave_task(shown_loop, shown_task)
         asyncio._set_running_loop(loop)
         sys.set_asyncgen_hooks(*hooks)
+        if task:
+            asyncio._enter_task(loop, task)
 
     def trace(event: str, greenlets: tuple[object, object]) -> None:
         if own in greenlets:

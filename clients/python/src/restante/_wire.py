@@ -7,6 +7,7 @@ import ipaddress
 import os
 import socket
 import ssl
+import sys
 import urllib.request
 import weakref
 from typing import Any, NamedTuple, cast
@@ -195,6 +196,8 @@ def find_proxy(url: str) -> Proxy | None:
         port = None
     if not port or not parts.hostname or parts.scheme not in PROXY_PORTS:
         raise ConfigurationError(f"{source} must look like http://HOST:PORT, or https or socks5")
+    if parts.scheme == "https" and sys.version_info < (3, 11):  # asyncio lacks TLS within TLS
+        raise ConfigurationError(f"{source} is an https:// one, which needs Python 3.11")
     if parts.scheme.startswith("socks"):
         try:
             importlib.import_module("socksio")
