@@ -29,6 +29,8 @@ def main(change: str) -> None:
                 print("The lead is starting again.")
             elif event.type == "suspended":
                 decide(client, event.data)
+            elif event.type == "end" and event.data.output_cut:
+                print("The server took no more of the lead's output, so some findings are missing.")
         print(client.result(turn.id))
 
 

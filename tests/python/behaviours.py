@@ -501,7 +501,7 @@ async def refused_output_does_not_fail_the_turn(scene):
 
     scene.work(handler)
     turn = await scene.run()
-    equal((turn.attempt, turn.result), (1, "done"))
+    equal((turn.attempt, turn.result, turn.output_cut), (1, "done", True))
     equal(told(await collect(scene.client.output(turn.id))), chunks[:8])
 
 

@@ -97,7 +97,7 @@ async def value_is_stored_as_it_was_at_the_call(scene):
         turn.write("lost")
         return value
 
-    relay, client = await scene.relayed()
+    relay, _ = await scene.relayed()
     relay.to_lose = ['"chunks"']
     async with Scene(scene.stack, scene.is_sync) as other:
         other.work(returns_before_its_output_is_stored, other.connect(url=relay.url))

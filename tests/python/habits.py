@@ -139,8 +139,46 @@ async def turn_goes_on_without_output_over_the_quota(stack):
         scene.work(handler)
         turn = await scene.run()
         equal((turn.attempt, turn.result), (1, "done"))
-        equal([event.type for event in await collect(scene.client.output(turn.id))], ["end"])
+        [end] = await collect(scene.client.output(turn.id))
+        equal((turn.output_cut, end.data.output_cut), (True, True))
         equal((await raised(restante.OverLimit, scene.submit())).code, "over_quota")
+
+
+@case
+async def end_user_resumes_only_what_is_for_the_client(stack):
+    async def handler(turn):
+        if not turn.resumed:
+            turn.suspend("Sure?", for_client=turn.payload)
+        return [turn.resumed.by.role, turn.resumed.by.token_id]
+
+    async with Scene(stack, is_sync=False) as scene:
+        scene.work(handler)
+        made = await scene.client.create_token("default", conversation_prefix="ann/")
+        ann = scene.connect(made.token)
+        asked, other = [(await ann.submit(f"ann/{it}", it)).id for it in (True, False)]
+        for id, prompt in [(asked, "Sure?"), (other, None)]:
+            equal((await ann.wait(id, suspension_after=0)).suspension.prompt, prompt)
+        await raised(restante.Forbidden, ann.resume(other, "yes"))
+        await ann.resume(asked, "yes")
+        equal(await ann.result(asked), ["client", made.id])
+
+
+@case
+async def replay_goes_on_from_the_suspension_unless_it_is_fresh(stack):
+    async def handler(turn):
+        checkpoints.append(turn.checkpoint)
+        if not turn.resumed:
+            turn.suspend(checkpoint="charged", seconds=0.01)
+        raise restante.DoNotRetry("a bad deploy")
+
+    checkpoints = []
+    async with Scene(stack, is_sync=False) as scene:
+        scene.work(handler)
+        turn = await scene.run()
+        for fresh in (None, True):
+            await scene.admin.replay(turn.dead_letter_id, fresh=fresh)
+            turn = await scene.client.wait(turn.id)
+        equal(checkpoints, [None, "charged", "charged", None, "charged"])
 
 
 @case

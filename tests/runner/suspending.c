@@ -53,6 +53,28 @@ static void an_approval_comes_from_the_one_asked_and_earlier_output_stays(UNIT_S
                         "draft\nboss yes exit status 1: flaky --- stdout --- wasted");
 }
 
+static void only_a_suspension_for_the_client_is_resumed_by_an_end_user(UNIT_STATE)
+{
+    static const char script[] =
+        "[ $RESTANTE_RESUMED ] || exec restante suspend $(cat); "
+        "echo $(restante recall resumed-role; restante recall resumed-token)";
+    const struct caller agent = scene_prepare(scene_stack());
+    const char *made =
+        http_post(agent, "/v1/tokens", "{'queue':'default','conversations':['a','b']}").body;
+    struct caller user = agent;
+    user.token = json_text(made, "token");
+    const char *asked = CLI(agent, "submit", "a", "--", "--for-client --prompt Sure?");
+    const char *other = CLI(agent, "submit", "b", "--", "--prompt Fraud?");
+    WORK(agent, script, "--text", "--count", "2");
+    assert_exit(CLI_RUN(user, "resume", other, "yes"), 3);
+    CLI(user, "resume", asked, "yes");
+    WORK(agent, script, "--text", "--count", "1");
+    assert_json(api_item(agent, asked), "{'result':'client %s'}", json_text(made, "id"));
+    assert_exit_saying(CLI_RUN(agent, "suspend", "rc-7-5d41402abc4b2a76", "--prompt", "Sure?",
+                               "--to", "boss", "--for-client"),
+                       2, "--for-client");
+}
+
 static void a_timeout_resumes_with_no_answer(UNIT_STATE)
 {
     const struct caller agent = scene_prepare(scene_stack());
@@ -116,6 +138,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         STACK_TEST(a_suspension_is_reported_once_the_command_is_gone_and_a_wait_goes_through_it),
         STACK_TEST(an_approval_comes_from_the_one_asked_and_earlier_output_stays),
+        STACK_TEST(only_a_suspension_for_the_client_is_resumed_by_an_end_user),
         STACK_TEST(a_timeout_resumes_with_no_answer),
         STACK_TEST(a_suspension_that_is_refused_fails_only_its_own_turn),
         STACK_TEST(the_memory_changes_only_when_a_turn_completes),

@@ -173,11 +173,14 @@ static json_object *suspension_of(struct invocation *call)
     const char *to = input_name(call, "address", invocation_text(call, "to"));
     if (to && !prompt)
         invocation_refuse(call, "--to needs a --prompt, which is the question");
+    invocation_exclude(call, "to", "for-client");
     const struct bytes checkpoint = input_json(call, "checkpoint");
     json_object *body = json_out_object();
     json_out_raw(body, "checkpoint", checkpoint);
     json_out_text(body, "prompt", prompt);
     json_out_text(body, "to", to);
+    if (invocation_has(call, "for-client"))
+        json_out_bool(body, "forClient", true);
     input_add_choices(call, body);
     compose_option(body, "seconds", call, "timeout");
     return body;
@@ -216,6 +219,7 @@ const struct command lease_commands_suspend = {
     .options = COMMAND_OPTIONS(
         {"prompt", COMMAND_TEXT, "TEXT", .help = "what it asks"}, INPUT_CHOICE_OPTION,
         {"to", COMMAND_TEXT, "ADDRESS", .help = "mail the prompt there as a question"},
+        {"for-client", COMMAND_FLAG, .help = "let the end user's token see it and resume it"},
         {"checkpoint", COMMAND_TEXT, "JSON", .help = "for its next run; or @FILE, or - for stdin"},
         {"timeout", COMMAND_TIME, "TIME", "go on after TIME, if nothing has come",
          .most = MOST_DELAY_SECONDS}),

@@ -12,18 +12,20 @@
 
 static const struct fact {
     const char *name;
-    const char *member, *inner; /* of the claim; `inner` may be NULL */
+    const char *path[3]; /* in the claim; the last ones may be NULL */
     bool is_list;
 } facts[] = {
-    {"checkpoint", .member = "checkpoint"},
-    {"answer", .member = "resumed", .inner = "payload"},
-    {"answered-by", .member = "resumed", .inner = "from"},
-    {"memory", .member = "memory"},
-    {"last-error", .member = "lastError"},
-    {"interrupted", .member = "interrupted", .is_list = true},
-    {"choices", .member = "choices", .is_list = true},
-    {"a2a-message", .member = "a2aMessage"},
-    {"a2a-answer", .member = "resumed", .inner = "a2aMessage"},
+    {"checkpoint", .path = {"checkpoint"}},
+    {"answer", .path = {"resumed", "payload"}},
+    {"answered-by", .path = {"resumed", "from"}},
+    {"resumed-role", .path = {"resumed", "by", "role"}},
+    {"resumed-token", .path = {"resumed", "by", "tokenId"}},
+    {"memory", .path = {"memory"}},
+    {"last-error", .path = {"lastError"}},
+    {"interrupted", .path = {"interrupted"}, .is_list = true},
+    {"choices", .path = {"choices"}, .is_list = true},
+    {"a2a-message", .path = {"a2aMessage"}},
+    {"a2a-answer", .path = {"resumed", "a2aMessage"}},
 };
 
 static const struct fact *fact_named(struct invocation *call, const char *name)
@@ -40,9 +42,12 @@ static struct bytes value_of(struct arena *arena, const struct fact *fact)
     struct bytes value = {0};
     if (strcmp(fact->name, "memory") == 0)
         value = record_read(arena, RECORD_MEMORY);
-    if (!value.data)
-        value = json_scan_find(record_read(arena, RECORD_CLAIM), fact->member);
-    return fact->inner ? json_scan_find(value, fact->inner) : value;
+    if (value.data)
+        return value;
+    value = record_read(arena, RECORD_CLAIM);
+    for (size_t i = 0; i < COUNT_OF(fact->path) && fact->path[i]; i++)
+        value = json_scan_find(value, fact->path[i]);
+    return value;
 }
 
 /* The reader is a program, which needs the text as it is. */
@@ -85,6 +90,8 @@ const struct command record_commands_recall = {
                "  checkpoint    what the turn saved when it was suspended;\n"
                "  answer        what it was answered or resumed with;\n"
                "  answered-by   the address that answered;\n"
+               "  resumed-role  the role of the token that resumed it: client for an end user;\n"
+               "  resumed-token that token's id;\n"
                "  memory        what the conversation remembers;\n"
                "  last-error    why the attempt before this one failed;\n"
                "  interrupted   the turns that this one cancelled, an id to a line;\n"

@@ -5,6 +5,7 @@ import re
 import ssl
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import quote
 
 import certifi
 
@@ -43,9 +44,10 @@ def _read(file: FilePath) -> str:
 def _checked_url(url: str, source: object) -> str:
     url = url.strip().rstrip("/")
     form = r"https://([\w.-]+|\[[0-9a-f:.]+\])(:\d{1,5})?(/[\w./~%-]*)?"
-    if not re.fullmatch(form, url, re.IGNORECASE):
+    if not (match := re.fullmatch(form, url, re.IGNORECASE)):
         raise ConfigurationError(f"{source} must look like https://HOST or https://HOST:PORT")
-    return url
+    host = match[1] if match[1].isascii() else match[1].encode("idna").decode()
+    return f"https://{host}{match[2] or ''}{quote(match[3] or '', safe='/%')}"
 
 
 def _token_in(file: FilePath, is_needed_now: bool = True) -> Token:

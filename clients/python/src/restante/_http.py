@@ -161,7 +161,11 @@ class Http:
         return Silence(problem, sent)
 
     async def _send(self, connection: _Connection, request: Request, bearer: str) -> h11.Response:
-        headers = [("Host", self._url.netloc), ("Authorization", f"Bearer {bearer}")]
+        headers = [
+            ("Host", self._url.netloc),
+            ("User-Agent", "restante-python"),
+            ("Authorization", f"Bearer {bearer}"),
+        ]
         if request.body:
             headers.append(("Content-Type", "application/json"))
         if request.method != "GET":

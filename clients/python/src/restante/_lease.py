@@ -20,7 +20,8 @@ LONGEST_RENEWAL = 10.0
 # The reply to the worker's own claim, which is what voided a receipt, may be this far behind.
 HEIR_WAIT = 0.5
 MOST_CHUNKS = 500
-MOST_CHUNK_BYTES = 1 << 20
+# In one request. Many proxies refuse a body of 1 MiB.
+MOST_CHUNK_BYTES = 1 << 19
 # More than the server keeps. It bounds what is kept here.
 MOST_OUTPUT_BYTES = 16 << 20
 # Waiting for these to pass could hold a lease for ever.

@@ -29,10 +29,10 @@ _open: "weakref.WeakSet[Wire]" = weakref.WeakSet()
 
 def _leave_to_the_parent() -> None:
     """A child that kept a waiting claim's connection open would have work handed to nobody."""
-    with open(os.devnull) as nothing:
-        for wire in list(_open):
-            if (descriptor := wire.transport.get_extra_info("socket")) and descriptor.fileno() >= 0:
-                os.dup2(nothing.fileno(), descriptor.fileno(), inheritable=False)
+    for wire in list(_open):
+        if wire.socket.fileno() >= 0:
+            with open(os.devnull) as nothing:
+                os.dup2(nothing.fileno(), wire.socket.fileno(), inheritable=False)
     _open.clear()
 
 
@@ -52,6 +52,7 @@ class Wire(asyncio.Protocol):
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.transport = cast(asyncio.Transport, transport)
+        self.socket = transport.get_extra_info("socket")
         _open.add(self)
 
     def data_received(self, data: bytes) -> None:

@@ -109,6 +109,7 @@ class RunningTurn(ClaimedTurn, _Running):
         *,
         choices: list[str] | None = None,
         to: str | None = None,
+        for_client: bool = False,
         seconds: float | None = None,
         checkpoint: Any = None,
     ) -> NoReturn:
@@ -116,8 +117,10 @@ class RunningTurn(ClaimedTurn, _Running):
 
         choices: The only answers that are taken.
         to: An address that is mailed the prompt as a question. Otherwise `resume` answers it.
+        for_client: Asks the end user, whose token may then see the prompt and resume the turn.
+            It cannot go with `to`.
         seconds: Run again after this long, even with no answer.
         """
         fields = {"prompt": prompt, "choices": choices, "to": to, "seconds": seconds}
-        self._job.suspend({**fields, "checkpoint": checkpoint})
+        self._job.suspend({**fields, "forClient": for_client or None, "checkpoint": checkpoint})
         raise Stopped("suspended")

@@ -27,6 +27,8 @@ class End(Shape):
     state: Literal["completed", "dead", "cancelled", "expired"]
     result: Any
     output_gone: bool | None
+    output_cut: bool | None
+    """The server refused some of the output, as past 8 MiB, so the chunks are only its start."""
 
 
 @dataclass
