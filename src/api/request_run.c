@@ -19,7 +19,10 @@ static void on_done(struct job *job)
     struct run *run = CONTAINER_OF(job, struct run, waiter.job);
     struct request *request = run->request;
     const struct call *call = &job->call;
-    if (job->result == RESULT_OK && call->again) {
+    /* The failure of a round that it joined on a guess does not end its wait. */
+    if (job->result == RESULT_OK
+            ? call->again
+            : job->result == RESULT_STORE_UNAVAILABLE && run->waiter.is_early) {
         waiter_retry(&run->waiter, 0);
         return;
     }

@@ -57,6 +57,9 @@ struct operation {
     /* For one whose request holds others: passes each to foresight_add(). */
     void (*foresee)(struct foresight *foresight, const void *request);
 
+    /* Whose wait it is likely to end. One of them then runs in the same round. */
+    struct call_wait (*offers)(const void *request);
+
     /* Filled in by OPERATION(). */
     const char *request_tag;
     size_t request_size, reply_size;

@@ -90,9 +90,14 @@ void sending_show_sent(struct shape *out, const struct sending_sent *sent)
                 "session or team, so that the address may be mistyped.");
 }
 
+static struct call_wait offer(const void *request)
+{
+    return (struct call_wait){CALL_ON_MAILBOX, .name = ((const struct mail *)request)->to};
+}
+
 OPERATION(sending_one, sending_send, mail, sending_sent, sending_show_sent, CALL_AGENT,
-          CALL_WRITES | CALL_FREEZES, ROUTE(POST, "/v1/messages", "send", "Send a message"),
-          message_fields, 201);
+          CALL_WRITES | CALL_FREEZES, .offers = offer,
+          ROUTE(POST, "/v1/messages", "send", "Send a message"), message_fields, 201);
 
 enum result sending_send_all(struct call *call, const struct sending_batch *batch,
                              struct sending_all_sent *sent)

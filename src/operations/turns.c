@@ -39,6 +39,12 @@ static enum result submit(struct call *call, const struct conversation_turn *req
 
 static const char *const ways_if_busy[] = {"queue", "reject", "interrupt", NULL};
 
+static struct call_wait offer(const void *request)
+{
+    const struct conversation_turn *turn = request;
+    return (struct call_wait){CALL_ON_QUEUE, .name = turn->queue ? turn->queue : "default"};
+}
+
 static void show_submitted(struct shape *out, const struct turns_submitted *reply)
 {
     const struct item *turn = &reply->turn;
@@ -55,7 +61,7 @@ static void show_submitted(struct shape *out, const struct turns_submitted *repl
 
 OPERATION(
     turns_submit, submit, conversation_turn, turns_submitted, show_submitted, CALL_AGENT,
-    CALL_WRITES | CALL_FREEZES | CALL_FOR_CLIENTS,
+    CALL_WRITES | CALL_FREEZES | CALL_FOR_CLIENTS, .offers = offer,
     ROUTE(POST, "/v1/conversations/{conversationId}/turns", "submitTurn", "Submit a turn"),
     FIELDS(FIELD_OF_CONVERSATION(conversation_turn, conversation),
            FIELD("payload", JSON, conversation_turn, payload,

@@ -82,6 +82,11 @@ static void on_room_for_a_reply(struct budget *replies, struct list *waiter)
                      CONTAINER_OF(waiter, struct job, link));
 }
 
+static void on_offer(struct scheduler *scheduler, const struct job *job)
+{
+    waiter_run_behind(&CONTAINER_OF(scheduler, struct runtime, scheduler)->waiters, job);
+}
+
 static void on_hint(struct link *bus)
 {
     tail_poke(&CONTAINER_OF(bus, struct runtime, bus)->tail);
@@ -106,7 +111,6 @@ struct runtime *runtime_new(const struct settings *settings, struct store *store
      * for the next transaction; a quiet tick gives it back. */
     mallopt(M_TRIM_THRESHOLD, KEPT_FREE_BYTES);
     mallopt(M_MXFAST, 0);
-    mallopt(M_ARENA_MAX, 1); /* or each thread would keep a peak of its own */
 
     struct runtime *runtime = memory_new(sizeof *runtime);
     struct ev_loop *loop = memory_checked(ev_loop_new(EVFLAG_SIGNALFD | EVFLAG_NOENV));
@@ -117,6 +121,7 @@ struct runtime *runtime_new(const struct settings *settings, struct store *store
         (struct job_context){settings, store, .health.writes_failing = writes_failing};
     committer_init(&runtime->committer, &runtime->context, store, loop, on_growth);
     scheduler_init(&runtime->scheduler, &runtime->committer);
+    runtime->scheduler.on_offer = on_offer;
     tail_init(&runtime->tail, loop, &runtime->context);
     waiter_table_init(&runtime->waiters, &runtime->scheduler, &runtime->tail);
     parking_init(&runtime->parking, settings);

@@ -86,6 +86,8 @@ static void queue(struct scheduler *scheduler, struct job *job)
     if (!job->scope)
         job->scope = job->workspace;
     committer_add(scheduler->committer, job);
+    if (job->operation->offers && is_writable(scheduler))
+        scheduler->on_offer(scheduler, job);
 }
 
 static bool waits_for_room(struct scheduler *scheduler, struct job *job)

@@ -13,6 +13,7 @@ enum {
 struct scheduler {
     struct job_context *context;
     struct committer *committer;
+    void (*on_offer)(struct scheduler *scheduler, const struct job *job); /* see operation.h */
     struct job probe; /* a write made only to see whether it works */
     struct health_probe probe_request;
     struct call_nothing probe_reply;

@@ -19,20 +19,40 @@ static uint64_t key_of(const struct waiter_table *table, enum call_topic topic, 
            (topic == CALL_ON_MAIL ? CALL_ON_MAILBOX : topic);
 }
 
-static void on_timer(struct ev_loop *loop, ev_timer *watcher, int events)
+static void run(struct waiter *waiter)
 {
-    (void)loop;
-    (void)events;
-    struct waiter *waiter = CONTAINER_OF(watcher, struct waiter, timer);
     list_remove(&waiter->link);
     /* The run need not look for a cancel among the events that the tail has given. */
     if (!list_empty(&waiter->cancellable) && waiter->log->cursor > waiter->wait->after)
         waiter->wait->after = waiter->log->cursor;
     /* A receiver that is woken has mail to lease or presence to renew. */
-    if (waiter->job.call.wait.topic == CALL_ON_MAILBOX)
+    if (waiter->is_early || waiter->job.call.wait.topic == CALL_ON_MAILBOX)
         scheduler_start_eagerly(waiter->table->scheduler, &waiter->job);
     else
         scheduler_start(waiter->table->scheduler, &waiter->job);
+}
+
+static void on_timer(struct ev_loop *loop, ev_timer *watcher, int events)
+{
+    (void)loop, (void)events;
+    struct waiter *waiter = CONTAINER_OF(watcher, struct waiter, timer);
+    waiter->is_early = false;
+    run(waiter);
+}
+
+void waiter_run_behind(struct waiter_table *table, const struct job *job)
+{
+    const struct call_wait offer = job->operation->offers(job->request);
+    const uint64_t key = key_of(table, offer.topic, job->workspace, offer.name);
+    LIST_EACH (node, &table->buckets[key % WAITER_BUCKETS]) {
+        struct waiter *waiter = CONTAINER_OF(node, struct waiter, link);
+        if (waiter->key != key || !waiter->competes)
+            continue;
+        ev_timer_stop(table->tail->loop, &waiter->timer);
+        waiter->is_early = true;
+        run(waiter);
+        return;
+    }
 }
 
 void waiter_init(struct waiter *waiter, struct waiter_table *table)

@@ -28,6 +28,7 @@ struct waiter {
     struct tail_log *log; /* NULL until it first parks */
     bool waits_for_output;
     bool is_stale; /* it was to be retried while it was in a round, perhaps after its run */
+    bool is_early; /* this run is by waiter_run_behind() */
     ev_timer timer;
 };
 
@@ -54,6 +55,10 @@ void waiter_park(struct waiter *waiter, int64_t deadline);
 
 /* Runs it again after `delay`, on a later pass of the loop, unless a run is queued already. */
 void waiter_retry(struct waiter *waiter, int64_t delay);
+
+/* For a job that has just been queued, and whose operation `offers` something: queues a waiter that
+ * competes for that. The two then share a commit, where an event would wake it only after one. */
+void waiter_run_behind(struct waiter_table *table, const struct job *job);
 
 void waiter_release(struct waiter *waiter);
 

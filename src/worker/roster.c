@@ -8,8 +8,7 @@
 
 enum {
     SILENCE_MS = 1000, /* four of the runtime's ticks */
-    /* A reader may hold this part of its places more than the writer, and still get its GETs. */
-    LEAD_DIVISOR = 1024,
+    BUSY_EVENTS = 8,   /* that are ready at once, the loop's own included */
 };
 
 enum inbox {
@@ -60,17 +59,21 @@ static int64_t fewest_parked_on_a_reader(const struct roster *roster, int writer
     return fewest;
 }
 
-void roster_steer(struct roster *roster, int self, int64_t capacity, struct listener *listener)
+void roster_steer(struct roster *roster, int self, const struct runtime *runtime,
+                  struct listener *listener)
 {
-    const int64_t now = clock_steady(), crowd = capacity / 2;
+    const int64_t now = clock_steady(), crowd = runtime->parking.capacity / 2;
     const int writer = elect(roster, self, now);
     const bool writes = writer == self;
     const int64_t here = roster->workers[self].parked;
     const int64_t there =
         writes ? fewest_parked_on_a_reader(roster, writer, now) : roster->workers[writer].parked;
     const bool is_relief = here >= crowd && there < here;
-    const bool pass_gets = writes ? there <= here + capacity / LEAD_DIVISOR : is_relief;
-    const bool pass_others = writes ? is_relief : there < crowd || is_relief;
+    const bool has_room = there < crowd;
+    const bool is_busy =
+        runtime->committer.thread.round || ev_pending_count(runtime->loop) >= BUSY_EVENTS;
+    const bool pass_gets = is_relief || (writes && has_room && is_busy);
+    const bool pass_others = is_relief || (!writes && has_room);
 
     const int other = roster->inboxes[writes ? FOR_READERS : FOR_THE_WRITER][1];
     listener->exchanges.gets_go_to = pass_gets ? other : EXCHANGE_STAY;

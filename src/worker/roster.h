@@ -1,16 +1,17 @@
 /* Which worker serves what, on SQLite.
  *
  * Two that write would take turns at one lock, and void each other's caches. So one worker is the
- * writer, and the others pass it each connection on which anything but a GET arrives. It passes
- * them those with a GET. This is only for speed: any worker can serve any request, and does when
- * the other is silent or has too many parked. */
+ * writer, and the others pass it each connection on which anything but a GET arrives. While it is
+ * busy it passes them those with a GET; when it is idle, it answers sooner itself. This is only for
+ * speed: any worker can serve any request, and does when the other is silent or has too many
+ * parked. */
 #ifndef RESTANTE_WORKER_ROSTER_H
 #define RESTANTE_WORKER_ROSTER_H
 
 #include <stdatomic.h>
 
-#include "base/settings.h"
 #include "http/listener.h"
+#include "runtime/runtime.h"
 
 /* Memory that the supervisor and all its workers share. */
 struct roster {
@@ -30,8 +31,9 @@ struct roster {
 /* For the supervisor, before it forks. NULL, with errno set, on failure. */
 struct roster *roster_new(int count);
 
-/* For a worker that can park `capacity` requests, each time that it wakes: takes the writer's role
+/* For a worker, each time that it wakes: takes the writer's role
  * if its holder is silent, and tells the listener what to take in and what to pass on. */
-void roster_steer(struct roster *roster, int self, int64_t capacity, struct listener *listener);
+void roster_steer(struct roster *roster, int self, const struct runtime *runtime,
+                  struct listener *listener);
 
 #endif

@@ -36,8 +36,7 @@ static void on_waking(struct ev_loop *loop, ev_check *watcher, int events)
 {
     (void)loop, (void)events;
     struct worker *worker = CONTAINER_OF(watcher, struct worker, waking);
-    roster_steer(worker->roster, worker->index, worker->runtime->parking.capacity,
-                 &worker->listener);
+    roster_steer(worker->roster, worker->index, worker->runtime, &worker->listener);
 }
 
 /* The runtime's tick ends each pass within a quarter of a second. */

@@ -159,6 +159,24 @@ static void a_token_that_is_unknown_or_has_ended_does_not_wait_for_the_lock(UNIT
     assert_status(http_finish(waiting), 201);
 }
 
+/* The send brings the receive into its round, which then fails. */
+static void a_send_that_fails_does_not_end_the_wait_of_its_receiver(UNIT_STATE)
+{
+    struct stack *stack =
+        stack_start(STRINGS(STACK_NO_FALLBACKS, "pool.workers=1", "store.busy-seconds=0.2"));
+    stack_allow_log(stack, "store");
+    struct http_call *receive =
+        http_start_post(stack->agent, "/v1/mailboxes/task:1/receive", "{'waitSeconds':300}");
+    WAIT_UNTIL(json_matches(api_mailbox(stack->agent, "task:1"), "{\"live\":true}"));
+    sqlite3 *shell = drill_lock(stack);
+    assert_refused(http_post(stack->agent, "/v1/messages", "{'to':'task:1','payload':1}"), 503,
+                   "store_unavailable");
+    sqlite3_close(shell);
+    drill_await_readiness(stack, 200, "{'store':true}");
+    api_send(stack->agent, "task:1", "2");
+    assert_reply(http_finish(receive), 200, "{'messages':[{'payload':2}]}");
+}
+
 /* Otherwise a host that a balancer had taken out for its /readyz would never be put back. */
 static void with_no_client_writing_the_lock_and_its_end_are_still_noticed(UNIT_STATE)
 {
@@ -248,6 +266,7 @@ int main(void)
         STACK_TEST(a_held_lock_stops_writes_and_nothing_else),
         STACK_TEST(a_write_that_waits_for_the_lock_stalls_no_read_and_no_heartbeat),
         STACK_TEST(a_token_that_is_unknown_or_has_ended_does_not_wait_for_the_lock),
+        STACK_TEST(a_send_that_fails_does_not_end_the_wait_of_its_receiver),
         STACK_TEST(with_no_client_writing_the_lock_and_its_end_are_still_noticed),
         STACK_TEST(writes_that_find_no_space_fail_closed),
         STACK_TEST(writes_that_get_an_io_error_fail_closed),

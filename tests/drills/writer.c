@@ -40,9 +40,17 @@ static workers who_writes(const struct stack *stack)
                        (struct http_request){.path = "/v1/messages", .body = bytes_of(body)});
 }
 
+/* The writer is busy meanwhile, with a send that waits for the lock. */
 static workers who_reads(const struct stack *stack)
 {
-    return who_answers(stack, (struct http_request){.path = "/v1/mailboxes"});
+    sqlite3 *shell = drill_lock(stack);
+    struct http_call *waiting =
+        http_start_post(stack->agent, "/v1/messages", "{'to':'task:any','payload':1}");
+    http_idle(20);
+    const workers readers = who_answers(stack, (struct http_request){.path = "/v1/mailboxes"});
+    sqlite3_close(shell);
+    assert_status(http_finish(waiting), 201);
+    return readers;
 }
 
 static bool shares_out(const struct stack *stack)
@@ -64,7 +72,7 @@ static pid_t pid_of(const struct stack *stack, workers worker)
     return process_children(stack_pid(stack, STACK_POOL)).at[worker - 1];
 }
 
-static void writes_go_to_one_worker_and_reads_to_the_other(UNIT_STATE)
+static void writes_go_to_one_worker_and_while_it_is_busy_reads_to_the_other(UNIT_STATE)
 {
     const struct stack *stack = start(NULL);
     WAIT_UNTIL(shares_out(stack)); /* now on connections that the other has had */
@@ -220,11 +228,15 @@ a_writer_that_is_frozen_with_the_lock_is_killed_long_before_it_counts_as_hung(UN
 
 static void the_writer_takes_the_reads_of_a_worker_that_is_frozen(UNIT_STATE)
 {
-    const struct stack *stack = start("pool.hang-seconds=600");
+    const struct stack *stack = start("store.busy-seconds=60");
     const workers writer = who_writes(stack); /* which now has every connection */
     const pid_t victim = pid_of(stack, writer ^ 3);
     drill_stop(stack, victim);
+    sqlite3 *shell = drill_lock(stack);
+    send_unheeded(stack);
+    http_idle(20);
     const struct reply reply = http_get(stack->agent, "/v1/mailboxes");
+    sqlite3_close(shell);
     assert_status(reply, 200);
     assert_int_equal(worker_of(reply), writer);
     kill(victim, SIGCONT);
@@ -250,7 +262,7 @@ static void waits_that_the_writer_has_no_room_for_go_to_the_other_worker(UNIT_ST
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        STACK_TEST(writes_go_to_one_worker_and_reads_to_the_other),
+        STACK_TEST(writes_go_to_one_worker_and_while_it_is_busy_reads_to_the_other),
         STACK_TEST(the_other_worker_takes_the_writes_of_one_that_is_killed),
         STACK_TEST(the_other_worker_takes_the_writes_of_one_that_is_frozen),
         STACK_TEST(a_writer_that_is_frozen_with_the_lock_is_killed_long_before_it_counts_as_hung),

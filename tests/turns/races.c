@@ -21,7 +21,7 @@ enum {
 
 static struct stack *shared(void)
 {
-    return stack_shared(STRINGS(STACK_NO_FALLBACKS, "pool.workers=3")); /* two serve streams */
+    return stack_shared(STRINGS(STACK_NO_FALLBACKS, "pool.workers=2"));
 }
 
 static int64_t roll(int64_t count)
