@@ -1,26 +1,32 @@
 #include "access/freeze.h"
 
-#include "access/freeze.sql.h"
 #include "access/workspace.h"
 #include "ledger/event.h"
 
+struct instance {
+    int64_t id;
+    struct freeze freeze;
+};
+
+/* clang-format off */
+static const struct record_table instances = RECORD_TABLE(instance, "instance", RECORD_ROWS,
+    RECORD_COLUMN(instance, id, "id", 0),
+    RECORD_COLUMN(instance, freeze.since, "frozen_since", RECORD_NULLABLE),
+    RECORD_COLUMN(instance, freeze.reason, "freeze_reason", 0),
+);
+/* clang-format on */
+
+#define THE_INSTANCE RECORD_ID(1)
+
 struct freeze freeze_read(struct txn *txn)
 {
-    const struct memo_key key = {.kind = MEMO_FREEZE};
-    struct freeze *freeze = memo_get(&txn->memo, key);
-    if (freeze)
-        return *freeze;
-    freeze = memo_add(&txn->memo, key, sizeof *freeze);
-    if (store_first(txn->store, &sql_freeze_read, NO_ARGS)) {
-        freeze->since = store_int(txn->store, "frozen_since");
-        freeze->reason = store_bytes(txn->store, txn->memo.arena, "freeze_reason");
-    }
-    return *freeze;
+    const struct instance *instance = record_get(txn->store, &instances, THE_INSTANCE);
+    return instance ? instance->freeze : (struct freeze){0};
 }
 
-void freeze_expect(struct txn *txn)
+void freeze_want(struct txn *txn)
 {
-    store_expect(txn->store, &sql_freeze_read, NO_ARGS);
+    record_want(txn->store, &instances, THE_INSTANCE);
 }
 
 /* A worker follows only the logs in which it has waiters. */
@@ -33,14 +39,14 @@ static void tell_other_logs(struct txn *txn)
 
 struct freeze freeze_set(struct txn *txn, bool frozen, struct bytes reason)
 {
+    struct instance *instance = record_get(txn->store, &instances, THE_INSTANCE);
     const int64_t since = freeze_read(txn).since;
-    if (!frozen && since == 0)
+    if (!instance || (!frozen && since == 0))
         return (struct freeze){0};
     const struct freeze freeze =
         frozen ? (struct freeze){since ? since : txn->now, reason} : (struct freeze){0};
-    store_run(txn->store, &sql_freeze_write,
-              ARGS(ARG_NONZERO("since", freeze.since), ARG_BYTES("reason", freeze.reason)));
-    memo_forget(&txn->memo, MEMO_FREEZE);
+    instance->freeze = freeze;
+    record_change(txn->store, instance);
     event_append(txn, (struct event){.workspace = WORKSPACE_DEFAULT,
                                      .type = frozen ? EVENT_ADMIN_FROZEN : EVENT_ADMIN_THAWED});
     if (frozen)

@@ -10,7 +10,7 @@ struct freeze {
 };
 
 struct freeze freeze_read(struct txn *txn);
-void freeze_expect(struct txn *txn); /* see store_expect() */
+void freeze_want(struct txn *txn);
 
 /* Freezing again changes the reason and keeps the time. */
 struct freeze freeze_set(struct txn *txn, bool frozen, struct bytes reason);

@@ -4,6 +4,6 @@ libaccess_a_SOURCES = \
 	src/access/quota.c src/access/quota.h \
 	src/access/token.c src/access/token.h \
 	src/access/workspace.c src/access/workspace.h
-SQL_FILES += src/access/freeze.sql src/access/token.sql src/access/workspace.sql
+SQL_FILES += src/access/token.sql src/access/workspace.sql
 
 ACCESS_LINK = libaccess.a $(LEDGER_LINK)

@@ -12,7 +12,7 @@ enum {
 };
 
 /* As a transaction found it when it first asked. */
-struct measure {
+struct quota_measure {
     struct space_disk disk;
     int64_t added; /* by the transaction until then */
     bool is_exact;
@@ -43,13 +43,11 @@ static int64_t working_reserve(const struct txn *txn, const struct space_disk *d
 }
 
 /* At first it assumes the worst: that the file has yet to grow by the whole of the log. */
-static struct measure *measure_of(struct txn *txn)
+static struct quota_measure *measure_of(struct txn *txn)
 {
-    const struct memo_key key = {.kind = MEMO_DISK};
-    struct measure *measure = memo_get(&txn->memo, key);
-    if (measure)
-        return measure;
-    measure = memo_add(&txn->memo, key, sizeof *measure);
+    if (txn->disk)
+        return txn->disk;
+    struct quota_measure *measure = txn->disk = arena_new(txn->shared_arena, sizeof *measure);
     measure->disk = space_of_disk(txn->store);
     measure->is_exact = measure->disk.size == 0;
     measure->room = measure->is_exact ? INT64_MAX : measure->disk.free - measure->disk.log;
@@ -57,7 +55,7 @@ static struct measure *measure_of(struct txn *txn)
 }
 
 /* Every write passes through the log, so free pages are of no use unless that has room too. */
-static void make_exact(struct txn *txn, struct measure *measure)
+static void make_exact(struct txn *txn, struct quota_measure *measure)
 {
     if (measure->is_exact)
         return;
@@ -66,16 +64,16 @@ static void make_exact(struct txn *txn, struct measure *measure)
     measure->room = disk->free - pages.owed;
     if (measure->room + disk->log >= working_reserve(txn, disk) / 2)
         measure->room += pages.free;
-    measure->added = txn->usage.added;
+    measure->added = txn->bytes_added;
     measure->is_exact = true;
 }
 
-static int64_t room_left(const struct txn *txn, const struct measure *measure)
+static int64_t room_left(const struct txn *txn, const struct quota_measure *measure)
 {
-    return measure->room - (txn->usage.added - measure->added);
+    return measure->room - (txn->bytes_added - measure->added);
 }
 
-static bool disk_has(struct txn *txn, struct measure *measure, int64_t bytes)
+static bool disk_has(struct txn *txn, struct quota_measure *measure, int64_t bytes)
 {
     if (room_left(txn, measure) < bytes)
         make_exact(txn, measure);
@@ -84,7 +82,7 @@ static bool disk_has(struct txn *txn, struct measure *measure, int64_t bytes)
 
 struct quota_disk quota_of_disk(struct txn *txn)
 {
-    struct measure *measure = measure_of(txn);
+    struct quota_measure *measure = measure_of(txn);
     make_exact(txn, measure);
     return (struct quota_disk){room_left(txn, measure), reserve_on(txn, &measure->disk)};
 }
@@ -106,7 +104,7 @@ static bool fits_quota(const struct workspace *workspace, size_t bytes)
  * further the less it holds. */
 static bool fits_disk(struct txn *txn, const struct workspace *workspace, size_t bytes)
 {
-    struct measure *measure = measure_of(txn);
+    struct quota_measure *measure = measure_of(txn);
     const int64_t reserve = reserve_on(txn, &measure->disk);
     if (reserve == 0 || disk_has(txn, measure, reserve + (int64_t)bytes))
         return true;
@@ -138,11 +136,11 @@ bool quota_has_room(struct txn *txn, int64_t workspace)
 
 enum result quota_spare_operator(struct txn *txn)
 {
-    if (txn->usage.net <= 0)
+    if (txn->bytes_net <= 0)
         return RESULT_OK;
-    struct measure *measure = measure_of(txn);
+    struct quota_measure *measure = measure_of(txn);
     const int64_t kept = working_reserve(txn, &measure->disk) / OPERATORS_SHARE_OF_RESERVE;
     /* Small writes go on for longer, and the log's growth, which is bounded, does not stop them. */
-    const int64_t needed = txn->usage.net >= LARGE_WRITE ? kept : kept / 2 - measure->disk.log;
+    const int64_t needed = txn->bytes_net >= LARGE_WRITE ? kept : kept / 2 - measure->disk.log;
     return kept == 0 || disk_has(txn, measure, needed) ? RESULT_OK : refuse_for_disk(txn);
 }

@@ -11,6 +11,7 @@
 #include "store/record.h"
 
 #define SECRET_PREFIX "rst_"
+#define BY_HASH(hash) ((struct record_key){.name = (hash)})
 
 const char *const token_role_names[] = {"eddi-admin", "agent", "viewer", NULL};
 const char *const token_all_role_names[] = {"eddi-admin", "agent",  "viewer",
@@ -27,9 +28,9 @@ static struct bytes hash_of(struct arena *arena, struct bytes secret)
 
 /* clang-format off */
 #define COLUMN(member, name, options) RECORD_COLUMN(token, member, name, options)
-static const struct record_table tokens = {"tokens", (const struct record_column[]){
-    COLUMN(id, "id", 0),
+static const struct record_table tokens = RECORD_TABLE(token, "tokens", RECORD_ROWS,
     COLUMN(hash, "hash", 0),
+    COLUMN(id, "id", 0),
     COLUMN(name, "name", 0),
     COLUMN(role, "role", 0),
     COLUMN(workspace, "workspace_id", 0),
@@ -45,49 +46,35 @@ static const struct record_table tokens = {"tokens", (const struct record_column
     COLUMN(conversations, "conversations", RECORD_LINES),
     COLUMN(conversation_prefix, "conversation_prefix", 0),
     COLUMN(group, "turn_group", 0),
-    {0},
-}};
+    COLUMN(spent, "submitted_bytes", RECORD_SET_1),
+);
 /* clang-format on */
+
+static bool copy_of(struct txn *txn, struct bytes hash, struct token *token)
+{
+    const struct token *row = record_get(txn->store, &tokens, BY_HASH(hash));
+    if (row)
+        *token = *row;
+    return row;
+}
 
 bool token_get(struct txn *txn, int64_t id, struct token *token)
 {
-    return record_get(txn->store, &tokens, id, txn->memo.arena, token);
-}
-
-static int64_t id_of(struct txn *txn, struct bytes hash)
-{
-    return store_number(txn->store, &sql_token_find, ARGS(ARG_BYTES("hash", hash)));
+    return store_first(txn->store, &sql_token_hash, ARGS(ARG_INT("id", id))) &&
+           copy_of(txn, store_bytes(txn->store, txn->arena, "hash"), token);
 }
 
 bool token_find(struct txn *txn, struct bytes secret, struct token *token)
 {
-    const struct memo_key key = {MEMO_TOKEN, .name = hash_of(txn->arena, secret)};
-    const struct token *known = memo_get(&txn->memo, key);
-    if (known) {
-        *token = *known;
-        return true;
-    }
-    const int64_t id = id_of(txn, key.name);
-    if (!id || !token_get(txn, id, token))
+    if (!copy_of(txn, hash_of(txn->arena, secret), token))
         return false;
     token->revoked |= workspace_get(txn, token->workspace).deleting;
-    *(struct token *)memo_add(&txn->memo, key, sizeof *token) = *token;
     return true;
 }
 
-void token_expect(struct txn *txn, const struct bytes_list *secrets)
+void token_want(struct txn *txn, struct bytes secret)
 {
-    for (size_t i = 0; store_is_remote(txn->store) && i < secrets->count; i++)
-        store_expect(txn->store, &sql_token_find,
-                     ARGS(ARG_BYTES("hash", hash_of(txn->arena, secrets->at[i]))));
-}
-
-void token_read_ahead(struct txn *txn, const struct bytes_list *secrets)
-{
-    struct store_ids ids = {0};
-    for (size_t i = 0; store_is_remote(txn->store) && i < secrets->count; i++)
-        *ARENA_PUSH(txn->arena, &ids) = id_of(txn, hash_of(txn->arena, secrets->at[i]));
-    record_read_ahead(txn->store, &tokens, &ids);
+    record_want(txn->store, &tokens, BY_HASH(hash_of(txn->arena, secret)));
 }
 
 bool token_has_conversation(const struct token *token, const char *conversation)
@@ -123,6 +110,7 @@ void token_store(struct txn *txn, struct token *token, const struct token *paren
 {
     token->id = txn_next(txn, COUNTER_LAST_TOKEN);
     token->created_at = txn->now;
+    token->spent = 0;
     token->root = token->id;
     if (parent) {
         token->parent = parent->id;
@@ -147,12 +135,15 @@ struct id_text token_issue(struct txn *txn, struct token *token, const struct to
     return secret;
 }
 
-enum result token_spend(struct txn *txn, int64_t client, int64_t bytes)
+enum result token_spend(struct txn *txn, const struct token *client, int64_t bytes)
 {
     const int64_t most = txn->settings->client_max_bytes;
-    if (store_change(txn->store, &sql_token_spend,
-                     ARGS(ARG_INT("id", client), ARG_INT("bytes", bytes), ARG_INT("most", most))))
+    struct token *row = record_get(txn->store, &tokens, BY_HASH(client->hash));
+    if (row && row->spent + bytes <= most) {
+        row->spent += bytes;
+        record_change(txn->store, row);
         return RESULT_OK;
+    }
     return txn_refuse(txn, RESULT_OVER_QUOTA,
                       "this would take what this token has stored past %" PRId64
                       " bytes, which is client.max-bytes; ask for a new token",
@@ -161,15 +152,24 @@ enum result token_spend(struct txn *txn, int64_t client, int64_t bytes)
 
 void token_revoke(struct txn *txn, int64_t id)
 {
-    memo_forget(&txn->memo, MEMO_TOKEN);
     store_run(txn->store, &sql_token_revoke, ARGS(ARG_INT("id", id), ARG_INT("now", txn->now)));
 }
 
-struct store_ids token_list(struct txn *txn, int64_t after, int64_t limit)
+struct token_list token_list(struct txn *txn, int64_t after, int64_t limit)
 {
-    return store_ids(txn->store, txn->arena, &sql_token_list,
-                     ARGS(ARG_INT("after", after), ARG_INT("invite", TOKEN_INVITE),
-                          ARG_INT("now", txn->now), ARG_INT("limit", limit)));
+    struct token_list list = {0};
+    STORE_EACH (txn->store, &sql_token_list,
+                ARGS(ARG_INT("after", after), ARG_INT("invite", TOKEN_INVITE),
+                     ARG_INT("now", txn->now), ARG_INT("limit", limit)))
+        ARENA_PUSH(txn->arena, &list)->hash = store_bytes(txn->store, txn->arena, "hash");
+    for (size_t i = 0; i < list.count; i++)
+        record_want(txn->store, &tokens, BY_HASH(list.at[i].hash));
+    record_fetch(txn->store);
+    for (size_t i = 0; i < list.count; i++) {
+        if (!copy_of(txn, list.at[i].hash, &list.at[i]))
+            list.count = i;
+    }
+    return list;
 }
 
 int64_t token_purge(struct txn *txn, int64_t workspace, int64_t before, int64_t limit)

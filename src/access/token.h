@@ -33,15 +33,13 @@ struct token {
     int64_t created_at;
     int64_t ends_at; /* 0 for never */
     bool revoked;
+    int64_t spent; /* see token_spend() */
 };
 
 /* These find dead tokens too. */
 bool token_get(struct txn *txn, int64_t id, struct token *token);
 bool token_find(struct txn *txn, struct bytes secret, struct token *token);
-
-/* Hints, as in store.h, for finding those: the second follows the first. */
-void token_expect(struct txn *txn, const struct bytes_list *secrets);
-void token_read_ahead(struct txn *txn, const struct bytes_list *secrets);
+void token_want(struct txn *txn, struct bytes secret);
 
 /* Any token but a client's has every conversation on its queues. */
 bool token_has_conversation(const struct token *token, const char *conversation);
@@ -65,13 +63,17 @@ void token_store(struct txn *txn, struct token *token, const struct token *paren
 struct id_text token_derive_secret(struct arena *arena, struct bytes code, struct bytes key);
 
 /* Counts what a submit or a resume stores against client.max-bytes, or refuses it. */
-enum result token_spend(struct txn *txn, int64_t client, int64_t bytes);
+enum result token_spend(struct txn *txn, const struct token *client, int64_t bytes);
 
 /* With all that it has made. */
 void token_revoke(struct txn *txn, int64_t id);
 
 /* The living ones, without invites and clients. */
-struct store_ids token_list(struct txn *txn, int64_t after, int64_t limit);
+struct token_list {
+    struct token *at;
+    size_t count;
+};
+struct token_list token_list(struct txn *txn, int64_t after, int64_t limit);
 
 /* Deletes up to `limit` that ended by `before`, and returns how many. */
 int64_t token_purge(struct txn *txn, int64_t workspace, int64_t before, int64_t limit);

@@ -1,5 +1,5 @@
--- name: token_find
-SELECT id FROM tokens WHERE hash = :hash;
+-- name: token_hash
+SELECT hash FROM tokens WHERE id = :id;
 
 -- name: token_revoke
 WITH RECURSIVE family (id) AS (
@@ -11,7 +11,7 @@ UPDATE tokens SET revoked = 1, ends_at = CASE WHEN ends_at < :now THEN ends_at E
 WHERE id IN (SELECT id FROM family);
 
 -- name: token_list
-SELECT id FROM tokens
+SELECT hash FROM tokens
 WHERE id > :after AND role < :invite AND revoked = 0 AND (ends_at IS NULL OR ends_at > :now)
 ORDER BY id LIMIT :limit;
 
@@ -19,7 +19,3 @@ ORDER BY id LIMIT :limit;
 DELETE FROM tokens WHERE id IN (
     SELECT id FROM tokens WHERE workspace_id = :workspace AND ends_at <= :before LIMIT :limit)
 RETURNING length(addresses) + length(queues) + coalesce(length(CAST(conversations AS BLOB)), 0) AS bytes;
-
--- name: token_spend
-UPDATE tokens SET submitted_bytes = submitted_bytes + :bytes
-WHERE id = :id AND submitted_bytes + :bytes <= :most;

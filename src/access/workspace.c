@@ -5,46 +5,20 @@
 #include "access/workspace.sql.h"
 #include "base/clock.h"
 #include "ledger/event.h"
+#include "ledger/position.h"
 
 enum {
     DEFAULT_RETENTION_DAYS = 30
 };
 
-static struct workspace *load(struct txn *txn, int64_t id)
-{
-    const struct memo_key key = {MEMO_WORKSPACE, .number = id};
-    struct workspace *workspace = memo_get(&txn->memo, key);
-    if (workspace)
-        return workspace;
-    workspace = memo_add(&txn->memo, key, sizeof *workspace);
-    struct store *row = txn->store;
-    if (store_first(row, &sql_workspace_get, ARGS(ARG_INT("id", id)))) {
-        workspace->id = id;
-        workspace->name = store_text(row, txn->memo.arena, "name");
-        workspace->retention_days = store_int(row, "message_retention_days");
-        workspace->conversation_days = store_int(row, "conversation_retention_days");
-        workspace->active_conversations = store_int(row, "active_conversations");
-        workspace->dead_turns = store_int(row, "dead_turns");
-        workspace->purged_seq = store_int(row, "last_purged_event");
-        workspace->bytes = store_int(row, "bytes");
-        workspace->max_bytes = store_int(row, "max_bytes");
-        workspace->quota =
-            workspace->max_bytes ? workspace->max_bytes : txn->settings->workspace_max_bytes;
-        workspace->deleting = store_int(row, "deleting");
-    }
-    return workspace;
-}
-
 struct workspace workspace_get(struct txn *txn, int64_t id)
 {
-    struct workspace workspace = *load(txn, id);
-    workspace.bytes += usage_unwritten(&txn->usage, id);
+    const struct workspace *row = record_get(txn->store, &usage_workspaces, RECORD_ID(id));
+    if (!row)
+        return (struct workspace){0};
+    struct workspace workspace = *row;
+    workspace.quota = row->max_bytes ? row->max_bytes : txn->settings->workspace_max_bytes;
     return workspace;
-}
-
-void workspace_expect(struct txn *txn, int64_t id)
-{
-    store_expect(txn->store, &sql_workspace_get, ARGS(ARG_INT("id", id)));
 }
 
 int64_t workspace_find(struct txn *txn, const char *name)
@@ -85,7 +59,6 @@ int64_t workspace_put(struct txn *txn, const struct workspace *workspace)
                    ARG_NONZERO("days", workspace->retention_days),
                    ARG_NONZERO("conversation_days", workspace->conversation_days),
                    ARG_NONZERO("max_bytes", workspace->max_bytes)));
-    memo_forget(&txn->memo, MEMO_WORKSPACE);
     event_append(txn, (struct event){.workspace = id,
                                      .type = EVENT_ADMIN_WORKSPACE_CHANGED,
                                      .detail = describe(txn->arena, workspace)});
@@ -94,19 +67,17 @@ int64_t workspace_put(struct txn *txn, const struct workspace *workspace)
 
 void workspace_begin_deletion(struct txn *txn, const struct workspace *workspace)
 {
-    store_run(txn->store, &sql_workspace_mark_deleting, ARGS(ARG_INT("id", workspace->id)));
-    memo_forget(&txn->memo, MEMO_WORKSPACE);
-    memo_forget(&txn->memo, MEMO_TOKEN);
+    txn_change_workspace(txn, workspace->id)->deleting = true;
     event_append(txn, (struct event){.workspace = WORKSPACE_DEFAULT,
                                      .type = EVENT_ADMIN_WORKSPACE_DELETED,
                                      .detail = workspace->name});
-    txn_mark(txn, workspace->id, USAGE_HAS_EVENT); /* its own log then has a gap, which wakes all */
+    /* Its own log then has a gap, which wakes all. */
+    position_advance(txn, workspace->id, COUNTER_LAST_EVENT);
 }
 
 void workspace_end_deletion(struct txn *txn, int64_t id)
 {
     store_run(txn->store, &sql_workspace_delete, ARGS(ARG_INT("id", id)));
-    memo_forget(&txn->memo, MEMO_WORKSPACE);
     txn_note_erasure(txn);
 }
 
@@ -129,20 +100,17 @@ int64_t workspace_most_bytes(struct txn *txn)
 
 void workspace_count_conversations(struct txn *txn, int64_t id, int64_t change)
 {
-    load(txn, id)->active_conversations += change;
-    store_add(txn->store, &sql_workspace_count_conversations,
-              ARGS(ARG_INT("id", id), ARG_SUM("change", change)));
+    txn_change_workspace(txn, id)->active_conversations += change;
 }
 
 void workspace_count_dead_turns(struct txn *txn, int64_t id, int64_t change)
 {
-    load(txn, id)->dead_turns += change;
-    store_run(txn->store, &sql_workspace_count_dead_turns,
-              ARGS(ARG_INT("id", id), ARG_INT("change", change)));
+    txn_change_workspace(txn, id)->dead_turns += change;
 }
 
+/* A restore moves it past events that are still to be purged. */
 void workspace_note_purge(struct txn *txn, int64_t id, int64_t seq)
 {
-    load(txn, id)->purged_seq = seq;
-    store_run(txn->store, &sql_workspace_note_purge, ARGS(ARG_INT("id", id), ARG_INT("seq", seq)));
+    if (workspace_get(txn, id).purged_seq < seq)
+        txn_change_workspace(txn, id)->purged_seq = seq;
 }

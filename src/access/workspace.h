@@ -9,23 +9,8 @@ enum {
     WORKSPACE_DEFAULT = 1
 };
 
-struct workspace {
-    int64_t id;
-    const char *name;
-    int64_t retention_days;       /* 0 for the default */
-    int64_t conversation_days;    /* for which an idle one keeps its memory; 0 for ever */
-    int64_t active_conversations; /* those with a turn ready or running */
-    int64_t dead_turns;
-    int64_t purged_seq;
-    int64_t bytes;     /* see ledger/usage.h */
-    int64_t max_bytes; /* 0 for the setting */
-    int64_t quota;     /* the one of those that applies; 0 is no limit */
-    bool deleting;     /* it admits nobody, and its rows are on their way out */
-};
-
-/* Zeroed if there is none. */
+/* A copy, which is zeroed if there is none. */
 struct workspace workspace_get(struct txn *txn, int64_t id);
-void workspace_expect(struct txn *txn, int64_t id); /* see store_expect() */
 
 /* Its id, or 0. */
 int64_t workspace_find(struct txn *txn, const char *name);

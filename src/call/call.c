@@ -4,7 +4,7 @@
 
 #include "access/freeze.h"
 #include "access/quota.h"
-#include "ledger/head.h"
+#include "ledger/position.h"
 #include "mailbox/outcome.h"
 #include "queue/overdue.h"
 
@@ -114,7 +114,7 @@ static enum result admit_and_run(struct call *call, const struct operation *oper
         CALL_TRY(quota_admit(call->txn, call->workspace.id, 0));
     CALL_TRY(operation->run(call, request, reply));
     if ((operation->traits & (CALL_WRITES | CALL_CLAIMS)) == CALL_WRITES && call->txn->scope > 0)
-        txn_confirm(call->txn, call->txn->scope);
+        txn_confirm(call->txn);
     const bool is_operator = operation->access == CALL_OPEN || call->caller.role == TOKEN_ADMIN;
     return is_operator ? RESULT_OK : quota_spare_operator(call->txn);
 }
@@ -124,9 +124,7 @@ static bool end_job(struct txn *txn, bool keep)
 {
     if (keep)
         outcome_settle(txn);
-    if (keep && !txn->shared)
-        lane_flush(txn);
-    const bool damaged = txn_recover(txn);
+    const bool damaged = transaction_recover(txn->store);
     txn_end_job(txn, keep && !damaged);
     return !damaged;
 }
@@ -153,6 +151,17 @@ static enum result fail_for_damage(struct call *call, struct call_progress befor
                               "changed; the server's log tells an operator which"),
         .damaged = true};
     return RESULT_STORE_UNAVAILABLE;
+}
+
+void call_want(const struct call *call, struct txn *txn, int64_t workspace,
+               const struct operation *operation, const void *request)
+{
+    if (call->credentials.secret.size > 0)
+        token_want(txn, call->credentials.secret);
+    record_want(txn->store, &usage_workspaces, RECORD_ID(workspace));
+    freeze_want(txn);
+    if (request && operation->want)
+        operation->want(txn, workspace, request);
 }
 
 enum result call_run(struct call *call, struct txn *txn, struct arena *arena,
@@ -182,10 +191,10 @@ enum result call_run(struct call *call, struct txn *txn, struct arena *arena,
         return fail_for_damage(call, progress_before);
     /* Its own events count as news: a notice that it mailed to itself, for one. */
     if (call->wait.topic != CALL_NO_WAIT)
-        call->seen_seq = head_last(txn, call->workspace.id, COUNTER_LAST_EVENT, events_before);
+        call->seen_seq = position_last(txn, call->workspace.id, COUNTER_LAST_EVENT, events_before);
     if (call->wait.topic == CALL_ON_OUTPUT)
-        call->seen_chunk = head_last(txn, call->workspace.id, COUNTER_LAST_CHUNK,
-                                     txn->kept.of[COUNTER_LAST_CHUNK]);
+        call->seen_chunk = position_last(txn, call->workspace.id, COUNTER_LAST_CHUNK,
+                                         txn->kept.of[COUNTER_LAST_CHUNK]);
     call->txn = NULL;
     return result;
 }

@@ -33,7 +33,7 @@ struct call_credentials {
 struct call_progress {
     int stage;
     int64_t workspace, lane, cursor, through, count, bytes;
-    size_t skipped;  /* rows at the head of the list that are damaged */
+    size_t skipped;  /* rows at the start of the list that are damaged */
     bool one_by_one; /* to find out which row is */
 };
 
@@ -81,6 +81,10 @@ struct call {
     int64_t refused_item;
     struct bytes refused_chunk;
 };
+
+/* Reads ahead, as in record.h: names the rows that a call in `workspace` will need. */
+void call_want(const struct call *call, struct txn *txn, int64_t workspace,
+               const struct operation *operation, const void *request);
 
 /* Runs one job in `txn`: checks the token, the role and the freeze, runs the operation, and keeps
  * or undoes what it did. It zeroes `reply` first. If `request` is NULL it only does the checks.

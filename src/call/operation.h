@@ -39,7 +39,7 @@ enum http_trait {
 };
 
 struct call;
-struct foresight;
+struct txn;
 
 struct operation {
     enum call_access access;
@@ -54,8 +54,8 @@ struct operation {
     unsigned http;
     const char *media_type, *content; /* of a reply that is not JSON, and what it holds */
 
-    /* For one whose request holds others: passes each to foresight_add(). */
-    void (*foresee)(struct foresight *foresight, const void *request);
+    /* Names the rows that its rule will need, with record_want(). It changes no result. */
+    void (*want)(struct txn *txn, int64_t workspace, const void *request);
 
     /* Whose wait it is likely to end. One of them then runs in the same round. */
     struct call_wait (*offers)(const void *request);

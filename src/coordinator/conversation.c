@@ -26,41 +26,28 @@ struct conversation_row {
 
 /* clang-format off */
 #define COLUMN(member, name, options) RECORD_COLUMN(conversation_row, member, name, options)
-static const struct record_table conversations = {"conversations", (const struct record_column[]){
+static const struct record_table conversations = RECORD_TABLE(conversation_row, "conversations", RECORD_ROWS,
     COLUMN(workspace, "workspace_id", 0),
     COLUMN(name, "name", RECORD_NAMED),
     COLUMN(lane, "lane_id", 0),
-    {0},
-}};
+);
 /* clang-format on */
 
-static int64_t lane_named(struct txn *txn, int64_t workspace, const char *name)
+void conversation_want(struct txn *txn, int64_t workspace, const char *name, struct bytes key)
 {
-    struct conversation_row row = {0};
-    record_get_named(txn->store, &conversations, workspace, name, txn->arena, &row);
-    return row.lane;
-}
-
-void conversation_read_ahead(struct txn *txn, int64_t workspace, const struct name_list *names)
-{
-    record_read_ahead_named(txn->store, &conversations, workspace, names);
-}
-
-struct store_ids conversation_lanes_ahead(struct txn *txn, int64_t workspace,
-                                          const struct name_list *names)
-{
-    struct store_ids lanes = {0};
-    if (!record_pays_ahead(txn->store, names->count))
-        return lanes;
-    for (size_t i = 0; i < names->count; i++)
-        *ARENA_PUSH(txn->arena, &lanes) = lane_named(txn, workspace, names->at[i]);
-    return lanes;
+    const struct conversation_row *row =
+        record_want(txn->store, &conversations, RECORD_NAME(workspace, name));
+    if (!row)
+        return;
+    lane_want(txn, row->lane);
+    item_want_key(txn, row->lane, key);
 }
 
 struct lane *conversation_find(struct txn *txn, int64_t workspace, const char *name)
 {
-    const int64_t lane = lane_named(txn, workspace, name);
-    return lane ? lane_get(txn, lane) : NULL;
+    const struct conversation_row *row =
+        record_get(txn->store, &conversations, RECORD_NAME(workspace, name));
+    return row ? lane_get(txn, row->lane) : NULL;
 }
 
 static struct lane *open_lane(struct txn *txn, int64_t workspace, const char *name)
@@ -259,7 +246,7 @@ enum result conversation_submit(struct txn *txn, const struct workspace *workspa
     if (verdict == RESULT_OK)
         verdict = quota_admit(txn, workspace->id, submitted->payload.size);
     if (verdict == RESULT_OK && draft.client)
-        verdict = token_spend(txn, draft.client, cost_of(&draft, submitted->payload));
+        verdict = token_spend(txn, submitted->by, cost_of(&draft, submitted->payload));
     if (verdict != RESULT_OK)
         return verdict;
     *turn = draft;

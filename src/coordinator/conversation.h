@@ -28,10 +28,8 @@ struct conversation_turn {
 /* NULL if there is none. */
 struct lane *conversation_find(struct txn *txn, int64_t workspace, const char *name);
 
-/* Hints, as in record.h. Unless they are too few, the second gives the lane of each, or 0. */
-void conversation_read_ahead(struct txn *txn, int64_t workspace, const struct name_list *names);
-struct store_ids conversation_lanes_ahead(struct txn *txn, int64_t workspace,
-                                          const struct name_list *names);
+/* As record_want(), for a submit with `key`, which may be absent. */
+void conversation_want(struct txn *txn, int64_t workspace, const char *name, struct bytes key);
 
 /* `*turn` is the new turn, or with `*duplicate` the one that first had the key. */
 enum result conversation_submit(struct txn *txn, const struct workspace *workspace,

@@ -1,9 +1,3 @@
--- name: runners_claimed_at
-SELECT claimed_at FROM queues WHERE workspace_id = :workspace AND name = :queue;
-
--- name: runners_note_claim
-UPDATE queues SET touched_at = :now, claimed_at = :at WHERE workspace_id = :workspace AND name = :queue;
-
 -- Suspended turns and retries share this part of the index, so only its start is searched.
 -- name: runners_first_lease
 SELECT held_by FROM (

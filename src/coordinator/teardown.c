@@ -52,7 +52,6 @@ static void delete_lane(struct txn *txn, struct lane *lane)
     }
     store_run(txn->store, &sql_teardown_mailbox,
               ARGS(ARG_INT("workspace", lane->workspace), ARG_TEXT("address", lane->name)));
-    memo_forget(&txn->memo, MEMO_MAILBOX);
     lane_delete(txn, lane);
 }
 

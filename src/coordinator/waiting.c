@@ -11,10 +11,6 @@
 #include "queue/claim.h"
 #include "queue/limit.h"
 
-enum {
-    SURVEY_BUCKETS = 64
-};
-
 static const struct waiting moving = {.reason = WAITING_NONE};
 
 static const char *turn_id(struct txn *txn, int64_t id)
@@ -153,15 +149,13 @@ struct waiting waiting_of_lane(struct txn *txn, const struct lane *lane)
 static struct waiting of_surveyed_lane(struct txn *txn, const struct lane *lane,
                                        struct waiting_survey *survey)
 {
-    if (!survey->lanes.arena)
-        survey->lanes = (struct memo){.arena = txn->arena, .bucket_count = SURVEY_BUCKETS};
-    const struct memo_key key = {MEMO_LANE, .number = lane->id};
-    struct waiting *waiting = memo_get(&survey->lanes, key);
-    if (!waiting) {
-        waiting = memo_add(&survey->lanes, key, sizeof *waiting);
-        *waiting = waiting_of_lane(txn, lane);
+    for (size_t i = 0; i < survey->count; i++) {
+        if (survey->at[i].id == lane->id)
+            return survey->at[i].waiting;
     }
-    return *waiting;
+    const struct waiting waiting = waiting_of_lane(txn, lane);
+    *ARENA_PUSH(txn->arena, survey) = (struct waiting_lane){lane->id, waiting};
+    return waiting;
 }
 
 /* What is the head's own affair, to the turns after it is only the head. */

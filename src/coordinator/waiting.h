@@ -33,7 +33,11 @@ struct waiting {
 
 /* For the items of one reply, which mostly share their causes. It starts zeroed. */
 struct waiting_survey {
-    struct memo lanes;
+    struct waiting_lane {
+        int64_t id;
+        struct waiting waiting;
+    } * at;
+    size_t count;
 };
 
 struct waiting waiting_of_item(struct txn *txn, const struct item *item,

@@ -147,21 +147,25 @@ struct counter_set counter_read_all(struct store *store)
     return values;
 }
 
+void counter_add(struct store *store, enum counter counter, int64_t change)
+{
+    store_run(store, &sql_counter_add,
+              ARGS(ARG_TEXT("name", names[counter]), ARG_INT("scope", transaction_any_held(store)),
+                   ARG_INT("change", change)));
+}
+
 void counter_write(struct store *store, const struct counter_set *changes)
 {
     for (enum counter counter = COUNTER_NONE + 1; counter < COUNTER_COUNT; counter++) {
         if (changes->of[counter] != 0)
-            store_run(store, &sql_counter_add,
-                      ARGS(ARG_TEXT("name", names[counter]),
-                           ARG_INT("scope", transaction_any_held(store)),
-                           ARG_INT("change", changes->of[counter])));
+            counter_add(store, counter, changes->of[counter]);
     }
 }
 
 void counter_put(struct store *store, enum counter counter, int64_t value)
 {
     transaction_insist_on(store, TRANSACTION_SERVER);
-    struct counter_set change = {0};
-    change.of[counter] = value - counter_read(store, counter);
-    counter_write(store, &change);
+    const int64_t change = value - counter_read(store, counter);
+    if (change != 0)
+        counter_add(store, counter, change);
 }

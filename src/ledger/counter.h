@@ -94,6 +94,7 @@ const char *counter_name(enum counter counter);
 
 int64_t counter_read(struct store *store, enum counter counter);
 struct counter_set counter_read_all(struct store *store);
+void counter_add(struct store *store, enum counter counter, int64_t change);
 void counter_write(struct store *store, const struct counter_set *changes);
 
 /* Writes at once, which takes the lock. A read would keep a job's change for later, and two

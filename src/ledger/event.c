@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 #include "ledger/event.sql.h"
-#include "ledger/head.h"
+#include "ledger/position.h"
 #include "store/record.h"
 
 /* Enough for a wrong time zone or a wrong day. A longer step back may be a clock that lost its date
@@ -92,7 +92,7 @@ struct event_row {
 
 /* clang-format off */
 #define COLUMN(member, name, options) RECORD_COLUMN(event_row, member, name, options)
-static const struct record_table audit_events = {"audit_events", (const struct record_column[]){
+static const struct record_table audit_events = RECORD_TABLE(event_row, "audit_events", RECORD_LOG,
     COLUMN(event.seq, "seq", 0),
     COLUMN(event.workspace, "workspace_id", 0),
     COLUMN(event.at, "at", 0),
@@ -105,8 +105,7 @@ static const struct record_table audit_events = {"audit_events", (const struct r
     COLUMN(event.attempt, "attempt", RECORD_NULLABLE),
     COLUMN(event.actor, "actor", 0),
     COLUMN(event.detail, "detail", 0),
-    {0},
-}};
+);
 /* clang-format on */
 
 int64_t event_append(struct txn *txn, struct event event)
@@ -116,7 +115,7 @@ int64_t event_append(struct txn *txn, struct event event)
     event.actor = txn->actor;
     record_insert(txn->store, &audit_events, &(struct event_row){event, type_names[event.type]});
     txn_charge(txn, event.workspace, event.item ? 0 : USAGE_SMALL_ROW);
-    txn_mark(txn, event.workspace, USAGE_HAS_EVENT);
+    position_advance(txn, event.workspace, COUNTER_LAST_EVENT);
     return event.seq;
 }
 
@@ -160,7 +159,7 @@ struct event_list event_read_after(struct txn *txn, int64_t workspace, int64_t s
 /* By bisection, which spares every write an index of the times. */
 int64_t event_cursor_at(struct txn *txn, int64_t workspace, int64_t low, int64_t since)
 {
-    for (int64_t high = head_last(txn, workspace, COUNTER_LAST_EVENT, 0); low < high;) {
+    for (int64_t high = position_last(txn, workspace, COUNTER_LAST_EVENT, 0); low < high;) {
         const int64_t middle = low + (high - low) / 2;
         if (store_first(txn->store, &sql_event_first_after,
                         ARGS(ARG_INT("workspace", workspace), ARG_INT("seq", middle))) &&

@@ -78,7 +78,7 @@ enum {
 
 /* Numbers that do not apply are 0, and texts NULL. */
 struct event {
-    int64_t seq; /* see ledger/head.h */
+    int64_t seq; /* see ledger/position.h */
     int64_t workspace;
     int64_t at;
     enum event_type type;

@@ -1,27 +1,15 @@
 #include "ledger/txn.h"
 
 enum {
-    JOB_BUCKETS = 32,
-    SHARED_BUCKETS = 1024,
     BYTES_IN_A_STEP = 1 << 20, /* what is erased is overwritten, so it costs as much as a write */
 };
 
-void txn_init(struct txn *txn, struct store *store, const struct settings *settings, int64_t now,
-              bool writing)
+void txn_init(struct txn *txn, struct store *store, const struct settings *settings,
+              struct arena *arena, int64_t now, bool writing)
 {
     *txn = (struct txn){.store = store, .settings = settings, .now = now, .writing = writing};
-    txn->expendable_rows = transaction_rows_changed(store);
-}
-
-void txn_share(struct txn *txn, struct arena *arena)
-{
-    txn->shared = true;
-    txn->memo = (struct memo){.arena = arena, .bucket_count = SHARED_BUCKETS};
-}
-
-static int64_t edits(const struct txn *txn)
-{
-    return transaction_rows_changed(txn->store) + txn->lane_edits;
+    txn->arena = txn->shared_arena = arena;
+    transaction_use_records(store, arena);
 }
 
 void txn_begin_job(struct txn *txn, struct arena *arena)
@@ -33,35 +21,19 @@ void txn_begin_job(struct txn *txn, struct arena *arena)
     txn->reported_item = txn->withdrawn = 0;
     txn->ended = (struct store_ids){0};
     txn->members_read = txn->woken_workspace = 0;
-    memo_forget(&txn->memo, MEMO_TEAM_PRESENCE);
-    txn->edits_before = edits(txn);
-    if (txn->shared)
-        return;
-    txn->memo = (struct memo){.arena = arena, .bucket_count = JOB_BUCKETS};
-    txn->changed_lanes = NULL;
-    if (txn->writing)
-        transaction_begin_part(txn->store);
-}
-
-bool txn_recover(struct txn *txn)
-{
-    const bool damaged = transaction_recover(txn->store);
-    txn->needs_rerun |= damaged && txn->shared; /* the memo may hold a row that is only half read */
-    return damaged;
+    txn->team_presence = NULL;
+    transaction_begin_part(txn->store);
 }
 
 void txn_end_job(struct txn *txn, bool keep)
 {
-    if (txn->shared)
-        txn->needs_rerun |= !keep && edits(txn) != txn->edits_before;
-    else if (txn->writing)
-        transaction_end_part(txn->store, keep);
+    transaction_end_part(txn->store, keep);
     if (keep) {
         txn->counted |= counter_any(&txn->changes);
         counter_merge(&txn->kept, &txn->changes);
     }
-    txn->effort += txn->usage.churned + txn->members_read * USAGE_SMALL_ROW;
-    usage_end_job(&txn->usage, keep);
+    txn->effort += txn->bytes_churned + txn->members_read * USAGE_SMALL_ROW;
+    txn->bytes_net = txn->bytes_churned = 0;
     counter_merge(&txn->kept, &txn->stats);
     txn->changes = txn->stats = (struct counter_set){0};
 }
@@ -72,53 +44,54 @@ static bool is_drawn(const struct txn *txn, enum counter sequence)
     return transaction_is_concurrent(txn->store) && sequence != COUNTER_LAST_WORKSPACE;
 }
 
-static int64_t last_drawn(struct txn *txn, enum counter sequence)
-{
-    return is_drawn(txn, sequence) ? txn_last(txn, sequence) : 0;
-}
-
-static enum transaction_state commit(struct txn *txn)
-{
-    if (txn->needs_rerun)
-        return transaction_abandon(txn->store);
-    const bool matters =
-        txn->counted || transaction_rows_changed(txn->store) != txn->expendable_rows;
-    if (txn->writing) {
-        counter_write(txn->store, &txn->kept);
-        usage_write(txn->store, &txn->usage, last_drawn(txn, COUNTER_LAST_EVENT),
-                    last_drawn(txn, COUNTER_LAST_CHUNK));
-    }
-    return matters ? transaction_end(txn->store) : transaction_end_unsynced(txn->store);
-}
-
+/* A counter that changes is a real write too. */
 enum transaction_state txn_end(struct txn *txn)
 {
-    const enum transaction_state state = commit(txn);
-    usage_free(&txn->usage);
-    return state;
+    if (txn->confirms && !txn->counted)
+        counter_add(txn->store, COUNTER_LAST_EVENT, 0);
+    const bool needs_sync = txn->counted || transaction_needs_sync(txn->store);
+    if (txn->writing)
+        counter_write(txn->store, &txn->kept);
+    return needs_sync ? transaction_end(txn->store) : transaction_end_unsynced(txn->store);
+}
+
+/* One that has just been deleted takes the change with it. */
+struct workspace *txn_change_workspace(struct txn *txn, int64_t id)
+{
+    transaction_insist_on(txn->store, id);
+    struct workspace *workspace = record_get(txn->store, &usage_workspaces, RECORD_ID(id));
+    if (!workspace)
+        return arena_new(txn->arena, sizeof *workspace);
+    record_change(txn->store, workspace);
+    return workspace;
 }
 
 void txn_charge(struct txn *txn, int64_t workspace, int64_t bytes)
 {
     transaction_insist_on(txn->store, workspace);
     if (bytes != 0)
-        usage_add(&txn->usage, workspace, bytes);
+        txn_change_workspace(txn, workspace)->bytes += bytes;
+    txn->bytes_net += bytes;
+    txn->bytes_added += bytes > 0 ? bytes : 0;
+    txn->bytes_churned += bytes > 0 ? bytes : -bytes;
 }
 
 int64_t txn_delete(struct txn *txn, int64_t workspace, enum usage_share share,
                    const struct store_sql *sql, const struct store_arg *args)
 {
-    int64_t rows = 0;
+    int64_t rows = 0, bytes = 0;
     STORE_EACH (txn->store, sql, args) {
-        txn_charge(txn, workspace, -(share + store_int(txn->store, "bytes")));
+        bytes += share + store_int(txn->store, "bytes");
         rows++;
     }
+    if (rows > 0)
+        txn_charge(txn, workspace, -bytes);
     return rows;
 }
 
 bool txn_step_is_full(const struct txn *txn)
 {
-    return txn->usage.churned >= BYTES_IN_A_STEP;
+    return txn->bytes_churned >= BYTES_IN_A_STEP;
 }
 
 bool txn_parts_fill_a_step(const struct txn *txn, int64_t start)
@@ -138,19 +111,12 @@ bool txn_enter(struct txn *txn, int64_t scope)
     return !txn->lacks_lock;
 }
 
-void txn_mark(struct txn *txn, int64_t workspace, enum usage_mark mark)
-{
-    if (transaction_is_concurrent(txn->store))
-        usage_mark(&txn->usage, workspace, mark);
-}
-
-void txn_confirm(struct txn *txn, int64_t workspace)
+void txn_confirm(struct txn *txn)
 {
     if (!transaction_is_concurrent(txn->store))
         return;
     transaction_need_lock(txn->store);
-    usage_mark(&txn->usage, workspace, USAGE_CONFIRMS);
-    txn->counted = true;
+    txn->confirms = true;
 }
 
 int64_t txn_number(struct txn *txn, enum counter sequence, int64_t count)

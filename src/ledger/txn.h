@@ -9,7 +9,6 @@
 #include "base/result.h"
 #include "base/settings.h"
 #include "ledger/counter.h"
-#include "ledger/memo.h"
 #include "ledger/usage.h"
 #include "store/transaction.h"
 
@@ -31,51 +30,43 @@ struct txn {
     bool unfinished;         /* it left work undone, to keep the transaction short */
     int64_t members_read;    /* of teams, which bounds a page or a batch over many of them */
     int64_t woken_workspace; /* whose receivers it has all woken, or 0 */
-
-    int64_t edits_before;
+    int64_t bytes_net, bytes_churned; /* that it has added less those freed; and both together */
+    struct presence_answers *team_presence;
 
     /* The call's: see txn_enter(). */
     int64_t scope;
     bool lacks_lock;
 
-    /* The job's, or the transaction's if its jobs share. */
-    struct memo memo;
-    struct lane *changed_lanes;
-    int64_t lane_edits;
-
     /* The transaction's. */
-    bool shared, needs_rerun;
-    bool counted; /* a job has changed a counter, or confirms */
-    int64_t
-        expendable_rows; /* transaction_rows_changed(), if all so far may be lost in a power cut */
+    struct arena *shared_arena;
+    bool counted;  /* a job has changed a counter */
+    bool confirms; /* see txn_confirm() */
     struct counter_set kept;
-    struct usage usage;
+    struct quota_measure *disk;
+    int64_t bytes_added;       /* to any workspace, whether or not they were kept */
     int64_t effort;            /* of the jobs that have ended, in bytes or their like */
     int64_t members_told;      /* of a team's delayed mail, one by one */
     struct counter_set stored; /* the sequences as it found them, read when first needed */
     bool is_read[COUNTER_COUNT];
 };
 
-/* The caller has begun the store's transaction. */
-void txn_init(struct txn *txn, struct store *store, const struct settings *settings, int64_t now,
-              bool writing);
+/* The caller has begun the store's transaction. Its rows are in `arena`, which must outlive the
+ * replies of its jobs. */
+void txn_init(struct txn *txn, struct store *store, const struct settings *settings,
+              struct arena *arena, int64_t now, bool writing);
 
-/* The fast way to run a write transaction. Its jobs share one memo in `arena`, which must outlive
- * their replies, and the caller flushes the lanes once, at the end. But no job can be undone alone:
- * if one is refused after it has changed something, the transaction `needs_rerun`. It then must not
- * commit, and its jobs are to run again in one that is not shared. */
-void txn_share(struct txn *txn, struct arena *arena);
-
+/* A job that is not kept leaves no trace but its stats, and the others are none the worse. */
 void txn_begin_job(struct txn *txn, struct arena *arena);
 void txn_end_job(struct txn *txn, bool keep);
 
-/* True if the job has met damage. The transaction then goes on, and the job must not be kept. */
-bool txn_recover(struct txn *txn);
-
 /* Writes `kept`, and ends the store's transaction. After a read, `kept` holds the stats, which
- * the caller adds to a later write. A write of nothing but stats and expendable rows is not
+ * the caller adds to a later write. A write of nothing but stats and unsynced changes is not
  * synced. */
 enum transaction_state txn_end(struct txn *txn);
+
+/* The workspace's row, for a change that the caller makes at once. */
+struct workspace *txn_change_workspace(struct txn *txn, int64_t id)
+    __attribute__((returns_nonnull));
 
 /* Every write that adds to what a workspace has, or takes from it, goes with one of these two. See
  * usage.h. The statement is a DELETE that returns, as `bytes`, the users' data in each row; the
@@ -98,11 +89,9 @@ void txn_note_erasure(struct txn *txn);
  * that does not hold that lock. The job must then be refused, and runs again in one that does. */
 bool txn_enter(struct txn *txn, int64_t scope);
 
-void txn_mark(struct txn *txn, int64_t workspace, enum usage_mark mark);
-
 /* For a job whose reply may say that an earlier change stands. In a concurrent store that change
  * may have yet to reach the standby, and only a real write, committed after it, waits for that. */
-void txn_confirm(struct txn *txn, int64_t workspace);
+void txn_confirm(struct txn *txn);
 
 /* A sequence's last number once the transaction has given out `count`; its last now; and its next.
  * In a concurrent store they have gaps, and rise in order of commit only within a workspace. */

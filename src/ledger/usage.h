@@ -1,11 +1,12 @@
-/* What each workspace has in the store: users' data, and a fixed share for each row.
+/* A workspace's row, and in it what the workspace has in the store: users' data, and a fixed share
+ * for each row.
  *
  * The view `workspace_usage` in migration.sql is the definition. The rules keep a running total
  * through txn_charge() and txn_delete(), and `restante check` compares the two. */
 #ifndef RESTANTE_LEDGER_USAGE_H
 #define RESTANTE_LEDGER_USAGE_H
 
-#include "store/store.h"
+#include "store/record.h"
 
 /* Each covers a row's indexes, and the rows that come and go with it. Part of the store's format.
  */
@@ -15,36 +16,21 @@ enum usage_share {
     USAGE_ROW = 256,
 };
 
-/* What else a transaction has to write in a workspace's row, in a concurrent store. */
-enum usage_mark {
-    USAGE_HAS_EVENT = 1 << 0,
-    USAGE_HAS_CHUNK = 1 << 1,
-    USAGE_CONFIRMS = 1 << 2, /* see txn_confirm() */
+struct workspace {
+    int64_t id;
+    const char *name;
+    int64_t retention_days;       /* 0 for the default */
+    int64_t conversation_days;    /* for which an idle one keeps its memory; 0 for ever */
+    int64_t active_conversations; /* those with a turn ready or running */
+    int64_t dead_turns;
+    int64_t purged_seq;
+    int64_t bytes;
+    int64_t max_bytes; /* 0 for the setting */
+    int64_t quota;     /* from workspace_get(): the one of those that applies; 0 is no limit */
+    bool deleting;     /* it admits nobody, and its rows are on their way out */
+    int64_t last_event, last_chunk; /* see position.h */
 };
 
-/* A transaction's changes, which are written once, at its end. Zeroed, it has none. */
-struct usage {
-    struct usage_change {
-        int64_t workspace;
-        int64_t kept;    /* by the jobs that have ended */
-        int64_t pending; /* by the one that is running */
-        unsigned kept_marks, pending_marks;
-    } * at;
-    size_t count;
-    struct arena arena;
-    int64_t added;   /* to any workspace, whether or not it was kept */
-    int64_t net;     /* by the running job */
-    int64_t churned; /* added or freed by the running job */
-};
-
-void usage_add(struct usage *usage, int64_t workspace, int64_t bytes);
-int64_t usage_unwritten(const struct usage *usage, int64_t workspace);
-void usage_mark(struct usage *usage, int64_t workspace, enum usage_mark mark);
-unsigned usage_kept_marks(const struct usage *usage, int64_t workspace);
-void usage_end_job(struct usage *usage, bool keep);
-
-/* `event` and `chunk` are the last numbers that the transaction gave out. */
-void usage_write(struct store *store, const struct usage *usage, int64_t event, int64_t chunk);
-void usage_free(struct usage *usage);
+extern const struct record_table usage_workspaces;
 
 #endif

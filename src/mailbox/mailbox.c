@@ -23,51 +23,47 @@ struct mailbox_row {
 
 /* clang-format off */
 #define COLUMN(member, name, options) RECORD_COLUMN(mailbox_row, member, name, options)
-static const struct record_table mailboxes = {"agent_mailboxes", (const struct record_column[]){
+static const struct record_table mailboxes = RECORD_TABLE(mailbox_row, "agent_mailboxes", RECORD_ROWS,
     COLUMN(workspace, "workspace_id", 0),
     COLUMN(address, "address", RECORD_NAMED),
     COLUMN(lane, "lane_id", 0),
     COLUMN(max_queued, "max_queued", RECORD_UNSET),
     COLUMN(dropped, "dropped", 0),
-    {0},
-}};
+);
 /* clang-format on */
 
-void mailbox_read_ahead(struct txn *txn, int64_t workspace, const struct name_list *addresses)
+void mailbox_want(struct txn *txn, int64_t workspace, const char *address, struct bytes key)
 {
-    record_read_ahead_named(txn->store, &mailboxes, workspace, addresses);
+    const struct mailbox_row *row =
+        record_want(txn->store, &mailboxes, RECORD_NAME(workspace, address));
+    if (!row)
+        return;
+    lane_want(txn, row->lane);
+    item_want_key(txn, row->lane, key);
 }
 
-struct store_ids mailbox_lanes_ahead(struct txn *txn, int64_t workspace,
-                                     const struct name_list *addresses)
+void mailbox_want_delivery(struct txn *txn, int64_t workspace, const char *address)
 {
-    struct store_ids lanes = {0};
-    if (!record_pays_ahead(txn->store, addresses->count))
-        return lanes;
-    for (size_t i = 0; i < addresses->count; i++) {
-        struct mailbox_row row = {0};
-        record_get_named(txn->store, &mailboxes, workspace, addresses->at[i], txn->arena, &row);
-        *ARENA_PUSH(txn->arena, &lanes) = row.lane;
-    }
-    return lanes;
+    const struct mailbox_row *row =
+        record_want(txn->store, &mailboxes, RECORD_NAME(workspace, address));
+    if (row)
+        item_want_delivery(txn, lane_want_first(txn, row->lane));
+}
+
+static struct mailbox_row *row_of(struct txn *txn, int64_t workspace, const char *address)
+{
+    return record_get(txn->store, &mailboxes, RECORD_NAME(workspace, address));
 }
 
 bool mailbox_find(struct txn *txn, int64_t workspace, const char *address, struct mailbox *mailbox)
 {
-    const struct memo_key key = {MEMO_MAILBOX, workspace, bytes_of(address)};
-    const struct mailbox *known = memo_get(&txn->memo, key);
-    if (known) {
-        *mailbox = *known;
-        return true;
-    }
-    struct mailbox_row row;
-    if (!record_get_named(txn->store, &mailboxes, workspace, address, txn->arena, &row))
+    const struct mailbox_row *row = row_of(txn, workspace, address);
+    if (!row)
         return false;
-    mailbox->configured = row.max_queued >= 0;
-    mailbox->max_queued = mailbox->configured ? row.max_queued : txn->settings->mailbox_max_queued;
-    mailbox->dropped = row.dropped;
-    mailbox->lane = lane_get(txn, row.lane);
-    *(struct mailbox *)memo_add(&txn->memo, key, sizeof *mailbox) = *mailbox;
+    mailbox->configured = row->max_queued >= 0;
+    mailbox->max_queued = mailbox->configured ? row->max_queued : txn->settings->mailbox_max_queued;
+    mailbox->dropped = row->dropped;
+    mailbox->lane = lane_get(txn, row->lane);
     return true;
 }
 
@@ -104,8 +100,11 @@ int64_t mailbox_due_at(struct txn *txn, const struct lane *lane)
 
 void mailbox_count_drop(struct txn *txn, int64_t workspace, const char *address)
 {
-    store_run(txn->store, &sql_mailbox_count_drop, ARGS(ADDRESS_ARGS(workspace, address)));
-    memo_forget(&txn->memo, MEMO_MAILBOX);
+    struct mailbox_row *row = row_of(txn, workspace, address);
+    if (row) {
+        row->dropped++;
+        record_change(txn->store, row);
+    }
     txn->changes.of[COUNTER_DROPPED]++;
 }
 
@@ -113,9 +112,11 @@ void mailbox_set_ceiling(struct txn *txn, int64_t workspace, const char *address
                          int64_t max_queued)
 {
     mailbox_open(txn, workspace, address);
-    store_run(txn->store, &sql_mailbox_set_ceiling,
-              ARGS(ADDRESS_ARGS(workspace, address), ARG_INT("max_queued", max_queued)));
-    memo_forget(&txn->memo, MEMO_MAILBOX);
+    struct mailbox_row *row = row_of(txn, workspace, address);
+    if (!row)
+        return;
+    row->max_queued = max_queued < 0 ? -1 : max_queued;
+    record_change(txn->store, row);
     const char *detail = max_queued < 0 ? "default ceiling"
                                         : arena_printf(txn->arena, "ceiling %" PRId64, max_queued);
     event_append(txn, (struct event){.workspace = workspace,
@@ -159,7 +160,6 @@ bool mailbox_delete_if_plain(struct txn *txn, const struct lane *lane)
     if (!store_change(txn->store, &sql_mailbox_delete_if_plain,
                       ARGS(ADDRESS_ARGS(lane->workspace, lane->name))))
         return false;
-    memo_forget(&txn->memo, MEMO_MAILBOX);
     lane_delete(txn, lane);
     return true;
 }

@@ -14,10 +14,9 @@ struct mailbox {
 bool mailbox_find(struct txn *txn, int64_t workspace, const char *address, struct mailbox *mailbox);
 struct mailbox mailbox_open(struct txn *txn, int64_t workspace, const char *address);
 
-/* Hints, as in record.h. Unless they are too few, the second gives the lane of each, or 0. */
-void mailbox_read_ahead(struct txn *txn, int64_t workspace, const struct name_list *addresses);
-struct store_ids mailbox_lanes_ahead(struct txn *txn, int64_t workspace,
-                                     const struct name_list *addresses);
+/* As record_want(): for sending with `key`, which may be absent; and for receiving. */
+void mailbox_want(struct txn *txn, int64_t workspace, const char *address, struct bytes key);
+void mailbox_want_delivery(struct txn *txn, int64_t workspace, const char *address);
 
 /* Whether it is below its ceiling, once lapses and expiry are allowed for. */
 bool mailbox_has_room(struct txn *txn, const struct mailbox *mailbox);

@@ -1,11 +1,3 @@
--- name: mailbox_count_drop
-UPDATE agent_mailboxes SET dropped = dropped + 1
-WHERE workspace_id = :workspace AND address = :address;
-
--- name: mailbox_set_ceiling
-UPDATE agent_mailboxes SET max_queued = CASE WHEN :max_queued >= 0 THEN :max_queued END
-WHERE workspace_id = :workspace AND address = :address;
-
 -- name: mailbox_list
 SELECT address FROM agent_mailboxes
 WHERE workspace_id = :workspace AND address >= :from AND address < :to

@@ -43,16 +43,26 @@ static enum presence survey_team(struct txn *txn, const struct lane *lane, const
     }
 }
 
-/* A batch asks for each of its messages. */
+/* A batch asks for each of its messages, so a job keeps its answers. */
+struct presence_answers {
+    int64_t team;
+    struct bytes sender;
+    enum presence presence;
+    struct presence_answers *next;
+};
+
 static enum presence presence_of_team(struct txn *txn, const struct lane *lane, const char *sender)
 {
-    const struct memo_key key = {MEMO_TEAM_PRESENCE, lane->id, bytes_of(sender)};
-    enum presence *presence = memo_get(&txn->memo, key);
-    if (!presence) {
-        presence = memo_add(&txn->memo, key, sizeof *presence);
-        *presence = survey_team(txn, lane, sender);
-    }
-    return *presence;
+    struct presence_answers *known = txn->team_presence;
+    while (known && (known->team != lane->id || !bytes_equal(known->sender, bytes_of(sender))))
+        known = known->next;
+    if (known)
+        return known->presence;
+    known = arena_new(txn->arena, sizeof *known);
+    *known = (struct presence_answers){lane->id, bytes_of(sender), survey_team(txn, lane, sender),
+                                       txn->team_presence};
+    txn->team_presence = known;
+    return known->presence;
 }
 
 enum presence presence_of(struct txn *txn, const struct lane *lane, const char *sender)

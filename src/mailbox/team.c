@@ -8,8 +8,6 @@
 #include "mailbox/team.sql.h"
 #include "store/record.h"
 
-#define AMONG_ARGS(workspace, addresses) \
-    ARGS(ARG_INT("workspace", workspace), ARG_NAMES("addresses", addresses))
 #define TEAM_ARGS(workspace, address) ARG_INT("workspace", workspace), ARG_TEXT("team", address)
 
 enum {
@@ -71,7 +69,6 @@ static bool add_member(struct txn *txn, int64_t workspace, const char *address, 
     if (!store_change(txn->store, &sql_team_join,
                       ARGS(TEAM_ARGS(workspace, address), ARG_TEXT("member", member))))
         return false;
-    memo_forget(&txn->memo, MEMO_IN_A_TEAM);
     txn_charge(txn, workspace, USAGE_SMALL_ROW + (int64_t)strlen(member));
     return true;
 }
@@ -126,34 +123,27 @@ struct name_list team_list_of_member(struct txn *txn, int64_t workspace, const c
                        ARGS(ARG_INT("workspace", workspace), ARG_TEXT("member", member)));
 }
 
-void team_expect_members(struct txn *txn, int64_t workspace, const struct name_list *addresses)
-{
-    if (addresses->count > 0)
-        store_expect(txn->store, &sql_team_members_among, AMONG_ARGS(workspace, addresses));
-}
+struct member {
+    int64_t workspace;
+    const char *address;
+};
 
-static void note_membership(struct txn *txn, int64_t workspace, const char *address, bool is_in)
-{
-    const struct memo_key key = {MEMO_IN_A_TEAM, workspace, bytes_of(address)};
-    *(bool *)memo_add(&txn->memo, key, sizeof is_in) = is_in;
-}
+/* clang-format off */
+static const struct record_table memberships = RECORD_TABLE(member, "team_members", RECORD_INDEX,
+    RECORD_COLUMN(member, workspace, "workspace_id", 0),
+    RECORD_COLUMN(member, address, "member", RECORD_NAMED),
+);
+/* clang-format on */
 
-void team_read_members_ahead(struct txn *txn, int64_t workspace, const struct name_list *addresses)
+void team_want_member(struct txn *txn, int64_t workspace, const char *member)
 {
-    if (!record_pays_ahead(txn->store, addresses->count))
-        return;
-    for (size_t i = 0; i < addresses->count; i++)
-        note_membership(txn, workspace, addresses->at[i], false);
-    STORE_EACH (txn->store, &sql_team_members_among, AMONG_ARGS(workspace, addresses))
-        note_membership(txn, workspace, store_text(txn->store, txn->arena, "member"), true);
+    record_want(txn->store, &memberships, RECORD_NAME(workspace, member));
 }
 
 struct team_mail team_mail_of_member(struct txn *txn, int64_t workspace, const char *member)
 {
     struct team_mail mail = {0};
-    const bool *is_in =
-        memo_get(&txn->memo, (struct memo_key){MEMO_IN_A_TEAM, workspace, bytes_of(member)});
-    if (is_in && !*is_in)
+    if (!record_get(txn->store, &memberships, RECORD_NAME(workspace, member)))
         return mail;
     STORE_EACH (txn->store, &sql_team_mail_of_member,
                 ARGS(ARG_INT("workspace", workspace), ARG_TEXT("member", member))) {

@@ -53,8 +53,7 @@ struct team_mail {
 
 struct team_mail team_mail_of_member(struct txn *txn, int64_t workspace, const char *member);
 
-/* Hints, as in store.h and record.h, which spare that a statement for those that are in no team. */
-void team_expect_members(struct txn *txn, int64_t workspace, const struct name_list *addresses);
-void team_read_members_ahead(struct txn *txn, int64_t workspace, const struct name_list *addresses);
+/* As record_want(), for team_mail_of_member(). */
+void team_want_member(struct txn *txn, int64_t workspace, const char *member);
 
 #endif

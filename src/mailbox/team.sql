@@ -38,9 +38,6 @@ ORDER BY address LIMIT :limit;
 -- name: team_list_of_member
 SELECT team FROM team_members WHERE workspace_id = :workspace AND member = :member;
 
--- name: team_members_among
-SELECT DISTINCT member FROM team_members WHERE workspace_id = :workspace AND member IN (:addresses);
-
 -- name: team_mail_of_member
 SELECT b.lane_id, i.due_at FROM team_members m CROSS JOIN agent_mailboxes b CROSS JOIN items i
 WHERE m.workspace_id = :workspace AND m.member = :member

@@ -61,6 +61,13 @@ static enum result ack(struct call *call, const struct leases_request *request,
     return sending_send_all(call, &request->send, &reply->sent);
 }
 
+static void want(struct txn *txn, int64_t workspace, const void *input)
+{
+    const struct leases_request *request = input;
+    item_want(txn, id_parse_receipt(request->receipt).item);
+    sending_want_all(txn, workspace, &request->send);
+}
+
 static void show_reply(struct shape *out, const struct leases_reply *reply)
 {
     const struct item *item = &reply->item;
@@ -84,7 +91,7 @@ OPERATION(leases_ack, ack, leases_request, leases_reply, show_reply, CALL_AGENT,
                  FIELD_LIST("send", mail, leases_request, send.at,
                             "Messages to send together with the ack: all of it happens, or none.",
                             BETWEEN(0, BOUNDS_PAGE_ITEMS), .element = &sending_message)),
-          200);
+          200, .want = want);
 
 static enum result ack_or_answer(struct call *call, const struct leases_request *request,
                                  struct leases_reply *reply)
@@ -115,7 +122,7 @@ static enum result ack_or_answer(struct call *call, const struct leases_request 
     return RESULT_OK;
 }
 OPERATION(leases_ack_or_answer, ack_or_answer, leases_request, leases_reply, show_reply,
-          .access = CALL_AGENT, .traits = CALL_WRITES);
+          .access = CALL_AGENT, .traits = CALL_WRITES, .want = want);
 
 static enum result extend(struct call *call, const struct leases_request *request,
                           struct leases_reply *reply)
@@ -133,7 +140,7 @@ static enum result extend(struct call *call, const struct leases_request *reques
 
 OPERATION(leases_extend, extend, leases_request, leases_reply, show_reply, CALL_AGENT, CALL_WRITES,
           ROUTE(POST, "/v1/leases/{receipt}/extend", "extend", "Set a new end for the lease"),
-          FIELDS(RECEIPT_FIELD, FIELD_OF_LEASE(leases_request, duration)), 200);
+          FIELDS(RECEIPT_FIELD, FIELD_OF_LEASE(leases_request, duration)), 200, .want = want);
 
 static enum result pause_queue(struct call *call, const struct item *item, int64_t duration)
 {
@@ -168,7 +175,7 @@ OPERATION(leases_release, release, leases_request, leases_reply, show_reply, CAL
                  FIELD_OF_DELAY(leases_request, delay,
                                 "Do not deliver it again before this time has passed."),
                  PAUSE_FIELD),
-          200);
+          200, .want = want);
 
 static enum result fail(struct call *call, const struct leases_request *request,
                         struct leases_reply *reply)
@@ -192,4 +199,4 @@ OPERATION(leases_fail, fail, leases_request, leases_reply, show_reply, CALL_AGEN
                  FIELD_OF_DELAY(leases_request, failure.delay,
                                 "When to retry. By default, after the backoff.", .fallback = -1),
                  PAUSE_FIELD),
-          200);
+          200, .want = want);

@@ -1,7 +1,7 @@
 #include "operations/mailboxes.h"
 
 #include "base/clock.h"
-#include "ledger/head.h"
+#include "ledger/position.h"
 #include "mailbox/mailbox.h"
 #include "mailbox/presence.h"
 #include "mailbox/session.h"
@@ -31,7 +31,7 @@ struct mailboxes_view mailboxes_view_of(struct call *call, int64_t workspace, co
     view.last_received_at = lane->attended_at ? clock_earlier(lane->attended_at, txn->now) : 0;
     view.waiting = waiting_of_lane(txn, lane);
     if (call->caller.role == TOKEN_ADMIN)
-        view.as_of = head_last(txn, workspace, COUNTER_LAST_EVENT, 0);
+        view.as_of = position_last(txn, workspace, COUNTER_LAST_EVENT, 0);
     return view;
 }
 

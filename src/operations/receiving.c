@@ -48,7 +48,7 @@ static enum result acknowledge(struct call *call, const struct name_list *receip
                                struct name_list *lost)
 {
     if (receipts->count > 0)
-        txn_confirm(call->txn, call->workspace.id);
+        txn_confirm(call->txn);
     for (size_t i = 0; i < receipts->count; i++) {
         struct item item;
         int64_t nonce;
@@ -154,6 +154,15 @@ static enum result receive(struct call *call, const struct receiving_request *re
     return RESULT_OK;
 }
 
+static void want(struct txn *txn, int64_t workspace, const void *input)
+{
+    const struct receiving_request *request = input;
+    for (size_t i = 0; i < request->ack.count; i++)
+        item_want(txn, id_parse_receipt(request->ack.at[i]).item);
+    mailbox_want_delivery(txn, workspace, request->address);
+    team_want_member(txn, workspace, request->address);
+}
+
 static void show_received(struct shape *out, const struct receiving_reply *reply)
 {
     SHOW_EACH(out, "messages", item_shapes_delivery, &reply->claim);
@@ -172,7 +181,7 @@ OPERATION(
                  BETWEEN(0, BOUNDS_PAGE_ITEMS)),
            FIELD("takeover", BOOLEAN, receiving_request, takeover,
                  "First lapse every lease on the mailbox, for a receiver that has restarted.")),
-    200);
+    200, .want = want);
 
 static enum result depart(struct call *call, const struct receiving_departure *departure,
                           struct call_nothing *reply)

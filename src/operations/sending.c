@@ -48,6 +48,12 @@ enum result sending_send(struct call *call, const struct mail *request, struct s
     return result;
 }
 
+static void want(struct txn *txn, int64_t workspace, const void *request)
+{
+    const struct mail *mail = request;
+    mailbox_want(txn, workspace, mail->to, mail->key);
+}
+
 static const char *const sendable_kinds[] = {"message", "result", "question", NULL};
 
 static const struct field message_fields[] = {
@@ -97,7 +103,7 @@ static struct call_wait offer(const void *request)
 
 OPERATION(sending_one, sending_send, mail, sending_sent, sending_show_sent, CALL_AGENT,
           CALL_WRITES | CALL_FREEZES, .offers = offer,
-          ROUTE(POST, "/v1/messages", "send", "Send a message"), message_fields, 201);
+          ROUTE(POST, "/v1/messages", "send", "Send a message"), message_fields, 201, .want = want);
 
 enum result sending_send_all(struct call *call, const struct sending_batch *batch,
                              struct sending_all_sent *sent)
@@ -114,6 +120,13 @@ enum result sending_send_all(struct call *call, const struct sending_batch *batc
     return RESULT_OK;
 }
 
+void sending_want_all(struct txn *txn, int64_t workspace, const void *batch)
+{
+    const struct sending_batch *mails = batch;
+    for (size_t i = 0; i < mails->count; i++)
+        want(txn, workspace, &mails->at[i]);
+}
+
 static void show_all_sent(struct shape *out, const struct sending_all_sent *sent)
 {
     SHOW_EACH(out, "messages", sending_show_sent, sent);
@@ -124,4 +137,4 @@ OPERATION(sending_many, sending_send_all, sending_batch, sending_all_sent, show_
           ROUTE(POST, "/v1/messages/batch", "sendBatch", "Send several, all or none"),
           FIELDS(FIELD_LIST("messages", mail, sending_batch, at, "They are stored in this order.",
                             REQUIRED, BETWEEN(1, BOUNDS_PAGE_ITEMS), .element = &sending_message)),
-          201, HTTP_MANY_KEYS);
+          201, HTTP_MANY_KEYS, .want = sending_want_all);

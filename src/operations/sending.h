@@ -31,6 +31,7 @@ extern const struct operation sending_many; /* sending_batch -> sending_all_sent
 
 /* For the lease verbs that also send. A refusal of a batch has an index. */
 enum result sending_send(struct call *call, const struct mail *request, struct sending_sent *sent);
+void sending_want_all(struct txn *txn, int64_t workspace, const void *batch);
 enum result sending_send_all(struct call *call, const struct sending_batch *batch,
                              struct sending_all_sent *sent);
 

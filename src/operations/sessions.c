@@ -240,7 +240,7 @@ static enum result redeem(struct call *call, const struct sessions_redeem_reques
                                        request->key.data ? request->key : bytes_of(no_key.text));
     if (token_find(txn, bytes_of(view->secret.text), &view->token) &&
         token_is_alive(&view->token, txn->now)) {
-        txn_confirm(txn, code.workspace);
+        txn_confirm(txn);
         return RESULT_OK;
     }
     if (!token_is_alive(&code, txn->now) || !token_get(txn, code.parent, &maker))

@@ -78,6 +78,13 @@ static void show_written(struct shape *out, const struct streaming_written *repl
     SHOW(out, ALWAYS, time, "leaseExpiresAt", reply->lease_expires_at, NULL);
 }
 
+static void want(struct txn *txn, int64_t workspace, const void *request)
+{
+    (void)workspace;
+    item_want(txn,
+              id_parse_receipt(((const struct streaming_write_request *)request)->receipt).item);
+}
+
 OPERATION(
     streaming_write, write_chunks, streaming_write_request, streaming_written, show_written,
     CALL_AGENT, CALL_WRITES,
@@ -90,7 +97,7 @@ OPERATION(
            FIELD("offset", INTEGER, streaming_write_request, offset,
                  "How many chunks this lease wrote before. With it, a repeat stores nothing twice.",
                  BETWEEN(0, 1e9), .fallback = -1)),
-    200);
+    200, .want = want);
 
 struct streaming_position_text streaming_format(struct streaming_position position)
 {

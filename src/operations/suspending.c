@@ -67,6 +67,12 @@ static void show_suspended(struct shape *out, const struct items_view *view)
          id_format(ID_MESSAGE, view->suspension.question).text, "With `to`: the question.");
 }
 
+static void want(struct txn *txn, int64_t workspace, const void *request)
+{
+    (void)workspace;
+    item_want(txn, id_parse_receipt(((const struct suspending_request *)request)->receipt).item);
+}
+
 OPERATION(
     suspending_suspend, suspend, suspending_request, items_view, show_suspended, CALL_AGENT,
     CALL_WRITES,
@@ -88,7 +94,7 @@ OPERATION(
            FIELD("seconds", SECONDS, suspending_request, duration,
                  "It is resumed after this long at the latest.",
                  BETWEEN(0.001, BOUNDS_RETENTION_DAYS * 86400.0))),
-    200);
+    200, .want = want);
 
 static enum result check_resumable(struct call *call, const struct item *turn,
                                    const struct suspending_resume_request *request)
@@ -129,7 +135,7 @@ static enum result resume(struct call *call, const struct suspending_resume_requ
     items_settle_overdue(call, turn);
     CALL_TRY(check_resumable(call, turn, request));
     if (call->caller.role == TOKEN_CLIENT) /* a workspace's quota refuses no resume */
-        CALL_TRY(token_spend(txn, call->caller.id,
+        CALL_TRY(token_spend(txn, &call->caller,
                              USAGE_ROW + item_event_bytes(turn) +
                                  (int64_t)(request->payload.size + request->key.size)));
     suspension_add_key(txn, turn, &call->caller, request->key);

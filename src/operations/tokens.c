@@ -153,13 +153,13 @@ static enum result list(struct call *call, const struct call_page *query, struct
     struct txn *txn = call->txn;
     int64_t after;
     CALL_TRY(call_page_start(call, query, ID_TOKEN, &after));
-    const struct store_ids ids = token_list(txn, after, query->limit + 1);
+    const struct token_list tokens = token_list(txn, after, query->limit + 1);
     const size_t limit = (size_t)query->limit;
-    struct token token;
-    for (size_t i = 0; i < ids.count && i < limit && token_get(txn, ids.at[i], &token); i++)
-        *ARENA_PUSH(txn->arena, page) = view_of(txn, &token);
-    if (ids.count > limit)
-        page->next = arena_printf(txn->arena, "%s", id_format(ID_TOKEN, ids.at[limit - 1]).text);
+    for (size_t i = 0; i < tokens.count && i < limit; i++)
+        *ARENA_PUSH(txn->arena, page) = view_of(txn, &tokens.at[i]);
+    if (tokens.count > limit)
+        page->next =
+            arena_printf(txn->arena, "%s", id_format(ID_TOKEN, tokens.at[limit - 1].id).text);
     return RESULT_OK;
 }
 

@@ -37,6 +37,13 @@ static enum result submit(struct call *call, const struct conversation_turn *req
     return conversation_submit(call->txn, &call->workspace, &turn, &reply->turn, &reply->duplicate);
 }
 
+static void want_submit(struct txn *txn, int64_t workspace, const void *request)
+{
+    const struct conversation_turn *turn = request;
+    conversation_want(txn, workspace, turn->conversation, turn->key);
+    turn_queue_want(txn, workspace, turn->queue ? turn->queue : "default");
+}
+
 static const char *const ways_if_busy[] = {"queue", "reject", "interrupt", NULL};
 
 static struct call_wait offer(const void *request)
@@ -83,7 +90,7 @@ OPERATION(
            FIELD("maxRetries", INTEGER, conversation_turn, max_retries,
                  "Retries before it is left to an operator.", BETWEEN(0, 1e9), .fallback = -1),
            FIELD_OF_TTL(conversation_turn, ttl, "Give up if it has not run within this time.")),
-    202);
+    202, .want = want_submit);
 
 static enum result claim(struct call *call, const struct turns_claim_request *request,
                          struct claim *reply)
@@ -109,6 +116,11 @@ static enum result claim(struct call *call, const struct turns_claim_request *re
     return RESULT_OK;
 }
 
+static void want_claim(struct txn *txn, int64_t workspace, const void *request)
+{
+    turn_queue_want(txn, workspace, ((const struct turns_claim_request *)request)->queue);
+}
+
 static void show_claim(struct shape *out, const struct claim *claim)
 {
     SHOW_EACH(out, "turns", item_shapes_claimed_turn, claim);
@@ -121,7 +133,7 @@ OPERATION(turns_claim, claim, turns_claim_request, claim, show_claim, CALL_AGENT
                  FIELD_OF_COUNT("max", turns_claim_request, terms.max, "The most to take.",
                                 .fallback = 1),
                  FIELD_OF_WAIT("for a turn"), FIELD_OF_LEASE(turns_claim_request, terms.lease)),
-          200);
+          200, .want = want_claim);
 
 static enum result get(struct call *call, const struct turns_get_request *request,
                        struct items_view *view)

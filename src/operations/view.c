@@ -89,12 +89,12 @@ static bool is_past_a_loss(const struct view_page *page)
     return page->events.count > 0 && next->type == EVENT_FAILOVER && page->from > next->previous;
 }
 
-static void read_page(struct txn *txn, int64_t after, struct head head, struct view_page *page)
+static void read_page(struct txn *txn, int64_t after, struct position end, struct view_page *page)
 {
-    const int64_t newest = head.event;
+    const int64_t newest = end.event;
     page->newest = newest;
-    page->gap = after > newest || (after >= 0 && after < head.purged);
-    page->from = after < 0 || after > newest ? newest : page->gap ? head.purged : after;
+    page->gap = after > newest || (after >= 0 && after < end.purged);
+    page->from = after < 0 || after > newest ? newest : page->gap ? end.purged : after;
     if (page->from < newest)
         page->events = event_read_after(txn, page->scope.workspace, page->from);
     const size_t count = page->events.count;
@@ -117,8 +117,8 @@ static enum result read_own(struct call *call, const struct view_request *reques
         request->after < 0 && request->since
             ? event_cursor_at(call->txn, call->workspace.id, purged, request->since)
             : request->after;
-    const int64_t newest = head_last(call->txn, call->workspace.id, COUNTER_LAST_EVENT, 0);
-    read_page(call->txn, after, (struct head){.event = newest, .purged = purged}, page);
+    const int64_t newest = position_last(call->txn, call->workspace.id, COUNTER_LAST_EVENT, 0);
+    read_page(call->txn, after, (struct position){.event = newest, .purged = purged}, page);
     return RESULT_OK;
 }
 
@@ -163,43 +163,45 @@ OPERATION(view_read, read_own, view_request, view_page, shape_nothing, CALL_READ
                  FIELD_OF_WORKSPACE),
           EVENT_STREAM("Each Event once, in order"), .http = HTTP_RESUMES);
 
-static void read_log(struct txn *txn, struct head place, struct head head, struct view_pages *pages)
+static void read_log(struct txn *txn, struct position place, struct position end,
+                     struct view_pages *pages)
 {
     struct view_page *page = ARENA_PUSH(txn->arena, pages);
-    page->scope = (struct view_scope){.workspace = head.log, .everything = true};
-    read_page(txn, place.event, head, page);
+    page->scope = (struct view_scope){.workspace = end.log, .everything = true};
+    read_page(txn, place.event, end, page);
     /* The numbers of the log 0 are consecutive, so any that are missing have been purged. */
-    if (!head.log && (int64_t)page->events.count != page->to - page->from)
+    if (!end.log && (int64_t)page->events.count != page->to - page->from)
         page->gap = true;
-    page->last_chunk = head.chunk;
-    if (place.chunk >= 0 && head.chunk > place.chunk)
-        page->written = output_list_written(txn, head.log, place.chunk);
+    page->last_chunk = end.chunk;
+    if (place.chunk >= 0 && end.chunk > place.chunk)
+        page->written = output_list_written(txn, end.log, place.chunk);
 }
 
-static void read_these(struct txn *txn, const struct head_list *places, struct view_pages *pages)
+static void read_these(struct txn *txn, const struct position_list *places,
+                       struct view_pages *pages)
 {
     struct store_ids logs = {0};
     for (size_t i = 0; i < places->count; i++)
         *ARENA_PUSH(txn->arena, &logs) = places->at[i].log;
-    const struct head_list heads = head_read(txn, &logs);
+    const struct position_list ends = position_read(txn, &logs);
     for (size_t i = 0; i < places->count; i++)
-        read_log(txn, places->at[i], head_find(&heads, logs.at[i]), pages);
+        read_log(txn, places->at[i], position_find(&ends, logs.at[i]), pages);
 }
 
 static enum result read_all(struct call *call, const struct view_places *places,
                             struct view_pages *pages)
 {
     if (places->logs == VIEW_THESE) {
-        read_these(call->txn, &places->heads, pages);
+        read_these(call->txn, &places->positions, pages);
         return RESULT_OK;
     }
-    const struct head_list heads = head_read(call->txn, NULL);
-    for (size_t i = 0; i < heads.count; i++) {
-        const struct head place = head_find(&places->heads, heads.at[i].log);
-        read_log(
-            call->txn,
-            (struct head){.event = places->logs == VIEW_FROM_NOW ? -1 : place.event, .chunk = -1},
-            heads.at[i], pages);
+    const struct position_list ends = position_read(call->txn, NULL);
+    for (size_t i = 0; i < ends.count; i++) {
+        const struct position place = position_find(&places->positions, ends.at[i].log);
+        read_log(call->txn,
+                 (struct position){.event = places->logs == VIEW_FROM_NOW ? -1 : place.event,
+                                   .chunk = -1},
+                 ends.at[i], pages);
     }
     return RESULT_OK;
 }

@@ -4,7 +4,7 @@
 
 #include "call/call.h"
 #include "ledger/event.h"
-#include "ledger/head.h"
+#include "ledger/position.h"
 
 /* Which events a reader is shown. A token's rights never change, so it holds while the token does.
  */
@@ -32,9 +32,9 @@ struct view_page {
     int64_t last_chunk;
 };
 
-/* A reader's places in several logs: see ledger/head.h. */
+/* A reader's places in several logs: see ledger/position.h. */
 struct view_places {
-    struct head_list heads; /* where `chunk` is below zero, it is not told of output */
+    struct position_list positions; /* where `chunk` is below zero, it is not told of output */
     enum {
         VIEW_THESE,
         VIEW_FROM_NOW,     /* in every log; it has no places yet */

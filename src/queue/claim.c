@@ -40,7 +40,9 @@ static int64_t next_candidate(struct txn *txn, const struct lane *lane,
             store_ids(txn->store, txn->arena, &sql_claim_first_untimed,
                       ARGS(ARG_INT("lane", lane->id), ARG_INT("limit", candidates->wanted)));
         candidates->seen = 0;
-        item_read_deliveries_ahead(txn, &candidates->ids);
+        for (size_t i = 0; i < candidates->ids.count; i++)
+            item_want_delivery(txn, candidates->ids.at[i]);
+        record_fetch(txn->store);
     }
     return candidates->ids.count > 0 ? candidates->ids.at[candidates->seen++] : 0;
 }
@@ -122,7 +124,7 @@ struct claim claim_from_lane(struct txn *txn, struct lane *lane, const struct cl
 }
 
 /* The conversations to try next, all of one group. */
-struct round {
+struct pick {
     int64_t group;
     struct store_ids lanes;
     bool overtakes; /* they have no group, and go ahead of one that waits */
@@ -146,55 +148,50 @@ static struct store_ids ungrouped_lanes(struct txn *txn, const struct turn_queue
 
 /* Turns with no group have their place in the line of groups from when one of them last went ahead
  * of a group, or from when the first of them became ready if that is later. */
-static struct round next_round(struct txn *txn, const struct turn_queue *queue, int64_t wanted)
+static struct pick next_pick(struct txn *txn, const struct turn_queue *queue, int64_t wanted)
 {
-    lane_flush(txn);
     const struct turn_group_front front = turn_group_front(txn, queue);
-    struct round round = {0};
+    struct pick pick = {0};
     if (!front.group) {
-        round.lanes = ungrouped_lanes(txn, queue, wanted);
-        round.is_last = (int64_t)round.lanes.count < wanted;
-        return round;
+        pick.lanes = ungrouped_lanes(txn, queue, wanted);
+        pick.is_last = (int64_t)pick.lanes.count < wanted;
+        return pick;
     }
     if (queue->ungrouped_rank < front.rank)
-        round.lanes = ungrouped_lanes(txn, queue, 1);
-    round.overtakes = round.lanes.count > 0 && lane_get(txn, round.lanes.at[0])->rank < front.rank;
-    if (round.overtakes)
-        return round;
-    round = (struct round){.group = front.group};
-    *ARENA_PUSH(txn->arena, &round.lanes) = front.lane;
-    return round;
-}
-
-static void send_ungrouped_back(struct txn *txn, int64_t workspace, const char *name)
-{
-    struct turn_queue queue = turn_queue_get(txn, workspace, name);
-    queue.ungrouped_rank = txn_next(txn, COUNTER_LAST_RANK);
-    turn_queue_save(txn, &queue);
+        pick.lanes = ungrouped_lanes(txn, queue, 1);
+    pick.overtakes = pick.lanes.count > 0 && lane_get(txn, pick.lanes.at[0])->rank < front.rank;
+    if (pick.overtakes)
+        return pick;
+    pick = (struct pick){.group = front.group};
+    *ARENA_PUSH(txn->arena, &pick.lanes) = front.lane;
+    return pick;
 }
 
 /* False if the claim is to end here. A conversation's first turn can turn out to have expired, or
  * to have a delayed one ahead of it, and the conversation may then belong elsewhere. */
-static bool take_round(struct txn *txn, const struct turn_queue *queue, const struct round *round,
-                       const struct claim_terms *terms, struct claim *claim)
+static bool take_pick(struct txn *txn, struct turn_queue *queue, const struct pick *pick,
+                      const struct claim_terms *terms, struct claim *claim)
 {
-    const struct store_ids firsts = lane_read_firsts_ahead(txn, &round->lanes);
-    item_read_deliveries_ahead(txn, &firsts);
-    bool has_more = !round->is_last;
-    for (size_t i = 0; i < round->lanes.count; i++) {
-        struct lane *lane = lane_get(txn, round->lanes.at[i]);
+    do {
+        for (size_t i = 0; i < pick->lanes.count; i++)
+            item_want_delivery(txn, lane_want_first(txn, pick->lanes.at[i]));
+    } while (record_fetch(txn->store));
+    bool has_more = !pick->is_last;
+    for (size_t i = 0; i < pick->lanes.count; i++) {
+        struct lane *lane = lane_get(txn, pick->lanes.at[i]);
         struct item turn;
         overdue_lane(txn, lane);
         if (!claim_peek(txn, lane, &turn) || strcmp(turn.queue, queue->name) != 0 ||
-            lane->group != round->group) {
+            lane->group != pick->group) {
             lane_reschedule(txn, lane);
-            if (lane->group != round->group)
+            if (lane->group != pick->group)
                 return true; /* that group may be next */
             has_more = true;
         } else if (!take(txn, &turn, terms, claim)) {
             return false;
-        } else if (round->overtakes) {
-            send_ungrouped_back(txn, queue->workspace, queue->name);
+        } else if (pick->overtakes) {
+            queue->ungrouped_rank = txn_next(txn, COUNTER_LAST_RANK);
+            turn_queue_mark(txn, queue);
         }
     }
     return has_more;
@@ -209,19 +206,17 @@ struct claim claim_from_queue(struct txn *txn, int64_t workspace, const char *na
                               const struct claim_terms *terms)
 {
     struct claim claim = {0};
-    struct turn_queue queue = turn_queue_get(txn, workspace, name);
-    if (!may_have_turns(txn, &queue))
+    struct turn_queue *queue = turn_queue_find(txn, workspace, name);
+    if (!queue || !may_have_turns(txn, queue))
         return claim;
     overdue_queue(txn, workspace, name);
-    overdue_groups(txn, &queue);
-    queue = turn_queue_get(txn, workspace, name);
-    const int64_t most = smaller(terms->max, limit_room(txn, &queue));
+    overdue_groups(txn, queue);
+    const int64_t most = smaller(terms->max, limit_room(txn, queue));
     for (bool more = true; more && !txn->unfinished && (int64_t)claim.count < most;) {
-        queue = turn_queue_get(txn, workspace, name);
-        const struct round round = next_round(txn, &queue, most - (int64_t)claim.count);
-        more = take_round(txn, &queue, &round, terms, &claim);
+        const struct pick pick = next_pick(txn, queue, most - (int64_t)claim.count);
+        more = take_pick(txn, queue, &pick, terms, &claim);
     }
-    limit_count_starts(txn, workspace, name, (int64_t)claim.count);
+    limit_count_starts(txn, queue, (int64_t)claim.count);
     return claim;
 }
 
@@ -230,10 +225,7 @@ int64_t claim_next_due_in_queue(struct txn *txn, int64_t workspace, const char *
     const struct turn_queue queue = turn_queue_get(txn, workspace, name);
     if (!may_have_turns(txn, &queue))
         return queue.depth > 0 && !queue.paused ? limit_next_start(txn, &queue) : 0;
-    lane_flush(txn);
-    const int64_t due_at =
-        store_number(txn->store, &sql_claim_next_due_in_queue,
-                     ARGS(ARG_INT("workspace", workspace), ARG_TEXT("queue", name)));
+    const int64_t due_at = overdue_next_in_queue(txn, workspace, name);
     if (!turn_queue_limits_running(&queue))
         return due_at;
     return clock_earlier(due_at, store_number(txn->store, &sql_claim_next_regrouping,
@@ -242,6 +234,6 @@ int64_t claim_next_due_in_queue(struct txn *txn, int64_t workspace, const char *
 
 const struct lane *claim_next_lane(struct txn *txn, const struct turn_queue *queue)
 {
-    const struct round round = next_round(txn, queue, 1);
-    return round.lanes.count > 0 ? lane_get(txn, round.lanes.at[0]) : NULL;
+    const struct pick pick = next_pick(txn, queue, 1);
+    return pick.lanes.count > 0 ? lane_get(txn, pick.lanes.at[0]) : NULL;
 }

@@ -6,9 +6,5 @@ ORDER BY id LIMIT :limit;
 SELECT count(*) AS held, max(attempts) AS most_attempts FROM items
 WHERE lane_id = :lane AND settled_at IS NULL AND due_at <> 0 AND state = $LEASED AND holder = :holder;
 
--- name: claim_next_due_in_queue
-SELECT min(due_at) FROM lanes
-WHERE workspace_id = :workspace AND queue = :queue AND rank IS NOT NULL AND due_at > 0;
-
 -- name: claim_next_regrouping
 SELECT min(regroup_at) FROM lanes WHERE workspace_id = :workspace AND regroup_at > 0;

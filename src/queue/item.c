@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "base/json_scan.h"
 #include "queue/item.sql.h"
-#include "store/record.h"
+#include "queue/turn_queue.h"
 
 const char *const item_kind_names[] = {"message", "result", "question", "answer",
                                        "notice",  "turn",   NULL};
@@ -15,33 +15,33 @@ const char *const item_turn_state_names[] = {"queued",    "running", "completed"
                                              "cancelled", "dead",    NULL};
 
 enum {
-    SAVE_OPEN = RECORD_UPDATE_1,
-    SAVE = RECORD_UPDATE_2,
-    MOVES = SAVE_OPEN | SAVE,
+    MOVES = RECORD_SET_1,
+    ENDS = RECORD_SET_2,
+    SELDOM = RECORD_SET_3,
 };
 
 /* clang-format off */
 #define COLUMN(member, name, options) RECORD_COLUMN(item, member, name, options)
-static const struct record_table items = {"items", (const struct record_column[]){
+static const struct record_table items = RECORD_TABLE(item, "items", RECORD_ROWS,
     COLUMN(id, "id", 0),
     COLUMN(workspace, "workspace_id", 0),
     COLUMN(lane_id, "lane_id", 0),
     COLUMN(kind, "kind", 0),
     COLUMN(state, "state", MOVES),
-    COLUMN(attempts, "attempts", MOVES),
+    COLUMN(attempts, "attempts", SELDOM),
     COLUMN(max_attempts, "max_attempts", 0),
     COLUMN(due_at, "due_at", RECORD_NULLABLE | MOVES),
     COLUMN(timed_at, "timed_at", RECORD_NULLABLE | MOVES),
-    COLUMN(rewound, "rewound", MOVES),
+    COLUMN(rewound, "rewound", SELDOM),
     COLUMN(receipt, "receipt", RECORD_NULLABLE | MOVES),
     COLUMN(holder, "holder", RECORD_NULLABLE | MOVES),
     COLUMN(created_at, "created_at", 0),
-    COLUMN(expires_at, "expires_at", SAVE),
-    COLUMN(settled_at, "settled_at", RECORD_NULLABLE | SAVE),
+    COLUMN(expires_at, "expires_at", 0),
+    COLUMN(settled_at, "settled_at", RECORD_NULLABLE | ENDS),
     COLUMN(last_event, "last_event", MOVES),
     COLUMN(history_bytes, "history_bytes", MOVES),
-    COLUMN(has_payload, "has_payload", SAVE),
-    COLUMN(dead_letter, "dead_letter_id", RECORD_NULLABLE | SAVE),
+    COLUMN(has_payload, "has_payload", 0),
+    COLUMN(dead_letter, "dead_letter_id", RECORD_NULLABLE),
     COLUMN(queue, "queue", 0),
     COLUMN(sender, "sender", 0),
     COLUMN(token, "token_id", RECORD_NULLABLE),
@@ -51,36 +51,38 @@ static const struct record_table items = {"items", (const struct record_column[]
     COLUMN(team, "team", 0),
     COLUMN(key_hash, "key_hash", RECORD_NULLABLE),
     COLUMN(key, "idempotency_key", 0),
-    COLUMN(error, "error", MOVES),
+    COLUMN(error, "error", SELDOM),
     COLUMN(lease_length, "lease_length", RECORD_NULLABLE | MOVES),
-    COLUMN(deadline, "deadline", RECORD_NULLABLE | SAVE),
-    COLUMN(output, "output", MOVES),
-    COLUMN(output_cut, "output_cut", MOVES),
-    COLUMN(suspensions, "suspensions", MOVES),
-    COLUMN(suspended, "suspended", MOVES),
+    COLUMN(deadline, "deadline", RECORD_NULLABLE),
+    COLUMN(output, "output", SELDOM),
+    COLUMN(output_cut, "output_cut", SELDOM),
+    COLUMN(suspensions, "suspensions", SELDOM),
+    COLUMN(suspended, "suspended", SELDOM),
     COLUMN(interrupted, "interrupted", RECORD_LINES),
     COLUMN(client, "client_id", RECORD_NULLABLE),
     COLUMN(group, "turn_group", 0),
-    COLUMN(delayed, "delayed", MOVES),
+    COLUMN(delayed, "delayed", SELDOM),
     COLUMN(is_task, "is_task", 0),
     COLUMN(cause, "cause_id", RECORD_NULLABLE),
     COLUMN(thread, "thread_id", RECORD_NULLABLE),
-    COLUMN(choices, "choices", RECORD_LINES | SAVE),
-    {0},
-}};
+    COLUMN(choices, "choices", RECORD_LINES),
+);
+
+struct key {
+    int64_t hash;
+};
+
+static const struct record_table keys =
+    RECORD_TABLE(key, "items", RECORD_INDEX, RECORD_COLUMN(key, hash, "key_hash", 0),);
 
 struct body {
     int64_t item;
     struct bytes bytes;
 };
 
-static const struct record_column body_columns[] = {
-    RECORD_COLUMN(body, item, "item_id", 0),
-    RECORD_COLUMN(body, bytes, "body", 0),
-    {0},
-};
-static const struct record_table payloads = {"payloads", body_columns};
-static const struct record_table results = {"results", body_columns};
+#define BODY_COLUMNS RECORD_COLUMN(body, item, "item_id", 0), RECORD_COLUMN(body, bytes, "body", 0),
+static const struct record_table payloads = RECORD_TABLE(body, "payloads", RECORD_ROWS, BODY_COLUMNS);
+static const struct record_table results = RECORD_TABLE(body, "results", RECORD_ROWS, BODY_COLUMNS);
 /* clang-format on */
 
 struct id_text item_id_text(const struct item *item)
@@ -130,8 +132,10 @@ static void charge(struct txn *txn, struct item *item)
 bool item_get(struct txn *txn, int64_t id, struct item *item)
 {
     struct store *row = txn->store;
-    if (!record_get(row, &items, id, txn->arena, item))
+    const struct item *found = record_get(row, &items, RECORD_ID(id));
+    if (!found)
         return false;
+    *item = *found;
     item->lane = lane_get(txn, item->lane_id);
     item->charged = item_bytes(item);
     if (item->kind > ITEM_TURN || item->state >= ITEM_STATE_COUNT ||
@@ -154,54 +158,34 @@ static int64_t key_hash(int64_t lane, struct bytes key)
     return (hash[0] & 0x7F) << 24 | hash[1] << 16 | hash[2] << 8 | hash[3] | 1;
 }
 
-static void note_hash(struct txn *txn, int64_t hash, bool in_use)
+/* All the keys of a lane that this transaction made are in the cache. */
+static bool may_be_in_use(struct txn *txn, int64_t lane, int64_t hash)
 {
-    const struct memo_key key = {MEMO_KEY, .number = hash};
-    *(bool *)memo_add(&txn->memo, key, sizeof in_use) = in_use;
+    return txn_drew(txn, COUNTER_LAST_LANE, lane) ? record_peek(txn->store, &keys, RECORD_ID(hash))
+                                                  : record_get(txn->store, &keys, RECORD_ID(hash));
 }
 
-/* Only a shared memo has seen all that the transaction put in a new lane. */
-static bool may_be_in_use(const struct txn *txn, int64_t lane, int64_t hash)
+void item_want(struct txn *txn, int64_t id)
 {
-    const bool *in_use = memo_get(&txn->memo, (struct memo_key){MEMO_KEY, .number = hash});
-    return in_use ? *in_use : !(txn->shared && txn_drew(txn, COUNTER_LAST_LANE, lane));
+    const struct item *item = id ? record_want(txn->store, &items, RECORD_ID(id)) : NULL;
+    if (item)
+        lane_want(txn, item->lane_id);
+    if (item && item->queue)
+        turn_queue_want(txn, item->workspace, item->queue);
 }
 
-void item_read_keys_ahead(struct txn *txn, const struct item_keys *keys)
+void item_want_delivery(struct txn *txn, int64_t id)
 {
-    if (!record_pays_ahead(txn->store, keys->count))
+    if (!id)
         return;
-    struct store_ids hashes = {0};
-    for (size_t i = 0; i < keys->count; i++) {
-        *ARENA_PUSH(txn->arena, &hashes) = key_hash(keys->at[i].lane, keys->at[i].key);
-        note_hash(txn, hashes.at[i], false);
-    }
-    STORE_EACH (txn->store, &sql_item_keys_in_use, ARGS(ARG_IDS("hashes", &hashes)))
-        note_hash(txn, store_int(txn->store, "key_hash"), true);
+    record_want(txn->store, &items, RECORD_ID(id));
+    record_want(txn->store, &payloads, RECORD_ID(id));
 }
 
-void item_read_ahead(struct txn *txn, const struct store_ids *ids)
+void item_want_key(struct txn *txn, int64_t lane, struct bytes key)
 {
-    record_read_ahead(txn->store, &items, ids);
-}
-
-struct store_ids item_lanes_ahead(struct txn *txn, const struct store_ids *ids)
-{
-    struct store_ids lanes = {0};
-    if (!record_pays_ahead(txn->store, ids->count))
-        return lanes;
-    struct item item;
-    for (size_t i = 0; i < ids->count; i++) {
-        if (record_get(txn->store, &items, ids->at[i], txn->arena, &item))
-            *ARENA_PUSH(txn->arena, &lanes) = item.lane_id;
-    }
-    return lanes;
-}
-
-void item_read_deliveries_ahead(struct txn *txn, const struct store_ids *ids)
-{
-    record_read_ahead(txn->store, &items, ids);
-    record_read_ahead(txn->store, &payloads, ids);
+    if (key.data)
+        record_want(txn->store, &keys, RECORD_ID(key_hash(lane, key)));
 }
 
 bool item_find_by_key(struct txn *txn, const struct item *draft, struct item *found)
@@ -244,7 +228,7 @@ void item_insert(struct txn *txn, struct item *item, struct bytes payload)
     item->lane_id = item->lane->id;
     item->key_hash = key_hash(item->lane_id, item->key);
     if (item->key_hash)
-        note_hash(txn, item->key_hash, true);
+        record_insert(txn->store, &keys, &(struct key){item->key_hash});
     record_insert(txn->store, &items, item);
     item->charged = 0;
     charge(txn, item);
@@ -252,15 +236,13 @@ void item_insert(struct txn *txn, struct item *item, struct bytes payload)
         add_body(txn, &payloads, item, payload);
 }
 
-void item_save_open(struct txn *txn, struct item *item)
-{
-    record_update(txn->store, &items, SAVE_OPEN, item);
-    charge(txn, item);
-}
-
 void item_save(struct txn *txn, struct item *item)
 {
-    record_update(txn->store, &items, SAVE, item);
+    struct item *row = record_get(txn->store, &items, RECORD_ID(item->id));
+    if (!row)
+        return;
+    *row = *item;
+    record_change(txn->store, row);
     charge(txn, item);
 }
 
@@ -292,7 +274,7 @@ enum result item_check_choice(struct txn *txn, const struct name_list *choices, 
 static struct bytes read_body(struct txn *txn, const struct record_table *table, int64_t id)
 {
     struct body body = {0};
-    record_get(txn->store, table, id, txn->arena, &body);
+    record_copy(txn->store, table, RECORD_ID(id), txn->arena, &body);
     return body.bytes;
 }
 

@@ -94,21 +94,13 @@ const char *item_state_name(const struct item *item);
 /* The number of the attempt that is running or is next; for a dead item, of its last. */
 int64_t item_attempt(const struct item *item);
 
+/* A copy of its row, which a reply can keep. item_save() puts it back. */
 bool item_get(struct txn *txn, int64_t id, struct item *item);
 
-struct item_keys {
-    struct item_key {
-        int64_t lane;
-        struct bytes key;
-    } * at;
-    size_t count;
-};
-
-/* Hints, as in record.h. The second gives the lanes of those that the first has read. */
-void item_read_ahead(struct txn *txn, const struct store_ids *ids);
-struct store_ids item_lanes_ahead(struct txn *txn, const struct store_ids *ids);
-void item_read_deliveries_ahead(struct txn *txn, const struct store_ids *ids);
-void item_read_keys_ahead(struct txn *txn, const struct item_keys *keys);
+/* As record_want(): for settling an item, for delivering it, and for item_find_by_key(). */
+void item_want(struct txn *txn, int64_t id);
+void item_want_delivery(struct txn *txn, int64_t id);
+void item_want_key(struct txn *txn, int64_t lane, struct bytes key);
 
 /* What its row counts for towards a quota, with its events so far; and what each event adds. */
 int64_t item_bytes(const struct item *item);
@@ -126,10 +118,7 @@ bool item_is_repeat(struct txn *txn, const struct item *first, const struct item
 /* A copy has no payload of its own. */
 void item_insert(struct txn *txn, struct item *item, struct bytes payload);
 
-/* item_save() writes all that can change. item_save_open() is cheaper, and is for an item that was
- * open and still is. */
 void item_save(struct txn *txn, struct item *item);
-void item_save_open(struct txn *txn, struct item *item);
 
 /* RESULT_INVALID_REQUEST if it would expire before it is due. `ttl` is what its sender asked for.
  */

@@ -8,9 +8,6 @@ SELECT id FROM items
 WHERE key_hash = :hash AND idempotency_key = :key AND lane_id = :lane
   AND CASE WHEN client_id IS NULL THEN '' ELSE queue END = :queue_of_client;
 
--- name: item_keys_in_use
-SELECT key_hash FROM items WHERE key_hash IN (:hashes);
-
 -- name: item_count_open_of_client
 SELECT count(*) FROM items WHERE client_id = :token AND settled_at IS NULL;
 

@@ -12,58 +12,57 @@
 #include "store/record.h"
 
 enum {
-    SAVE_MAILBOX = RECORD_UPDATE_1,
-    SAVE_SERIAL = RECORD_UPDATE_2,
-    SAVE_IDLENESS = RECORD_UPDATE_3,
-    SAVE = SAVE_MAILBOX | SAVE_SERIAL,
+    DEPTH = RECORD_SET_1,
+    PLACE = RECORD_SET_2,
+    SELDOM = RECORD_SET_3,
 };
 
 /* clang-format off */
 #define COLUMN(member, name, options) RECORD_COLUMN(lane, member, name, options)
-static const struct record_table lanes = {"lanes", (const struct record_column[]){
+static const struct record_table lanes = RECORD_TABLE(lane, "lanes", RECORD_ROWS,
     COLUMN(id, "id", 0),
     COLUMN(workspace, "workspace_id", 0),
     COLUMN(name, "name", 0),
     COLUMN(serial, "serial", 0),
-    COLUMN(queued, "queued", SAVE),
-    COLUMN(leased, "leased", SAVE),
-    COLUMN(timed, "timed", SAVE),
-    COLUMN(touched_at, "touched_at", SAVE),
-    COLUMN(attended_at, "last_attended_at", RECORD_NULLABLE | SAVE_MAILBOX),
-    COLUMN(idle_since, "idle_since", RECORD_NULLABLE | SAVE_IDLENESS),
-    COLUMN(queue, "queue", SAVE_SERIAL),
-    COLUMN(rank, "rank", RECORD_NULLABLE | SAVE_SERIAL),
-    COLUMN(due_at, "due_at", RECORD_NULLABLE | SAVE_SERIAL),
-    COLUMN(held_by, "held_by", RECORD_NULLABLE | SAVE_SERIAL),
-    COLUMN(held_until, "held_until", RECORD_NULLABLE | SAVE_SERIAL),
-    COLUMN(held_for, "held_for", RECORD_NULLABLE | SAVE_SERIAL),
-    COLUMN(pinned, "pinned_id", RECORD_NULLABLE | SAVE_SERIAL),
-    COLUMN(delayed, "delayed", SAVE_SERIAL),
-    COLUMN(group, "group_id", RECORD_NULLABLE | SAVE_SERIAL),
-    COLUMN(regroup_at, "regroup_at", RECORD_NULLABLE | SAVE_SERIAL),
-    COLUMN(has_memory, "has_memory", SAVE_SERIAL),
-    COLUMN(active, "active", SAVE_SERIAL),
-    {0},
-}};
-/* clang-format on */
+    COLUMN(queued, "queued", DEPTH),
+    COLUMN(leased, "leased", DEPTH),
+    COLUMN(timed, "timed", DEPTH),
+    COLUMN(touched_at, "touched_at", DEPTH),
+    COLUMN(attended_at, "last_attended_at", RECORD_NULLABLE | DEPTH),
+    COLUMN(idle_since, "idle_since", RECORD_NULLABLE),
+    COLUMN(queue, "queue", PLACE),
+    COLUMN(rank, "rank", RECORD_NULLABLE | PLACE),
+    COLUMN(due_at, "due_at", RECORD_NULLABLE | PLACE),
+    COLUMN(held_by, "held_by", RECORD_NULLABLE | PLACE),
+    COLUMN(held_until, "held_until", RECORD_NULLABLE | PLACE),
+    COLUMN(held_for, "held_for", RECORD_NULLABLE | SELDOM),
+    COLUMN(pinned, "pinned_id", RECORD_NULLABLE | SELDOM),
+    COLUMN(delayed, "delayed", SELDOM),
+    COLUMN(group, "group_id", RECORD_NULLABLE | PLACE),
+    COLUMN(regroup_at, "regroup_at", RECORD_NULLABLE | SELDOM),
+    COLUMN(has_memory, "has_memory", SELDOM),
+    COLUMN(active, "active", PLACE),
+);
 
-static struct lane *remember(struct txn *txn, int64_t id)
-{
-    struct lane *lane =
-        memo_add(&txn->memo, (struct memo_key){MEMO_LANE, .number = id}, sizeof *lane);
-    lane->id = id;
-    lane->name = "";
-    return lane;
-}
+struct first {
+    int64_t lane, item;
+};
+
+static const struct record_table firsts = RECORD_TABLE(first, "lanes", RECORD_VIEW,
+    RECORD_COLUMN(first, lane, "id", 0),
+    RECORD_COLUMN(first, item, "(SELECT min(id) FROM items WHERE lane_id = lanes.id "
+                               "AND settled_at IS NULL AND due_at IS NULL)", RECORD_NULLABLE),
+);
+/* clang-format on */
 
 struct lane *lane_get(struct txn *txn, int64_t id)
 {
-    struct lane *lane = memo_get(&txn->memo, (struct memo_key){MEMO_LANE, .number = id});
+    struct lane *lane = record_get(txn->store, &lanes, RECORD_ID(id));
     if (lane)
         return lane;
-    lane = remember(txn, id);
-    if (!record_get(txn->store, &lanes, id, txn->memo.arena, lane))
-        store_damaged(txn->store, "lane %" PRId64 " is missing", id);
+    store_damaged(txn->store, "lane %" PRId64 " is missing", id);
+    lane = arena_new(txn->arena, sizeof *lane);
+    *lane = (struct lane){.id = id, .name = ""};
     return lane;
 }
 
@@ -75,77 +74,39 @@ int64_t lane_bytes(const char *name)
 
 struct lane *lane_create(struct txn *txn, int64_t workspace, const char *name, bool serial)
 {
-    struct lane *lane = remember(txn, txn_next(txn, COUNTER_LAST_LANE));
-    lane->workspace = workspace;
-    lane->name = arena_copy(txn->memo.arena, bytes_of(name)).data;
-    lane->serial = serial;
-    lane->touched_at = txn->now;
-    record_insert(txn->store, &lanes, lane);
+    struct lane lane = {txn_next(txn, COUNTER_LAST_LANE), workspace, name, serial,
+                        .touched_at = txn->now};
     txn_charge(txn, workspace, lane_bytes(name));
-    return lane;
+    return record_insert(txn->store, &lanes, &lane);
 }
 
-void lane_read_ahead(struct txn *txn, const struct store_ids *ids)
+void lane_want(struct txn *txn, int64_t id)
 {
-    record_read_ahead(txn->store, &lanes, ids);
+    record_want(txn->store, &lanes, RECORD_ID(id));
 }
 
-void lane_expect_firsts(struct txn *txn, const struct store_ids *ids)
+int64_t lane_want_first(struct txn *txn, int64_t id)
 {
-    if (ids->count > 0)
-        store_expect(txn->store, &sql_lane_firsts_untimed, ARGS(ARG_IDS("lanes", ids)));
-}
-
-struct store_ids lane_read_firsts_ahead(struct txn *txn, const struct store_ids *ids)
-{
-    struct store_ids found = {0}, firsts = {0};
-    if (!record_pays_ahead(txn->store, ids->count))
-        return firsts;
-    lane_read_ahead(txn, ids);
-    STORE_EACH (txn->store, &sql_lane_firsts_untimed, ARGS(ARG_IDS("lanes", ids))) {
-        *ARENA_PUSH(txn->arena, &found) = store_int(txn->store, "id");
-        *ARENA_PUSH(txn->arena, &firsts) = store_int(txn->store, "first_id");
-    }
-    for (size_t i = 0; i < found.count; i++)
-        lane_get(txn, found.at[i])->first_untimed = firsts.at[i];
-    return firsts;
+    const struct lane *lane = record_want(txn->store, &lanes, RECORD_ID(id));
+    if (lane && (lane->first_untimed || lane->queued == 0))
+        return lane->first_untimed;
+    const struct first *first = record_want(txn->store, &firsts, RECORD_ID(id));
+    if (!lane || !first)
+        return 0;
+    return lane_get(txn, id)->first_untimed = first->item;
 }
 
 void lane_mark(struct txn *txn, struct lane *lane)
 {
-    lane->matters = true;
     lane_mark_presence(txn, lane);
+    record_change(txn->store, lane);
 }
 
 void lane_mark_presence(struct txn *txn, struct lane *lane)
 {
-    txn->lane_edits++;
-    if (lane->changed)
-        return;
-    lane->changed = true;
-    lane->next_changed = txn->changed_lanes;
-    txn->changed_lanes = lane;
-}
-
-static void save(struct txn *txn, struct lane *lane)
-{
-    const int64_t rows_before = transaction_rows_changed(txn->store);
-    const bool was_idle = lane->idle_since != 0;
     lane->touched_at = txn->now;
     lane->idle_since = 0;
-    record_update(txn->store, &lanes, lane->serial ? SAVE_SERIAL : SAVE_MAILBOX, lane);
-    if (was_idle)
-        record_update(txn->store, &lanes, SAVE_IDLENESS, lane);
-    if (!lane->matters)
-        txn->expendable_rows += transaction_rows_changed(txn->store) - rows_before;
-    lane->changed = lane->matters = false;
-}
-
-void lane_flush(struct txn *txn)
-{
-    for (struct lane *lane = txn->changed_lanes; lane; lane = lane->next_changed)
-        save(txn, lane);
-    txn->changed_lanes = NULL;
+    record_change_unsynced(txn->store, lane);
 }
 
 static bool read_first(struct txn *txn, const struct lane *lane, struct lane_first *first)
@@ -169,7 +130,7 @@ static const char *follow_head(struct txn *txn, struct lane *lane, const struct 
     if (!known && !read_first(txn, lane, &first))
         return NULL;
     const char *before = lane->queue;
-    lane->queue = arena_copy(txn->memo.arena, bytes_of(first.queue)).data;
+    lane->queue = first.queue;
     lane->due_at = first.due_at ? clock_earlier(first.due_at, first.expires_at) : 0;
     /* A replayed turn can be on another queue than the turns behind it. */
     if (lane->rank && before && strcmp(before, lane->queue) != 0)
@@ -243,15 +204,14 @@ void lane_reschedule(struct txn *txn, struct lane *lane)
 
 void lane_reschedule_for(struct txn *txn, struct lane *lane, const struct lane_first *first)
 {
-    lane_mark(txn, lane);
     if (lane->leased == 0 && lane->held_until <= txn->now)
         lane->held_until = 0;
     if (!lane->held_until || lane->leased > 0)
         lane->held_for = 0;
     const bool was_ready = lane_is_ready(lane);
     const char *group = take_place(txn, lane, first);
-    if (lane->due_at && lane->due_at <= txn->now)
-        memo_forget(&txn->memo, MEMO_NONE_OVERDUE);
+    if (lane->due_at && lane->queue)
+        turn_queue_note_due(txn, lane->workspace, lane->queue, lane->due_at);
     if (group && lane_is_ready(lane))
         join_group(txn, lane, was_ready, turn_group_find(txn, lane->workspace, lane->queue, group),
                    true);
@@ -259,6 +219,7 @@ void lane_reschedule_for(struct txn *txn, struct lane *lane, const struct lane_f
         leave_group(txn, lane, was_ready);
     lane->regroup_at = next_regrouping(txn, lane);
     count_activity(txn, lane);
+    lane_mark(txn, lane);
 }
 
 void lane_count_hold(struct txn *txn, struct lane *lane, const char *queue, const char *group)
@@ -326,7 +287,6 @@ struct store_ids lane_leased_items(struct txn *txn, const struct lane *lane, int
 struct store_ids lane_list_ready_ungrouped(struct txn *txn, int64_t workspace, const char *queue,
                                            int64_t limit)
 {
-    lane_flush(txn);
     return store_ids(
         txn->store, txn->arena, &sql_lane_list_ready_ungrouped,
         ARGS(ARG_INT("workspace", workspace), ARG_TEXT("queue", queue), ARG_INT("limit", limit)));
@@ -334,14 +294,12 @@ struct store_ids lane_list_ready_ungrouped(struct txn *txn, int64_t workspace, c
 
 struct store_ids lane_list_uncounted_holders(struct txn *txn, int64_t workspace)
 {
-    lane_flush(txn);
     return store_ids(txn->store, txn->arena, &sql_lane_list_uncounted_holders,
                      ARGS(ARG_INT("workspace", workspace), ARG_INT("now", txn->now)));
 }
 
 int64_t lane_count_held_for(struct txn *txn, int64_t client, const struct lane *except)
 {
-    lane_flush(txn);
     return store_number(
         txn->store, &sql_lane_count_held_for,
         ARGS(ARG_INT("client", client), ARG_INT("now", txn->now), ARG_INT("except", except->id)));
@@ -349,7 +307,6 @@ int64_t lane_count_held_for(struct txn *txn, int64_t client, const struct lane *
 
 struct store_ids lane_list_active(struct txn *txn, int64_t workspace, int64_t after, int64_t limit)
 {
-    lane_flush(txn);
     return store_ids(
         txn->store, txn->arena, &sql_lane_list_active,
         ARGS(ARG_INT("workspace", workspace), ARG_INT("after", after), ARG_INT("limit", limit)));
@@ -359,16 +316,15 @@ void lane_set_aside(struct txn *txn, struct lane *lane, int64_t quiet_since)
 {
     const bool waits =
         lane->serial && clock_earlier(lane->due_at, lane->regroup_at) > txn->now && !lane->active;
-    /* The job's copy must show it too: an outcome may yet be mailed here before the job ends. */
-    if ((lane_is_empty(lane) || waits) && lane->held_until <= txn->now && !lane->changed &&
-        store_change(txn->store, &sql_lane_set_aside,
-                     ARGS(ARG_INT("id", lane->id), ARG_INT("quiet_since", quiet_since))))
-        lane->idle_since = quiet_since;
+    if (!(lane_is_empty(lane) || waits) || lane->held_until > txn->now ||
+        lane->touched_at > quiet_since)
+        return;
+    lane->idle_since = lane->touched_at;
+    record_change(txn->store, lane);
 }
 
 bool lane_bring_back(struct txn *txn, int64_t workspace, int64_t limit)
 {
-    lane_flush(txn);
     const struct store_ids ids = store_ids(
         txn->store, txn->arena, &sql_lane_list_to_bring_back,
         ARGS(ARG_INT("workspace", workspace), ARG_INT("now", txn->now), ARG_INT("limit", limit)));
@@ -380,7 +336,6 @@ bool lane_bring_back(struct txn *txn, int64_t workspace, int64_t limit)
 struct store_ids lane_list_unused(struct txn *txn, int64_t workspace, int64_t before, int64_t after,
                                   int64_t limit)
 {
-    lane_flush(txn);
     return store_ids(txn->store, txn->arena, &sql_lane_list_unused,
                      ARGS(ARG_INT("workspace", workspace), ARG_INT("before", before),
                           ARG_INT("after", after), ARG_INT("limit", limit)));

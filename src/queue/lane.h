@@ -1,7 +1,4 @@
-/* A lane is the ordered line behind a mailbox or a conversation.
- *
- * A job has one copy of each lane that it uses, in its memo. Changes are made
- * to that copy, and lane_flush() writes them. */
+/* A lane is the ordered line behind a mailbox or a conversation. Its struct is its cached row. */
 #ifndef RESTANTE_QUEUE_LANE_H
 #define RESTANTE_QUEUE_LANE_H
 
@@ -26,10 +23,7 @@ struct lane {
     int64_t group, regroup_at;
     bool has_memory, active;
 
-    int64_t first_untimed; /* no column: its oldest item that can go now, or 0 if that is unknown */
-    bool changed;
-    bool matters; /* the change is more than presence */
-    struct lane *next_changed;
+    int64_t first_untimed; /* a hint: its oldest item that can go now */
 };
 
 /* Never NULL: a lane that is missing fails the transaction. */
@@ -37,19 +31,15 @@ struct lane *lane_get(struct txn *txn, int64_t id) __attribute__((returns_nonnul
 struct lane *lane_create(struct txn *txn, int64_t workspace, const char *name, bool serial)
     __attribute__((returns_nonnull));
 
-/* Hints, as in record.h. The last also learns their `first_untimed`, and returns those items. */
-void lane_read_ahead(struct txn *txn, const struct store_ids *ids);
-void lane_expect_firsts(struct txn *txn, const struct store_ids *ids);
-struct store_ids lane_read_firsts_ahead(struct txn *txn, const struct store_ids *ids);
+/* As record_want(). The second gives `first_untimed`, once that is known. */
+void lane_want(struct txn *txn, int64_t id);
+int64_t lane_want_first(struct txn *txn, int64_t id);
 
 /* Call after changing a lane's members. */
 void lane_mark(struct txn *txn, struct lane *lane);
 
 /* The same for `attended_at` alone, which is not worth a sync: no receiver outlasts a power cut. */
 void lane_mark_presence(struct txn *txn, struct lane *lane);
-
-/* Call before the memo goes, and before a query that reads several lanes. */
-void lane_flush(struct txn *txn);
 
 /* Works out when a serial lane's first item can next run, and in which group. */
 void lane_reschedule(struct txn *txn, struct lane *lane);

@@ -19,11 +19,6 @@ SELECT coalesce(
     (SELECT id FROM items WHERE lane_id = :lane AND settled_at IS NULL AND due_at > 0
      ORDER BY due_at, id LIMIT 1));
 
--- name: lane_firsts_untimed
-SELECT id, (SELECT min(id) FROM items
-            WHERE lane_id = lanes.id AND settled_at IS NULL AND due_at IS NULL) AS first_id
-FROM lanes WHERE id IN (:lanes);
-
 -- name: lane_head
 SELECT queue, turn_group, due_at, expires_at FROM items WHERE id = :id;
 
@@ -65,9 +60,6 @@ SELECT count(*) FROM lanes WHERE held_for = :client AND held_until > :now AND id
 -- name: lane_list_active
 SELECT id FROM lanes WHERE workspace_id = :workspace AND idle_since IS NULL AND id > :after
 ORDER BY id LIMIT :limit;
-
--- name: lane_set_aside
-UPDATE lanes SET idle_since = touched_at WHERE id = :id AND touched_at <= :quiet_since;
 
 -- The + keeps SQLite from reading all the conversations that wait.
 -- name: lane_list_to_bring_back

@@ -32,13 +32,13 @@ void lane_memory_erase(struct txn *txn, struct lane *lane)
     txn_delete(txn, lane->workspace, USAGE_SMALL_ROW, &sql_lane_memory_erase,
                ARGS(ARG_INT("lane", lane->id)));
     lane->has_memory = false;
+    record_change(txn->store, lane);
     txn_note_erasure(txn);
 }
 
 struct store_ids lane_memory_list_idle(struct txn *txn, int64_t workspace, int64_t *since,
                                        int64_t before, int64_t limit)
 {
-    lane_flush(txn);
     return store_ids_since(txn->store, txn->arena, &sql_lane_memory_list_idle,
                            ARGS(ARG_INT("workspace", workspace), ARG_INT("since", *since),
                                 ARG_INT("before", before), ARG_INT("limit", limit)),
@@ -48,7 +48,6 @@ struct store_ids lane_memory_list_idle(struct txn *txn, int64_t workspace, int64
 void lane_memory_expire(struct txn *txn, struct lane *lane)
 {
     lane_memory_erase(txn, lane);
-    store_run(txn->store, &sql_lane_memory_note_none, ARGS(ARG_INT("lane", lane->id)));
     txn->changes.of[COUNTER_CONVERSATIONS_EXPIRED]++;
     event_append(txn, (struct event){.workspace = lane->workspace,
                                      .type = EVENT_CONVERSATION_EXPIRED,

@@ -18,6 +18,3 @@ WHERE workspace_id = :workspace AND has_memory = 1 AND idle_since BETWEEN :since
                   WHERE lane_id = lanes.id AND settled_at IS NOT NULL AND state = $DEAD
                     AND dead_letter_id IS NOT NULL)
 ORDER BY idle_since LIMIT :limit;
-
--- name: lane_memory_note_none
-UPDATE lanes SET has_memory = 0 WHERE id = :lane;

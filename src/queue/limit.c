@@ -108,7 +108,6 @@ static bool only_full_groups_wait(struct txn *txn, const struct turn_queue *queu
 {
     if (!queue->limits.running_per_group)
         return false;
-    lane_flush(txn);
     if (turn_group_front(txn, queue).group)
         return false;
     if (lane_list_ready_ungrouped(txn, queue->workspace, queue->name, 1).count > 0)
@@ -121,14 +120,13 @@ struct limit_block limit_on_queue(struct txn *txn, const struct turn_queue *queu
     return first_block(txn, queue, only_full_groups_wait(txn, queue));
 }
 
-void limit_count_starts(struct txn *txn, int64_t workspace, const char *name, int64_t starts)
+void limit_count_starts(struct txn *txn, struct turn_queue *queue, int64_t starts)
 {
-    struct turn_queue queue = turn_queue_get(txn, workspace, name);
-    if (!queue.limits.starts_per_minute || starts == 0)
+    if (!queue->limits.starts_per_minute || starts == 0)
         return;
-    queue.spent_until =
-        MICROS(txn->now) + spent_ahead(txn, &queue) + starts * pace_of(&queue).interval;
-    turn_queue_save(txn, &queue);
+    queue->spent_until =
+        MICROS(txn->now) + spent_ahead(txn, queue) + starts * pace_of(queue).interval;
+    turn_queue_mark(txn, queue);
 }
 
 /* Turns with no group that began while nothing limited them count from now on. */
@@ -151,23 +149,24 @@ void limit_set(struct txn *txn, int64_t workspace, const char *name,
                const struct turn_queue_limits *wanted)
 {
     const struct turn_queue before = turn_queue_get(txn, workspace, name);
-    struct turn_queue queue = before;
-    queue.limits = (struct turn_queue_limits){
+    const struct turn_queue_limits limits = {
         changed_to(wanted->running, before.limits.running),
         changed_to(wanted->running_per_group, before.limits.running_per_group),
         changed_to(wanted->starts_per_minute, before.limits.starts_per_minute),
     };
-    if (memcmp(&queue.limits, &before.limits, sizeof queue.limits) == 0)
+    if (memcmp(&limits, &before.limits, sizeof limits) == 0)
         return;
+    struct turn_queue *queue = turn_queue_open(txn, workspace, name);
+    queue->limits = limits;
     /* A higher rate does not wait out the long interval of the lower one. */
-    queue.spent_until = queue.limits.starts_per_minute
-                            ? smaller(queue.spent_until, MICROS(txn->now) + pace_of(&queue).credit)
-                            : 0;
-    turn_queue_save(txn, &queue);
-    if (queue.limits.running_per_group != before.limits.running_per_group)
-        turn_group_judge_all(txn, &queue);
-    if (turn_queue_limits_running(&queue) && !turn_queue_limits_running(&before))
-        count_earlier_holds(txn, &queue);
+    queue->spent_until = limits.starts_per_minute
+                             ? smaller(queue->spent_until, MICROS(txn->now) + pace_of(queue).credit)
+                             : 0;
+    turn_queue_mark(txn, queue);
+    if (limits.running_per_group != before.limits.running_per_group)
+        turn_group_judge_all(txn, queue);
+    if (turn_queue_limits_running(queue) && !turn_queue_limits_running(&before))
+        count_earlier_holds(txn, queue);
     event_append(
         txn,
         (struct event){.workspace = workspace, .type = EVENT_QUEUE_LIMITS_CHANGED, .queue = name});

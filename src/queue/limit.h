@@ -32,7 +32,7 @@ int64_t limit_room_of_ungrouped(struct txn *txn, const struct turn_queue *queue)
 /* When the pause and the rate next let one start, or 0 if they do now. */
 int64_t limit_next_start(const struct txn *txn, const struct turn_queue *queue);
 
-void limit_count_starts(struct txn *txn, int64_t workspace, const char *name, int64_t starts);
+void limit_count_starts(struct txn *txn, struct turn_queue *queue, int64_t starts);
 
 /* A limit below zero in `wanted` stays as it is. */
 void limit_set(struct txn *txn, int64_t workspace, const char *name,

@@ -164,7 +164,7 @@ static void move_conversation(struct txn *txn, const struct item *turn, enum mov
     if (move == MOVE_LEASE) {
         lane->held_by = turn->id;
         lane->held_until = turn->due_at;
-        lane->queue = arena_copy(txn->memo.arena, bytes_of(turn->queue)).data;
+        lane->queue = turn->queue;
         lane_count_hold(txn, lane, turn->queue, turn->group);
         return;
     }
@@ -239,7 +239,7 @@ void move_item(struct txn *txn, struct item *item, enum move move, int64_t due_a
               : was_attempt      ? item->attempts
                                  : 0);
     txn->changes.of[effect->counter]++;
-    (item_is_open(&before) && item_is_open(item) ? item_save_open : item_save)(txn, item);
+    item_save(txn, item);
     change_depths(txn, item, (item->state == ITEM_QUEUED) - (before.state == ITEM_QUEUED),
                   (item->state == ITEM_LEASED) - (before.state == ITEM_LEASED));
 
@@ -258,7 +258,7 @@ static void retime(struct txn *txn, struct item *item, int64_t due_at)
     if ((due_at || item->delayed) && due_at < item->due_at)
         log_event(txn, item, EVENT_WAKEUP, 0);
     set_due_at(txn, item, due_at);
-    item_save_open(txn, item);
+    item_save(txn, item);
     if (!item->lane->serial)
         return;
     if (item->state == ITEM_LEASED)

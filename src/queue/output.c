@@ -7,6 +7,7 @@
 #include "base/bounds.h"
 #include "base/buffer.h"
 #include "base/json_scan.h"
+#include "ledger/position.h"
 #include "queue/output.sql.h"
 
 enum {
@@ -53,7 +54,7 @@ void output_note_refusal(struct txn *txn, struct item *turn, struct bytes first_
     if (turn->output_cut)
         return;
     turn->output_cut = fingerprint(first_chunk);
-    item_save_open(txn, turn);
+    item_save(txn, turn);
 }
 
 enum result output_append(struct txn *txn, struct item *turn, struct bytes_list chunks)
@@ -87,7 +88,7 @@ enum result output_append(struct txn *txn, struct item *turn, struct bytes_list 
                    ARG_INT("count_after", last.count_after + (int64_t)chunks.count),
                    ARG_INT("bytes_after", bytes), ARG_BYTES("body", buffer_bytes(&body))));
     txn_charge(txn, turn->workspace, USAGE_SMALL_ROW + (int64_t)body.size);
-    txn_mark(txn, turn->workspace, USAGE_HAS_CHUNK);
+    position_advance(txn, turn->workspace, COUNTER_LAST_CHUNK);
     buffer_free(&body);
     turn->output = ITEM_HAS_OUTPUT;
     if (turn->output_cut)

@@ -76,26 +76,31 @@ void overdue_lane(struct txn *txn, struct lane *lane)
     lane_reschedule(txn, lane);
 }
 
-/* False if there were none. */
-static bool notice_lanes(struct txn *txn, const struct store_sql *sql, const struct store_arg *args)
+static void notice_lanes(struct txn *txn, const struct store_sql *sql, const struct store_arg *args)
 {
-    lane_flush(txn);
     const struct store_ids lanes = store_ids(txn->store, txn->arena, sql, args);
     for (size_t i = 0; i < lanes.count; i++)
         overdue_lane(txn, lane_get(txn, lanes.at[i]));
     if (lanes.count >= OVERDUE_MOST_AT_ONCE)
         txn->unfinished = true;
-    return lanes.count > 0;
+}
+
+int64_t overdue_next_in_queue(struct txn *txn, int64_t workspace, const char *queue)
+{
+    return store_number(txn->store, &sql_overdue_next_in_queue,
+                        ARGS(ARG_INT("workspace", workspace), ARG_TEXT("queue", queue)));
 }
 
 void overdue_queue(struct txn *txn, int64_t workspace, const char *queue)
 {
-    const struct memo_key key = {MEMO_NONE_OVERDUE, workspace, bytes_of(queue)};
-    if (!memo_get(&txn->memo, key) &&
-        !notice_lanes(txn, &sql_overdue_lanes,
-                      ARGS(ARG_INT("workspace", workspace), ARG_TEXT("queue", queue),
-                           ARG_INT("now", txn->now), ARG_INT("limit", OVERDUE_MOST_AT_ONCE))))
-        memo_add(&txn->memo, key, 0);
+    struct turn_queue *row = turn_queue_find(txn, workspace, queue);
+    if (!row || txn->now < row->none_due_before)
+        return;
+    row->none_due_before = clock_earlier(overdue_next_in_queue(txn, workspace, queue), INT64_MAX);
+    if (row->none_due_before <= txn->now)
+        notice_lanes(txn, &sql_overdue_lanes,
+                     ARGS(ARG_INT("workspace", workspace), ARG_TEXT("queue", queue),
+                          ARG_INT("now", txn->now), ARG_INT("limit", OVERDUE_MOST_AT_ONCE)));
 }
 
 void overdue_groups(struct txn *txn, const struct turn_queue *queue)

@@ -7,13 +7,9 @@
 #include "store/record.h"
 #include "task/task.h"
 
-enum {
-    SAVE_END = RECORD_UPDATE_1
-};
-
 /* clang-format off */
 #define COLUMN(member, name, options) RECORD_COLUMN(suspension, member, name, options)
-static const struct record_table suspensions = {"suspensions", (const struct record_column[]){
+static const struct record_table suspensions = RECORD_TABLE(suspension, "suspensions", RECORD_ROWS,
     COLUMN(turn, "item_id", 0),
     COLUMN(receipt, "receipt", RECORD_NULLABLE),
     COLUMN(kept_chunks, "kept_chunks", 0),
@@ -24,20 +20,19 @@ static const struct record_table suspensions = {"suspensions", (const struct rec
     COLUMN(prompt, "prompt", 0),
     COLUMN(choices, "choices", RECORD_LINES),
     COLUMN(question, "question_id", RECORD_NULLABLE),
-    COLUMN(reason, "reason", SAVE_END),
-    COLUMN(payload, "payload", SAVE_END),
-    COLUMN(resumed_by, "resumed_by", SAVE_END),
-    COLUMN(resumer_role, "resumer_role", RECORD_UNSET | SAVE_END),
-    COLUMN(resumer, "resumer_id", RECORD_NULLABLE | SAVE_END),
-    {0},
-}};
+    COLUMN(reason, "reason", 0),
+    COLUMN(payload, "payload", 0),
+    COLUMN(resumed_by, "resumed_by", 0),
+    COLUMN(resumer_role, "resumer_role", RECORD_UNSET),
+    COLUMN(resumer, "resumer_id", RECORD_NULLABLE),
+);
 /* clang-format on */
 
 struct suspension suspension_of(struct txn *txn, const struct item *turn)
 {
     struct suspension suspension = {0};
     if (turn->suspensions > 0)
-        record_get(txn->store, &suspensions, turn->id, txn->arena, &suspension);
+        record_copy(txn->store, &suspensions, RECORD_ID(turn->id), txn->arena, &suspension);
     if (suspension.reason > SUSPENSION_UNANSWERED || suspension.resumer_role > TOKEN_CLIENT) {
         store_damaged(txn->store, "%s was resumed for no known reason", item_id_text(turn).text);
         return (struct suspension){0};
@@ -98,13 +93,11 @@ void suspension_begin(struct txn *txn, struct item *turn, struct suspension *sus
 
 void suspension_end(struct txn *txn, struct item *turn, struct suspension_ending ending)
 {
-    const struct suspension end = {.turn = turn->id,
-                                   .reason = ending.reason,
-                                   .payload = ending.payload,
-                                   .resumed_by = ending.from,
-                                   .resumer_role = ending.by ? (int64_t)ending.by->role : -1,
-                                   .resumer = ending.by ? ending.by->id : 0};
-    record_update(txn->store, &suspensions, SAVE_END, &end);
+    store_run(txn->store, &sql_suspension_end,
+              ARGS(ARG_INT("turn", turn->id), ARG_INT("reason", ending.reason),
+                   ARG_BYTES("payload", ending.payload), ARG_TEXT("from", ending.from),
+                   ARG_INT("role", ending.by ? (int64_t)ending.by->role : -1),
+                   ARG_NONZERO("token", ending.by ? ending.by->id : 0)));
     txn_charge(txn, turn->workspace, (int64_t)ending.payload.size);
     if (ending.reason != SUSPENSION_TIMEOUT) /* an answer may come on the last day */
         move_prolong(txn, turn, txn->now);

@@ -11,3 +11,9 @@ INSERT INTO resume_keys (item_id, by_client, idempotency_key) VALUES (:turn, :by
 
 -- name: suspension_forget_keys
 DELETE FROM resume_keys WHERE item_id = :turn RETURNING length(idempotency_key) AS bytes;
+
+-- name: suspension_end
+UPDATE suspensions
+SET reason = :reason, payload = :payload, resumed_by = :from, resumer_role = nullif(:role, -1),
+    resumer_id = :token
+WHERE item_id = :turn;

@@ -6,12 +6,12 @@
 #include "store/record.h"
 
 enum {
-    SAVE = RECORD_UPDATE_1
+    SAVE = RECORD_SET_1
 };
 
 /* clang-format off */
 #define COLUMN(member, name, options) RECORD_COLUMN(turn_group, member, name, options)
-static const struct record_table groups = {"turn_groups", (const struct record_column[]){
+static const struct record_table groups = RECORD_TABLE(turn_group, "turn_groups", RECORD_ROWS,
     COLUMN(id, "id", 0),
     COLUMN(workspace, "workspace_id", 0),
     COLUMN(queue, "queue", 0),
@@ -20,15 +20,14 @@ static const struct record_table groups = {"turn_groups", (const struct record_c
     COLUMN(running, "running", SAVE),
     COLUMN(rank, "rank", RECORD_NULLABLE | SAVE),
     COLUMN(is_full, "is_full", SAVE),
-    {0},
-}};
+);
 /* clang-format on */
 
 struct turn_group turn_group_get(struct txn *txn, int64_t id)
 {
-    struct turn_group group = {0};
-    if (record_get(txn->store, &groups, id, txn->arena, &group))
-        return group;
+    const struct turn_group *group = record_get(txn->store, &groups, RECORD_ID(id));
+    if (group)
+        return *group;
     store_damaged(txn->store, "group %" PRId64 " is missing", id);
     return (struct turn_group){.queue = "", .name = ""};
 }
@@ -52,26 +51,26 @@ struct turn_group turn_group_find(struct txn *txn, int64_t workspace, const char
 
 static void save(struct txn *txn, struct turn_group *group)
 {
+    struct turn_group *row;
     if (!group->id) {
         group->id = txn_next(txn, COUNTER_LAST_GROUP);
         record_insert(txn->store, &groups, group);
-    } else if (group->ready + group->running > 0) {
-        record_update(txn->store, &groups, SAVE, group);
-    } else {
+    } else if (group->ready + group->running == 0) {
         store_run(txn->store, &sql_group_delete, ARGS(ARG_INT("id", group->id)));
+    } else if ((row = record_get(txn->store, &groups, RECORD_ID(group->id)))) {
+        *row = *group;
+        record_change(txn->store, row);
     }
 }
 
 void turn_group_count(struct txn *txn, struct turn_group *group, int ready, int running)
 {
-    struct turn_queue queue = turn_queue_get(txn, group->workspace, group->queue);
-    const bool is_first = !queue.has_groups && group->name[0];
-    queue.has_groups |= is_first;
-    queue.running += running;
-    if (is_first || running != 0)
-        turn_queue_save(txn, &queue);
+    struct turn_queue *queue = turn_queue_open(txn, group->workspace, group->queue);
+    queue->has_groups |= group->name[0] != '\0';
+    queue->running += running;
+    turn_queue_mark(txn, queue);
 
-    const int64_t most = queue.limits.running_per_group;
+    const int64_t most = queue->limits.running_per_group;
     group->ready += ready;
     group->running += running;
     group->is_full = most && group->running >= most;

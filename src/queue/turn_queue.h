@@ -21,6 +21,9 @@ struct turn_queue {
     int64_t spent_until; /* in microseconds */
     bool has_groups;
     int64_t ungrouped_rank;
+    int64_t touched_at, claimed_at;
+
+    int64_t none_due_before; /* a hint, of its conversations */
 };
 
 struct turn_queue_list {
@@ -28,15 +31,20 @@ struct turn_queue_list {
     size_t count;
 };
 
-/* One that is not stored is empty, and has no limits. */
+/* Its row. The first gives NULL if it has none, and the second makes one. */
+struct turn_queue *turn_queue_find(struct txn *txn, int64_t workspace, const char *name);
+struct turn_queue *turn_queue_open(struct txn *txn, int64_t workspace, const char *name)
+    __attribute__((returns_nonnull));
+void turn_queue_want(struct txn *txn, int64_t workspace, const char *name);
+
+/* Call after changing a row's members. */
+void turn_queue_mark(struct txn *txn, struct turn_queue *queue);
+
+/* A copy. One that is not stored is empty, and has no limits. */
 struct turn_queue turn_queue_get(struct txn *txn, int64_t workspace, const char *name);
 
-/* Runs an UPDATE of its row, which it first makes if there is none. */
-void turn_queue_update(struct txn *txn, int64_t workspace, const char *name,
-                       const struct store_sql *sql, const struct store_arg *args);
-
-/* Writes all but its depth. Get it just before, since moving a turn can change it. */
-void turn_queue_save(struct txn *txn, const struct turn_queue *queue);
+/* One of its conversations falls due then. */
+void turn_queue_note_due(struct txn *txn, int64_t workspace, const char *name, int64_t due_at);
 
 void turn_queue_count(struct txn *txn, int64_t workspace, const char *name, int64_t change);
 

@@ -11,7 +11,6 @@ enum {
     ROUND_JOBS = 1000,
     ROUND_BYTES = 2 << 20,
     MOST_OVERTAKINGS = 4, /* rounds in a row that may go before a larger job than that */
-    UNSHARED_ROUNDS = 16, /* refusals come in runs, as when a mailbox is full */
 };
 
 struct line {
@@ -129,7 +128,6 @@ static void send_off(struct committer *committer)
         committer->stalled_since = 0;
         return;
     }
-    round->shared = committer->unshared_rounds == 0;
     round->stats = context->stats;
     context->stats = (struct counter_set){0};
     committer->away_since = clock_steady();
@@ -232,8 +230,6 @@ static void take_back(struct committer *committer, struct round *round)
     if (round->got_lock) {
         committer->stalled_since = 0;
         committer->overtakings = round->overtakes ? committer->overtakings + 1 : 0;
-        committer->unshared_rounds =
-            round->ran == 0 ? UNSHARED_ROUNDS : committer->unshared_rounds - !round->shared;
     }
     if (round->ran == 0 || round->problem)
         counter_merge(&committer->context->stats, &round->stats);

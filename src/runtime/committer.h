@@ -17,7 +17,6 @@ struct committer {
     struct round_thread thread;
     int64_t stalled_since; /* on the steady clock: the first try for the next commit, or 0 */
     int64_t away_since;    /* the same for the round that is with the thread */
-    int unshared_rounds;   /* still to come, after a shared transaction had to be run again */
     int overtakings;       /* rounds in a row that went before a large job */
 };
 

@@ -77,7 +77,8 @@ bool job_try_reading(struct job *job)
     struct job_context *context = job->context;
     struct txn txn;
     transaction_begin_read(context->store);
-    txn_init(&txn, context->store, context->settings, transaction_now(context->store), false);
+    txn_init(&txn, context->store, context->settings, &job->arena, transaction_now(context->store),
+             false);
     job_run(job, &txn);
     log_damage(job);
     const enum transaction_state state = txn_end(&txn);

@@ -7,8 +7,6 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/memory.h"
-#include "call/foresight.h"
-#include "queue/lane.h"
 #include "store/store_file.h"
 
 enum {
@@ -33,17 +31,15 @@ void round_free(struct round *round)
     arena_free(&arena);
 }
 
-static void read_ahead(struct round *round, struct txn *txn)
+static void read_ahead(const struct round *round, struct txn *txn)
 {
-    struct foresight foresight = {.arena = &round->arena};
-    for (size_t i = 0; i < round->held; i++) {
-        const struct job *job = round->jobs.at[i];
-        if (!job->workspace) /* its token may be no real one */
-            continue;
-        foresight_enter(&foresight, job->workspace, job->call.credentials.secret);
-        foresight_add(&foresight, job->operation, job->request);
-    }
-    foresight_read(&foresight, txn);
+    do {
+        for (size_t i = 0; i < round->held; i++) {
+            const struct job *job = round->jobs.at[i];
+            if (job->workspace) /* or its token may be no real one */
+                call_want(&job->call, txn, job->workspace, job->operation, job->request);
+        }
+    } while (record_fetch(txn->store));
 }
 
 static void run_jobs(struct round *round, struct txn *txn)
@@ -53,7 +49,7 @@ static void run_jobs(struct round *round, struct txn *txn)
         struct job *job = round->jobs.at[round->ran++];
         job_run(job, txn);
         round->bytes_read += arena_size(&job->arena);
-    } while (round->ran < round->held && round->bytes_read < MOST_READ && !txn->needs_rerun &&
+    } while (round->ran < round->held && round->bytes_read < MOST_READ &&
              clock_steady() < deadline);
 }
 
@@ -61,15 +57,11 @@ static void run_jobs(struct round *round, struct txn *txn)
 static void run_transaction(struct round *round)
 {
     struct txn txn;
-    txn_init(&txn, round->store, round->settings, transaction_now(round->store), true);
+    txn_init(&txn, round->store, round->settings, &round->arena, transaction_now(round->store),
+             true);
     txn.kept = round->stats;
-    if (round->shared) {
-        txn_share(&txn, &round->arena);
-        read_ahead(round, &txn);
-    }
+    read_ahead(round, &txn);
     run_jobs(round, &txn);
-    if (txn.shared)
-        lane_flush(&txn);
     const int64_t began = clock_steady_micros();
     round->state = txn_end(&txn);
     round->commit_micros = clock_steady_micros() - began;

@@ -21,7 +21,6 @@ struct round {
     } jobs;
     size_t bytes;             /* of their requests */
     struct counter_set stats; /* to store with them */
-    bool shared;              /* see txn_share() */
     bool overtakes;           /* a large job waits behind it */
     struct transaction_scope scope;
     size_t asked; /* that has the locks of this many of its first jobs */

@@ -50,7 +50,7 @@ static void start_polling(struct tail *tail)
 /* A first user pokes it, since a hint may have come while its job was away in a round. */
 struct tail_log *tail_use(struct tail *tail, int64_t workspace, int64_t seen_seq)
 {
-    struct tail_log *log = log_numbered(tail, head_log_of(tail->context->store, workspace));
+    struct tail_log *log = log_numbered(tail, position_log_of(tail->context->store, workspace));
     if (log->users++ == 0) {
         log->cursor = seen_seq;
         tail_poke(tail);
@@ -144,10 +144,10 @@ static bool read_pages(struct tail *tail)
     struct view_places places = {.logs = VIEW_THESE};
     LIST_EACH (node, &tail->logs) {
         const struct tail_log *log = log_at(node);
-        *ARENA_PUSH(&arena, &places.heads) =
-            (struct head){.log = log->number,
-                          .event = log->cursor,
-                          .chunk = log->output_users ? log->chunk_cursor : -1};
+        *ARENA_PUSH(&arena, &places.positions) =
+            (struct position){.log = log->number,
+                              .event = log->cursor,
+                              .chunk = log->output_users ? log->chunk_cursor : -1};
     }
     struct view_pages pages;
     struct job job;

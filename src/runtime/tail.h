@@ -1,5 +1,6 @@
-/* A worker reads each log (ledger/head.h) once, for all of its streams and waiters: after its own
- * commits, on a hint from the bus, and at every poll. It reads only those in which it has some. */
+/* A worker reads each log (ledger/position.h) once, for all of its streams and waiters: after its
+ * own commits, on a hint from the bus, and at every poll. It reads only those in which it has some.
+ */
 #ifndef RESTANTE_RUNTIME_TAIL_H
 #define RESTANTE_RUNTIME_TAIL_H
 

@@ -1,5 +1,6 @@
 #include "store/column.h"
 
+#include <stdalign.h>
 #include <string.h>
 
 static const size_t sizes[] = {
@@ -11,23 +12,6 @@ static const size_t sizes[] = {
 static const void *member_of(const struct record_column *column, const void *record)
 {
     return (const char *)record + column->offset;
-}
-
-size_t column_end(const struct record_column *column)
-{
-    return column->offset + sizes[column->type];
-}
-
-size_t column_bytes(const struct record_column *column, const void *record)
-{
-    const void *member = member_of(column, record);
-    if (column->type == RECORD_BYTES)
-        return ((const struct bytes *)member)->size;
-    size_t size = 0;
-    const struct name_list *names = member;
-    for (size_t i = 0; column->type == RECORD_NAMES && i < names->count; i++)
-        size += strlen(names->at[i]) + 1;
-    return size;
 }
 
 struct store_arg column_value(const struct record_column *column, struct arena *arena,
@@ -88,18 +72,110 @@ void column_set(const struct record_column *column, struct arena *arena, void *r
     }
 }
 
-/* By way of the stored form, so that a row reads the same whether or not it has been written. */
-void column_copy(const struct record_column *column, struct arena *arena, void *to,
-                 const void *from)
+struct record_key column_key(const struct record_table *table, const void *record)
 {
-    if (column->type == RECORD_INT) {
-        memcpy((char *)to + column->offset, member_of(column, from), sizeof(int64_t));
-        return;
+    struct record_key key = {0};
+    for (const struct record_column *column = table->columns; column_is_key(table, column);
+         column++) {
+        const void *member = member_of(column, record);
+        if (column->type == RECORD_INT)
+            key.number = *(const int64_t *)member;
+        else
+            key.name = column->type == RECORD_TEXT ? bytes_of(*(const char *const *)member)
+                                                   : *(const struct bytes *)member;
     }
-    const struct store_arg value = column_value(column, arena, from);
-    if (value.type == STORE_ARG_INT)
-        column_set(column, arena, to, value.number, (struct bytes){0});
-    else
-        column_set(column, arena, to, 0,
-                   value.type == STORE_ARG_TEXT ? bytes_of(value.text) : value.bytes);
+    return key;
+}
+
+static bool same_text(const char *one, const char *other)
+{
+    return one == other || (one && other && strcmp(one, other) == 0);
+}
+
+static bool same_names(const struct name_list *one, const struct name_list *other)
+{
+    size_t i = 0;
+    while (i < one->count && i < other->count && same_text(one->at[i], other->at[i]))
+        i++;
+    return i == one->count && i == other->count;
+}
+
+static bool same_bytes(const struct bytes *one, const struct bytes *other)
+{
+    return one->data && other->data ? bytes_equal(*one, *other) : one->data == other->data;
+}
+
+static inline bool is_same(const struct record_column *column, const void *one, const void *other)
+{
+    const void *a = member_of(column, one), *b = member_of(column, other);
+    if (column->type == RECORD_INT)
+        return *(const int64_t *)a == *(const int64_t *)b;
+    if (column->type == RECORD_TEXT)
+        return same_text(*(const char *const *)a, *(const char *const *)b);
+    if (column->type < RECORD_TEXT)
+        return column->type == RECORD_BOOL ? *(const bool *)a == *(const bool *)b
+                                           : *(const unsigned *)a == *(const unsigned *)b;
+    return column->type == RECORD_BYTES ? same_bytes(a, b) : same_names(a, b);
+}
+
+unsigned column_differences(const struct record_table *table, const void *one, const void *other)
+{
+    unsigned sets = 0;
+    COLUMN_EACH(column, table)
+    {
+        if (!is_same(column, one, other))
+            sets |= column_set_of(column);
+    }
+    return sets;
+}
+
+static void own(const struct record_column *column, struct arena *arena, void *member)
+{
+    if (column->type == RECORD_NAMES) {
+        struct name_list *list = member;
+        const struct name_list names = *list;
+        *list = (struct name_list){0};
+        for (size_t i = 0; i < names.count; i++)
+            *ARENA_PUSH(arena, list) = arena_copy(arena, bytes_of(names.at[i])).data;
+    } else if (column->type == RECORD_BYTES && ((struct bytes *)member)->data) {
+        *(struct bytes *)member = arena_copy(arena, *(struct bytes *)member);
+    } else if (column->type == RECORD_TEXT && *(const char **)member) {
+        *(const char **)member = arena_copy(arena, bytes_of(*(const char **)member)).data;
+    }
+}
+
+void column_own(const struct record_table *table, struct arena *arena, void *record)
+{
+    COLUMN_EACH(column, table)
+    {
+        if (column->type >= RECORD_TEXT)
+            own(column, arena, (char *)record + column->offset);
+    }
+}
+
+void column_assign(const struct record_table *table, struct arena *arena, void *to,
+                   const void *from)
+{
+    alignas(max_align_t) char old[COLUMN_LARGEST_RECORD];
+    memcpy(old, to, table->size);
+    memcpy(to, from, table->size);
+    COLUMN_EACH(column, table)
+    {
+        if (column->type < RECORD_TEXT)
+            continue;
+        void *member = (char *)to + column->offset;
+        if (is_same(column, old, from))
+            memcpy(member, member_of(column, old), sizes[column->type]);
+        else
+            own(column, arena, member);
+    }
+}
+
+void column_merge(const struct record_table *table, void *to, const void *base, const void *changed)
+{
+    COLUMN_EACH(column, table)
+    {
+        if (!is_same(column, base, changed))
+            memcpy((char *)to + column->offset, member_of(column, changed), sizes[column->type]);
+    }
 }

@@ -17,7 +17,7 @@ struct store {
     struct statement *current;                            /* the one whose rows are being read */
     int reads;                                            /* of its present row, so far */
 
-    struct cache *cache; /* NULL until the first record */
+    struct cache *cache;
 
     enum transaction_state state;
     char problem[256];
@@ -48,21 +48,20 @@ struct driver_value {
 struct driver {
     const char *name;
     bool is_concurrent;
-    bool has_arrays;
     const struct store_sql *list_tables; /* the name of each, and whether it is a view */
 
     struct statement *(*prepare)(struct store *store, const char *name, const char *text);
     void (*finalize)(struct statement *statement);
     int (*find_parameter)(const struct statement *statement, const char *name);
     bool (*bind)(const struct statement *statement, int index, const struct store_arg *arg);
-    void (*expect)(struct store *store, struct statement *statement); /* if it is remote */
+    /* If it is remote: sends a read that is bound. The next to be run must be those, in order. */
+    void (*send)(struct store *store, struct statement *statement);
     bool (*step)(struct store *store, struct statement *statement);
     void (*reset)(struct statement *statement);
     const char *(*column_name)(const struct statement *statement, int column);
     struct driver_value (*value)(const struct statement *statement, int column, bool as_number);
     enum driver_type (*type)(const struct statement *statement, int column); /* for transfer.h */
     int64_t (*last_changes)(struct store *store);
-    int64_t (*total_changes)(const struct store *store);
 
     void (*begin_read)(struct store *store);
     bool (*try_write)(struct store *store, const struct transaction_scope *scope);

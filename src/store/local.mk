@@ -36,7 +36,6 @@ libstore_a_SOURCES += \
 	src/store/postgresql/transfer.c \
 	src/store/postgresql/dialect.c src/store/postgresql/dialect.h \
 	src/store/postgresql/dialer.c src/store/postgresql/dialer.h \
-	src/store/postgresql/early.c src/store/postgresql/early.h \
 	src/store/postgresql/layout.c src/store/postgresql/layout.h \
 	src/store/postgresql/query.c src/store/postgresql/query.h \
 	src/store/postgresql/pipeline.c src/store/postgresql/pipeline.h \

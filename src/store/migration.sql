@@ -434,7 +434,7 @@ CREATE INDEX tokens_by_workspace ON tokens (workspace_id);
 
 DROP INDEX gates_open_by_expiry;
 CREATE INDEX gates_open_by_expiry ON gates (workspace_id, expires_at) WHERE closed_at IS NULL;
--- Kept only where each workspace has a writer of its own: see ledger/head.h.
+-- Kept only where each workspace has a writer of its own: see ledger/position.h.
 ALTER TABLE workspace_settings ADD COLUMN last_event INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE workspace_settings ADD COLUMN last_chunk INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE counters RENAME TO old_counters;

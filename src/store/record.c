@@ -2,169 +2,56 @@
 
 #include <string.h>
 
+#include "base/memory.h"
 #include "store/cache.h"
 
 enum {
-    FEWEST_AHEAD = 4 /* in SQLite, a list costs about as much as reading three rows one by one */
+    MOST_WANTED = 2048 /* of one table, in one round trip */
 };
 
-static int64_t key_of(const struct record_table *table, const void *record)
+static uint64_t generation_of(const struct cache *cache, const struct cache_table *table)
 {
-    return column_value(&table->columns[0], NULL, record).number;
+    return table->rows.table->kind == RECORD_VIEW ? cache->last_change : table->generation;
 }
 
-static const char *name_of(const struct record_table *table, const void *record)
+static const void *record_of(const struct cache_row *row)
 {
-    return rows_are_named(table) ? column_value(&table->columns[1], NULL, record).text : NULL;
+    return row->is.live ? row->is.live->record : row->is.stored;
 }
 
-static bool is_large(const struct record_table *table, const void *record)
+static bool is_known(const struct cache *cache, const struct cache_row *row)
 {
-    size_t bytes = 0;
-    for (const struct record_column *column = table->columns; column->name; column++)
-        bytes += column->type >= RECORD_BYTES ? column_bytes(column, record) : 0;
-    return bytes >= ROWS_LARGE;
+    return row->is.generation == generation_of(cache, row->table) ||
+           (row->table->rows.table->kind == RECORD_INDEX && record_of(row));
 }
 
-static void copy(const struct record_table *table, unsigned write, struct arena *arena, void *to,
-                 const void *from)
+/* Sets the row's live struct, which stays where it is if it has one. */
+static void *enliven(struct cache *cache, struct cache_row *row, const void *record)
 {
-    for (const struct record_column *column = table->columns; column->name; column++) {
-        if (rows_writes_column(table, column, write))
-            column_copy(column, arena, to, from);
+    const struct record_table *table = row->table->rows.table;
+    if (!row->is.live) {
+        row->is.live = arena_new(cache->arena, sizeof *row->is.live + table->size);
+        row->is.live->row = row;
+        row->is.live->next = cache->lives;
+        cache->lives = row->is.live;
     }
+    column_own(table, cache->arena, memcpy(row->is.live->record, record, table->size));
+    return row->is.live->record;
 }
 
-static bool is_empty(const struct cache_read *read)
+/* A rule may have held on to the row across a statement, and changed it since. */
+static void learn(struct cache *cache, struct cache_row *row, void *stored)
 {
-    return read->names.count + read->keys.count == 0;
-}
-
-static struct store_arg list_of(const struct cache_read *read)
-{
-    return read->names.count > 0
-               ? (struct store_arg){.type = STORE_ARG_NAMES, .names = &read->names}
-               : (struct store_arg){.type = STORE_ARG_IDS, .ids = &read->keys};
-}
-
-/* A row that has writes due is left as it is: the store's version of it is out of date. */
-static void read_many(struct store *store, const struct cache_read *read)
-{
-    struct cache_table *cached = read->table;
-    const struct record_table *table = cached->rows.table;
-    void *record = arena_new(cache_arena(store), cached->record_size);
-    for (bool found = rows_get_many(store, &cached->rows, read->key, list_of(read)); found;
-         found = statement_step(store)) {
-        rows_read(store, &cached->rows, cache_arena(store), record);
-        struct cache_row *row =
-            cache_row(store, cached, key_of(table, record), name_of(table, record), true);
-        if (row->write)
-            continue;
-        memcpy(row->record, record, cached->record_size);
-        row->state = CACHE_PRESENT;
+    const struct record_table *table = row->table->rows.table;
+    cache_touch(cache, row);
+    if (stored && row->is.live) {
+        alignas(max_align_t) char merged[COLUMN_LARGEST_RECORD];
+        column_merge(table, memcpy(merged, stored, table->size), row->is.stored,
+                     row->is.live->record);
+        enliven(cache, row, merged);
     }
-}
-
-/* What is read ahead waits until a row is needed, so that several tables share a round trip. */
-static struct cache_table *open_table(struct store *store, const struct record_table *table)
-{
-    for (const struct cache_read *read;
-         statement_may_run(store) && (read = cache_take_read(store));) {
-        if (!is_empty(read))
-            read_many(store, read);
-    }
-    return cache_open(store, table);
-}
-
-bool record_get_named(struct store *store, const struct record_table *table, int64_t key,
-                      const char *name, struct arena *arena, void *record)
-{
-    struct cache_table *cached = open_table(store, table);
-    if (!cached)
-        return false;
-    struct cache_row *row = cache_row(store, cached, key, name, false);
-    if (row && row->state == CACHE_PRESENT)
-        copy(table, ROWS_INSERT, arena, record, row->record);
-    if (row && row->state != CACHE_UNKNOWN)
-        return row->state == CACHE_PRESENT;
-
-    if (row && row->write)
-        cache_flush_table(store, cached);
-    if (!rows_get(store, &cached->rows, key, name))
-        return false;
-    rows_read(store, &cached->rows, arena, record);
-    return true;
-}
-
-bool record_get(struct store *store, const struct record_table *table, int64_t key,
-                struct arena *arena, void *record)
-{
-    return record_get_named(store, table, key, NULL, arena, record);
-}
-
-static void write_record(struct store *store, const struct record_table *table, unsigned write,
-                         const void *record)
-{
-    struct cache_table *cached = statement_may_write(store) ? open_table(store, table) : NULL;
-    if (!cached)
-        return;
-    const int64_t key = key_of(table, record);
-    const char *name = name_of(table, record);
-    struct cache_row *row = cache_row(store, cached, key, name, true);
-    const bool large = is_large(table, record);
-    /* An insert never joins an earlier write, so that the store can refuse a second one. */
-    if (row->write && (large || write == ROWS_INSERT))
-        cache_flush_table(store, cached);
-    if (large) {
-        row->state = CACHE_UNKNOWN;
-        rows_write(store, &cached->rows, write, &record, 1);
-        return;
-    }
-    copy(table, write, cache_arena(store), row->record, record);
-    if (write == ROWS_INSERT)
-        row->state = CACHE_PRESENT;
-    cache_hold(store, row, write);
-}
-
-void record_insert(struct store *store, const struct record_table *table, const void *record)
-{
-    write_record(store, table, ROWS_INSERT, record);
-}
-
-void record_update(struct store *store, const struct record_table *table, unsigned update,
-                   const void *record)
-{
-    write_record(store, table, update, record);
-}
-
-bool record_pays_ahead(const struct store *store, size_t count)
-{
-    return count >= (store_is_remote(store) ? 1 : FEWEST_AHEAD);
-}
-
-static void expect(struct store *store, const struct cache_read *read)
-{
-    if (!is_empty(read))
-        rows_expect_many(store, &read->table->rows, read->key, list_of(read));
-}
-
-void record_read_ahead(struct store *store, const struct record_table *table,
-                       const struct store_ids *keys)
-{
-    struct cache_table *cached =
-        record_pays_ahead(store, keys->count) ? cache_open(store, table) : NULL;
-    if (!cached)
-        return;
-    struct cache_read *read = cache_plan_read(store, cached);
-    for (size_t i = 0; i < keys->count; i++) {
-        if (cache_row(store, cached, keys->at[i], NULL, false))
-            continue;
-        cache_row(store, cached, keys->at[i], NULL, true);
-        *ARENA_PUSH(cache_arena(store), &read->keys) = keys->at[i];
-    }
-    if (!record_pays_ahead(store, read->keys.count))
-        read->keys.count = 0;
-    expect(store, read);
+    row->is = (struct cache_state){generation_of(cache, row->table), stored,
+                                   stored ? row->is.live : NULL};
 }
 
 static bool may_be_large(const struct record_table *table)
@@ -175,23 +62,177 @@ static bool may_be_large(const struct record_table *table)
     return column->name;
 }
 
-/* A name is often looked up before it exists, so the cache also learns which are absent. */
-void record_read_ahead_named(struct store *store, const struct record_table *table, int64_t key,
-                             const struct name_list *names)
+static void read_rows(struct store *store, struct cache_table *cached,
+                      const struct record_key *keys, size_t count, bool takes_large)
 {
-    struct cache_table *cached =
-        record_pays_ahead(store, names->count) ? cache_open(store, table) : NULL;
-    if (!cached)
-        return;
-    const bool finds_all = !may_be_large(table);
-    struct cache_read *read = cache_plan_read(store, cached);
-    read->key = key;
-    for (size_t i = 0; i < names->count; i++) {
-        if (cache_row(store, cached, key, names->at[i], false))
-            continue;
-        struct cache_row *row = cache_row(store, cached, key, names->at[i], true);
-        row->state = finds_all ? CACHE_ABSENT : CACHE_UNKNOWN;
-        *ARENA_PUSH(cache_arena(store), &read->names) = row->name.data;
+    struct cache *cache = store->cache;
+    const struct record_table *table = cached->rows.table;
+    struct statement *select = rows_select(store, &cached->rows, keys, count, takes_large);
+    for (bool found = select && statement_start(store, select); found;
+         found = statement_step(store)) {
+        void *record = arena_new(&cached->arena, table->size);
+        rows_read(store, table, &cached->arena, record);
+        struct cache_row *row = cache_row(cache, cached, column_key(table, record), false);
+        if (row && !is_known(cache, row))
+            learn(cache, row, record);
     }
-    expect(store, read);
+    if (store->state != TRANSACTION_SOUND || (!takes_large && may_be_large(table)))
+        return;
+    for (size_t i = 0; i < count; i++) {
+        struct cache_row *row = cache_row(cache, cached, keys[i], true);
+        if (!is_known(cache, row))
+            learn(cache, row, NULL);
+    }
+}
+
+static void refresh(struct store *store, struct cache_row *row)
+{
+    if (is_known(store->cache, row))
+        return;
+    cache_make_way(store, row->table->sources, 0);
+    read_rows(store, row->table, &row->key, 1, true);
+}
+
+void *record_get(struct store *store, const struct record_table *table, struct record_key key)
+{
+    struct cache *cache = store->cache;
+    struct cache_table *cached = cache_table(store, table);
+    if (!cached)
+        return NULL;
+    struct cache_row *row = cache_row(cache, cached, key, true);
+    refresh(store, row);
+    if (!is_known(cache, row) || !record_of(row))
+        return NULL;
+    cache_touch(cache, row);
+    return row->is.live ? row->is.live->record : enliven(cache, row, row->is.stored);
+}
+
+bool record_copy(struct store *store, const struct record_table *table, struct record_key key,
+                 struct arena *arena, void *record)
+{
+    struct cache_table *cached = cache_table(store, table);
+    if (!cached)
+        return false;
+    struct cache_row *row = cache_row(store->cache, cached, key, false);
+    if (row && row->is.live)
+        refresh(store, row);
+    if (row && is_known(store->cache, row)) {
+        if (record_of(row))
+            column_own(table, arena, memcpy(record, record_of(row), table->size));
+        return record_of(row);
+    }
+    struct statement *select = rows_select(store, &cached->rows, &key, 1, true);
+    if (!select || !statement_start(store, select))
+        return false;
+    rows_read(store, table, arena, record);
+    return true;
+}
+
+void record_change_unsynced(struct store *store, void *record)
+{
+    if (!statement_may_write(store))
+        return;
+    struct cache *cache = store->cache;
+    struct cache_row *row = CONTAINER_OF(record, struct cache_live, record)->row;
+    refresh(store, row);
+    row->is_borrowing = true;
+    cache_list(cache, row);
+    cache->last_change = ++cache->clock;
+}
+
+void record_change(struct store *store, void *record)
+{
+    record_change_unsynced(store, record);
+    store->cache->needs_sync = true;
+}
+
+static bool is_large(const struct record_table *table, const void *record)
+{
+    COLUMN_EACH(column, table)
+    {
+        if (column->type == RECORD_BYTES &&
+            column_value(column, NULL, record).bytes.size >= ROWS_LARGE)
+            return true;
+    }
+    return false;
+}
+
+void *record_insert(struct store *store, const struct record_table *table, const void *record)
+{
+    struct cache *cache = store->cache;
+    struct cache_table *cached = statement_may_write(store) ? cache_table(store, table) : NULL;
+    if (!cached) /* the rule runs on, though in vain */
+        return memcpy(arena_new(cache->arena, table->size), record, table->size);
+    struct cache_row *row = cache_row(cache, cached, column_key(table, record), true);
+    if (row->is.live) /* so that the store can refuse a second insert */
+        cache_flush(store, cached);
+    cache_touch(cache, row);
+    cache->needs_sync = true;
+    cache->last_change = ++cache->clock;
+    row->is = (struct cache_state){0};
+    if (is_large(table, record)) {
+        cache_need_savepoint(store);
+        rows_write(store, &cached->rows, ROWS_INSERT, &record, 1);
+        return NULL;
+    }
+    row->is.generation = cached->generation;
+    cache_list(cache, row);
+    return enliven(cache, row, record);
+}
+
+const void *record_peek(struct store *store, const struct record_table *table,
+                        struct record_key key)
+{
+    struct cache_table *cached = cache_table(store, table);
+    const struct cache_row *row = cached ? cache_row(store->cache, cached, key, false) : NULL;
+    return row && is_known(store->cache, row) ? record_of(row) : NULL;
+}
+
+const void *record_want(struct store *store, const struct record_table *table,
+                        struct record_key key)
+{
+    struct cache *cache = store->cache;
+    struct cache_table *cached = cache_table(store, table);
+    if (!cached)
+        return NULL;
+    struct cache_row *row = cache_row(cache, cached, key, cached->wanted.count < MOST_WANTED);
+    if (row && is_known(cache, row))
+        return record_of(row);
+    if (row && row->wanted_in != cache->transaction && cached->wanted.count < MOST_WANTED) {
+        row->wanted_in = cache->transaction;
+        *ARENA_PUSH(cache->arena, &cached->wanted) = row->key;
+    }
+    return NULL;
+}
+
+/* A remote store is first sent every statement, and then each is run to take its result. */
+static void read_wanted(struct store *store, bool only_sends)
+{
+    for (struct cache_table *table = store->cache->tables; table; table = table->next) {
+        for (size_t done = 0; done < table->wanted.count; done += ROWS_MOST) {
+            const struct record_key *keys = table->wanted.at + done;
+            const size_t left = table->wanted.count - done;
+            const size_t count = left < ROWS_MOST ? left : ROWS_MOST;
+            struct statement *select;
+            if (!only_sends)
+                read_rows(store, table, keys, count, false);
+            else if ((select = rows_select(store, &table->rows, keys, count, false)))
+                store->driver->send(store, select);
+        }
+        table->wanted.count *= only_sends;
+    }
+}
+
+bool record_fetch(struct store *store)
+{
+    size_t count = 0;
+    for (const struct cache_table *table = store->cache->tables; table; table = table->next) {
+        if (table->wanted.count > 0)
+            cache_make_way(store, table->sources, 0);
+        count += table->wanted.count;
+    }
+    if (store->driver->send)
+        read_wanted(store, true);
+    read_wanted(store, false);
+    return count > 0;
 }

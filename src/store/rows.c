@@ -7,45 +7,52 @@ enum {
     FEWEST_JOINT_UPDATES = 12
 };
 
-#define EACH_COLUMN(column, table) \
-    for (const struct record_column *(column) = (table)->columns; (column)->name; (column)++)
+static bool is_written(const struct record_table *table, const struct record_column *column,
+                       unsigned write)
+{
+    return write == ROWS_INSERT || column_is_key(table, column) || (column_set_of(column) & write);
+}
 
 static void add_names(struct buffer *sql, const struct record_table *table)
 {
-    EACH_COLUMN (column, table)
-        buffer_printf(sql, "%s%s", column == table->columns ? "" : ", ", column->name);
+    COLUMN_EACH(column, table)
+    buffer_printf(sql, "%s%s", column == table->columns ? "" : ", ", column->name);
 }
 
-/* Without arrays it is a join, since for IN SQLite would first build a table of the list. */
-static void add_select(struct buffer *sql, const struct record_table *table, bool many,
-                       bool has_arrays)
+static void add_parameters(struct buffer *sql, size_t count)
 {
-    const char *last = !many ? "?1" : has_arrays ? "ANY (?1)" : "wanted";
+    for (size_t i = 0; i < count; i++)
+        buffer_add_text(sql, i == 0 ? "(?" : ", ?");
+    buffer_add_text(sql, ")");
+}
+
+/* A list for each column of the key, since a join would leave PostgreSQL a choice of plans. */
+static void add_select(struct buffer *sql, const struct record_table *table, size_t count)
+{
     buffer_add_text(sql, "SELECT ");
     add_names(sql, table);
-    buffer_printf(sql, " FROM %s%s WHERE %s = %s",
-                  many && !has_arrays ? "(SELECT value AS wanted FROM json_each(?1)) CROSS JOIN "
-                                      : "",
-                  table->name, table->columns[0].name, rows_are_named(table) ? "?2" : last);
-    if (rows_are_named(table))
-        buffer_printf(sql, " AND %s = %s", table->columns[1].name, last);
-    EACH_COLUMN (column, table) {
-        if (many && column->type == RECORD_BYTES)
-            buffer_printf(sql, " AND coalesce(length(%s), 0) < %d", column->name, ROWS_LARGE);
+    buffer_printf(sql, " FROM %s", table->name);
+    COLUMN_EACH(column, table)
+    {
+        if (column_is_key(table, column)) {
+            buffer_printf(sql, " %s %s %s ", column == table->columns ? "WHERE" : "AND",
+                          column->name, count > 1 ? "IN" : "=");
+            add_parameters(sql, count);
+        } else if (column->type == RECORD_BYTES) {
+            buffer_printf(sql, " AND coalesce(length(%s), 0) < ?", column->name);
+        }
     }
 }
 
 static void add_values(struct buffer *sql, const struct record_table *table, unsigned write,
                        size_t count)
 {
-    buffer_add_text(sql, "VALUES ");
+    size_t columns = 0;
+    COLUMN_EACH(column, table)
+    columns += is_written(table, column, write);
     for (size_t i = 0; i < count; i++) {
-        buffer_add_text(sql, i > 0 ? ", (" : "(");
-        EACH_COLUMN (column, table) {
-            if (rows_writes_column(table, column, write))
-                buffer_add_text(sql, column == table->columns ? "?" : ", ?");
-        }
-        buffer_add_text(sql, ")");
+        buffer_add_text(sql, i == 0 ? "VALUES " : ", ");
+        add_parameters(sql, columns);
     }
 }
 
@@ -62,11 +69,12 @@ static void add_update(struct buffer *sql, const struct record_table *table, uns
                        size_t count)
 {
     const char *value = count > 1 ? "changed.column" : "?";
-    const int keys = rows_are_named(table) ? 2 : 1;
+    const int keys = 1 + column_is_key(table, &table->columns[1]);
     int number = 0;
     buffer_printf(sql, "UPDATE OR FAIL %s SET ", table->name);
-    EACH_COLUMN (column, table) {
-        if (rows_writes_column(table, column, write) && ++number > keys)
+    COLUMN_EACH(column, table)
+    {
+        if (is_written(table, column, write) && ++number > keys)
             buffer_printf(sql, "%s%s = %s%d", number > keys + 1 ? ", " : "", column->name, value,
                           number);
     }
@@ -80,12 +88,33 @@ static void add_update(struct buffer *sql, const struct record_table *table, uns
                       i + 1);
 }
 
-/* Takes over `sql`. */
-static struct statement *prepare(struct store *store, const struct rows *rows, struct buffer *sql)
+/* NULL if the transaction has failed. */
+static struct statement *statement_for(struct store *store, struct rows *rows, unsigned kind,
+                                       int size)
 {
-    struct statement *statement = statement_new(store, rows->table->name, sql->data);
-    buffer_free(sql);
-    return statement;
+    struct statement **statement = &rows->statements[kind][size];
+    if (!statement_may_run(store))
+        return NULL;
+    if (*statement)
+        return *statement;
+    struct buffer sql = {0};
+    if (kind == ROWS_SELECT || kind == ROWS_INSERT)
+        (kind == ROWS_SELECT ? add_select : add_insert)(&sql, rows->table, (size_t)1 << size);
+    else
+        add_update(&sql, rows->table, kind, (size_t)1 << size);
+    *statement = statement_new(store, rows->table->name, sql.data);
+    buffer_free(&sql);
+    return *statement;
+}
+
+/* The largest statement that they fill; or if the last may be repeated, one that holds them. */
+static int size_for(size_t count, bool may_repeat)
+{
+    int size = 0;
+    while (size < ROWS_SIZES - 1 &&
+           (may_repeat ? (size_t)1 << size < count : (size_t)2 << size <= count))
+        size++;
+    return size;
 }
 
 static bool check_bound(struct store *store, const struct rows *rows, bool bound)
@@ -95,53 +124,43 @@ static bool check_bound(struct store *store, const struct rows *rows, bool bound
     return bound;
 }
 
-/* `last` is the key, or in a named table the name. NULL if the transaction has failed. */
-static struct statement *bind_select(struct store *store, struct rows *rows, bool many, int64_t key,
-                                     struct store_arg last)
+static struct store_arg part_of_key(const struct record_column *column, struct record_key key)
 {
-    if (!statement_may_run(store))
+    if (column->type == RECORD_TEXT)
+        return (struct store_arg){.type = STORE_ARG_TEXT, .text = key.name.data};
+    return column->type == RECORD_BYTES
+               ? (struct store_arg){.type = STORE_ARG_BYTES, .bytes = key.name}
+               : (struct store_arg){.number = key.number};
+}
+
+struct statement *rows_select(struct store *store, struct rows *rows, const struct record_key *keys,
+                              size_t count, bool takes_large)
+{
+    const int size = size_for(count, true);
+    struct statement *statement = statement_for(store, rows, ROWS_SELECT, size);
+    if (!statement)
         return NULL;
-    struct statement **statement = many ? &rows->get_many : &rows->get;
-    if (!*statement) {
-        struct buffer sql = {0};
-        add_select(&sql, rows->table, many, store->driver->has_arrays);
-        *statement = prepare(store, rows, &sql);
+    bool bound = true;
+    int index = 0;
+    for (const struct record_column *column = rows->table->columns;
+         column_is_key(rows->table, column); column++) {
+        for (size_t i = 0; i < (size_t)1 << size; i++) {
+            const struct store_arg value = part_of_key(column, keys[i < count ? i : count - 1]);
+            bound &= statement_bind(statement, ++index, &value);
+        }
     }
-    const bool named = rows_are_named(rows->table);
-    const bool bound =
-        *statement && statement_bind(*statement, 1, &last) &&
-        (!named || statement_bind(*statement, 2, &(struct store_arg){.number = key}));
-    return check_bound(store, rows, bound) ? *statement : NULL;
+    const struct store_arg limit = {.number = takes_large ? INT64_MAX : ROWS_LARGE};
+    while (index < statement->parameter_count)
+        bound &= statement_bind(statement, ++index, &limit);
+    return check_bound(store, rows, bound) ? statement : NULL;
 }
 
-bool rows_get(struct store *store, struct rows *rows, int64_t key, const char *name)
-{
-    struct statement *statement =
-        bind_select(store, rows, false, key,
-                    name ? (struct store_arg){.type = STORE_ARG_TEXT, .text = name}
-                         : (struct store_arg){.number = key});
-    return statement && statement_start(store, statement);
-}
-
-bool rows_get_many(struct store *store, struct rows *rows, int64_t key, struct store_arg list)
-{
-    struct statement *statement = bind_select(store, rows, true, key, list);
-    return statement && statement_start(store, statement);
-}
-
-void rows_expect_many(struct store *store, struct rows *rows, int64_t key, struct store_arg list)
-{
-    struct statement *statement =
-        store->driver->expect ? bind_select(store, rows, true, key, list) : NULL;
-    if (statement)
-        store->driver->expect(store, statement);
-}
-
-void rows_read(const struct store *store, const struct rows *rows, struct arena *arena,
+void rows_read(const struct store *store, const struct record_table *table, struct arena *arena,
                void *record)
 {
     int index = 0;
-    EACH_COLUMN (column, rows->table) {
+    COLUMN_EACH(column, table)
+    {
         const struct driver_value value =
             store->driver->value(store->current, index++, column->type < RECORD_TEXT);
         const bool is_unset = value.is_null && (column->options & RECORD_UNSET);
@@ -149,31 +168,20 @@ void rows_read(const struct store *store, const struct rows *rows, struct arena 
     }
 }
 
-static struct statement *statement_to_write(struct store *store, struct rows *rows, unsigned write,
-                                            int size)
-{
-    struct statement **statement = &rows->writes[write][size];
-    if (*statement)
-        return *statement;
-    struct buffer sql = {0};
-    if (write == ROWS_INSERT)
-        add_insert(&sql, rows->table, (size_t)1 << size);
-    else
-        add_update(&sql, rows->table, write, (size_t)1 << size);
-    return *statement = prepare(store, rows, &sql);
-}
-
 /* If `count` is less than the statement takes, the last record is repeated. */
 static void write_some(struct store *store, struct rows *rows, unsigned write,
                        const void *const *records, size_t count, int size)
 {
-    struct statement *statement = statement_to_write(store, rows, write, size);
+    struct statement *statement = statement_for(store, rows, write, size);
+    if (!statement)
+        return;
     struct arena arena = {0};
-    bool bound = statement;
+    bool bound = true;
     int index = 0;
-    for (size_t i = 0; bound && i < (size_t)1 << size; i++) {
-        EACH_COLUMN (column, rows->table) {
-            if (!rows_writes_column(rows->table, column, write))
+    for (size_t i = 0; i < (size_t)1 << size; i++) {
+        COLUMN_EACH(column, rows->table)
+        {
+            if (!is_written(rows->table, column, write))
                 continue;
             const struct store_arg value =
                 column_value(column, &arena, records[i < count ? i : count - 1]);
@@ -185,22 +193,11 @@ static void write_some(struct store *store, struct rows *rows, unsigned write,
     arena_free(&arena);
 }
 
-/* The largest statement that they fill; or for updates, which can be repeated, one that holds them.
- */
-static int size_for(size_t count, bool may_repeat)
-{
-    int size = 0;
-    while (size < ROWS_SIZES - 1 &&
-           (may_repeat ? (size_t)1 << size < count : (size_t)2 << size <= count))
-        size++;
-    return size;
-}
-
 void rows_write(struct store *store, struct rows *rows, unsigned write, const void *const *records,
                 size_t count)
 {
     const bool one_by_one = write != ROWS_INSERT && count < FEWEST_JOINT_UPDATES;
-    for (size_t done = 0; done < count && statement_may_run(store);) {
+    for (size_t done = 0; done < count;) {
         const int size = one_by_one ? 0 : size_for(count - done, write != ROWS_INSERT);
         write_some(store, rows, write, records + done, count - done, size);
         done += (size_t)1 << size;
@@ -209,10 +206,8 @@ void rows_write(struct store *store, struct rows *rows, unsigned write, const vo
 
 void rows_free(struct rows *rows)
 {
-    statement_free(rows->get);
-    statement_free(rows->get_many);
-    for (int write = 0; write <= ROWS_INSERT; write++) {
+    for (int kind = 0; kind <= ROWS_INSERT; kind++) {
         for (int size = 0; size < ROWS_SIZES; size++)
-            statement_free(rows->writes[write][size]);
+            statement_free(rows->statements[kind][size]);
     }
 }

@@ -12,11 +12,11 @@ struct schema {
     size_t count;
 };
 
-/* False if the transaction has failed. */
+/* False, and it has none, if the transaction has failed. */
 bool schema_read(struct store *store, struct arena *arena, struct schema *schema);
 
 /* It goes by the words of the text, so it may give too many but never too few. A view counts for
  * every table. */
-uint64_t schema_tables_in(const struct schema *schema, const char *text);
+struct statement_tables schema_tables_in(const struct schema *schema, const char *text);
 
 #endif

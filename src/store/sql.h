@@ -24,7 +24,6 @@ struct store_arg {
         STORE_ARG_NONZERO,
         STORE_ARG_TEXT,
         STORE_ARG_BYTES,
-        STORE_ARG_SUM,
         STORE_ARG_IDS,
         STORE_ARG_NAMES,
     } type;
@@ -46,7 +45,6 @@ struct store_arg {
 #define ARG_NONZERO(name, value) {":" name, STORE_ARG_NONZERO, {.number = (value)}}
 #define ARG_TEXT(name, value) {":" name, STORE_ARG_TEXT, {.text = (value)}}
 #define ARG_BYTES(name, value) {":" name, STORE_ARG_BYTES, {.bytes = (value)}}
-#define ARG_SUM(name, value) {":" name, STORE_ARG_SUM, {.number = (value)}}
 #define ARG_IDS(name, list) {":" name, STORE_ARG_IDS, {.ids = (list)}}
 #define ARG_NAMES(name, list) {":" name, STORE_ARG_NAMES, {.names = (list)}}
 /* clang-format on */

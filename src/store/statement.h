@@ -11,7 +11,9 @@ struct statement {
     const struct driver *driver;
     void *handle; /* the driver's */
     bool writes;
-    uint64_t tables; /* see schema_tables_in(); 0 until that is needed */
+    struct statement_tables {
+        uint64_t named, written;
+    } tables; /* see schema.h; none until that is needed */
     int parameter_count, column_count;
     /* Where the argument, and then the read, in each position went last time. */
     struct statement_slot {

@@ -15,38 +15,17 @@ void store_close(struct store *store)
     store->driver->close(store);
 }
 
-/* NULL if the transaction cannot run it. */
-static struct statement *prepare(struct store *store, const struct store_sql *sql)
-{
-    return statement_may_run(store) ? statement_prepare(store, sql) : NULL;
-}
-
 bool store_first(struct store *store, const struct store_sql *sql, const struct store_arg *args)
 {
-    struct statement *statement = prepare(store, sql);
+    struct statement *statement = statement_may_run(store) ? statement_prepare(store, sql) : NULL;
     if (!statement)
         return false;
-    cache_make_way(store, statement);
+    if (!statement->tables.named)
+        statement->tables = schema_tables_in(&store->cache->schema, sql->text);
+    /* Before the first record the schema is unread, and a write still counts as one. */
+    const uint64_t written = statement->tables.written ? statement->tables.written : UINT64_MAX;
+    cache_make_way(store, statement->tables.named, statement->writes ? written : 0);
     return statement_run(store, statement, args);
-}
-
-bool store_is_remote(const struct store *store)
-{
-    return store->driver->expect;
-}
-
-void store_expect(struct store *store, const struct store_sql *sql, const struct store_arg *args)
-{
-    struct statement *statement = store_is_remote(store) ? prepare(store, sql) : NULL;
-    if (statement && statement_bind_all(statement, args))
-        store->driver->expect(store, statement);
-}
-
-void store_add(struct store *store, const struct store_sql *sql, const struct store_arg *args)
-{
-    struct statement *statement = prepare(store, sql);
-    if (statement && statement_may_write(store))
-        cache_add(store, statement, args);
 }
 
 bool store_next(struct store *store)

@@ -25,17 +25,6 @@ void store_run(struct store *store, const struct store_sql *sql, const struct st
 int64_t store_change(struct store *store, const struct store_sql *sql,
                      const struct store_arg *args);
 
-/* For a statement that adds its ARG_SUMs to a row. It is held back as a record's writes are, and
- * runs once for all the calls whose other arguments are the same. */
-void store_add(struct store *store, const struct store_sql *sql, const struct store_arg *args);
-
-/* Whether each read costs a round trip. */
-bool store_is_remote(const struct store *store);
-
-/* A hint, which changes no result: this read is likely to be run before the next write. A remote
- * store is asked now, so that one round trip brings all that is expected. */
-void store_expect(struct store *store, const struct store_sql *sql, const struct store_arg *args);
-
 /* Move to a row, or return false. Running any other statement ends the rows of this one. */
 bool store_first(struct store *store, const struct store_sql *sql, const struct store_arg *args);
 bool store_next(struct store *store);
@@ -58,7 +47,7 @@ struct store_ids store_ids(struct store *store, struct arena *arena, const struc
 struct name_list store_names(struct store *store, struct arena *arena, const struct store_sql *sql,
                              const struct store_arg *args);
 
-/* For a list of `id` in order of `since`, whose head is worked off in steps. Moves `*since` up to
+/* For a list of `id` in order of `since`, whose start is worked off in steps. Moves `*since` up to
  * the first row's, for the next step to search from: until a vacuum, PostgreSQL would pass all the
  * rows that have left the list, every time. */
 struct store_ids store_ids_since(struct store *store, struct arena *arena,

@@ -5,7 +5,6 @@
 
 void transaction_begin_read(struct store *store)
 {
-    cache_clear(store);
     store->state = TRANSACTION_SOUND;
     store->writing = false;
     store->driver->begin_read(store);
@@ -81,24 +80,37 @@ int64_t transaction_clock(const struct store *store)
     return store->driver->clock();
 }
 
+void transaction_use_records(struct store *store, struct arena *arena)
+{
+    struct cache *cache = store->cache;
+    const int64_t version = store->driver->version ? store->driver->version(store) : 0;
+    if (version != cache->version || store->state != TRANSACTION_SOUND)
+        cache_clear(cache);
+    cache->version = version;
+    cache->transaction = ++cache->clock;
+    cache->arena = arena;
+}
+
 void transaction_begin_part(struct store *store)
 {
-    cache_flush(store);
-    store->driver->begin_part(store);
+    cache_begin_part(store);
 }
 
 void transaction_end_part(struct store *store, bool keep)
 {
-    if (!keep)
-        cache_clear(store);
-    store->driver->end_part(store, keep);
+    cache_end_part(store, keep);
+}
+
+bool transaction_needs_sync(const struct store *store)
+{
+    return store->cache->needs_sync;
 }
 
 static enum transaction_state end(struct store *store, bool synced)
 {
-    cache_flush(store);
-    cache_clear(store);
+    cache_flush_all(store);
     store->driver->end(store, synced);
+    cache_end(store);
     store->writing = false;
     return store->state;
 }
@@ -133,11 +145,6 @@ enum transaction_state transaction_abandon(struct store *store)
     return transaction_end(store);
 }
 
-int64_t transaction_rows_changed(const struct store *store)
-{
-    return store->driver->total_changes(store) + cache_uncounted_changes(store);
-}
-
 const char *transaction_problem(const struct store *store)
 {
     return store->problem;
@@ -145,6 +152,7 @@ const char *transaction_problem(const struct store *store)
 
 void transaction_drop_cache(struct store *store)
 {
+    cache_clear(store->cache);
     if (store->driver->drop_cache)
         store->driver->drop_cache(store);
 }

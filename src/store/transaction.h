@@ -41,9 +41,11 @@ int64_t transaction_number(struct store *store, int64_t position);
 int64_t transaction_now(const struct store *store);
 int64_t transaction_clock(const struct store *store);
 
-/* A part of a write transaction that can be undone alone. They do not nest. Undoing one in a
- * transaction that has outgrown the cache gives TRANSACTION_NEEDS_LOCK, and the next run does not.
- */
+/* Comes before its first record. The structs of its rows are in `arena`. */
+void transaction_use_records(struct store *store, struct arena *arena);
+
+/* A part of a transaction that can be undone alone. They do not nest. Undoing one whose writes have
+ * outgrown SQLite's page cache gives TRANSACTION_NEEDS_LOCK, and the next run does not. */
 void transaction_begin_part(struct store *store);
 void transaction_end_part(struct store *store, bool keep);
 
@@ -51,8 +53,8 @@ void transaction_end_part(struct store *store, bool keep);
  * whatever met the damage. */
 bool transaction_recover(struct store *store);
 
-/* Rises with each row that is inserted, changed or deleted. */
-int64_t transaction_rows_changed(const struct store *store);
+/* False if it has written nothing but through record_change_unsynced(). */
+bool transaction_needs_sync(const struct store *store);
 
 enum transaction_state transaction_state(const struct store *store);
 
@@ -69,7 +71,8 @@ enum transaction_state transaction_abandon(struct store *store);
 /* Why the last transaction failed. */
 const char *transaction_problem(const struct store *store);
 
-/* Frees the cached pages, so that the next read shows whether the file can still be read. */
+/* Frees the cached pages and rows, so that the next read shows whether the file can still be read.
+ */
 void transaction_drop_cache(struct store *store);
 
 #endif

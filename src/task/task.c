@@ -13,7 +13,7 @@ enum {
 
 /* clang-format off */
 #define COLUMN(member, name) RECORD_COLUMN(task, member, name, 0)
-static const struct record_table tasks = {"tasks", (const struct record_column[]){
+static const struct record_table tasks = RECORD_TABLE(task, "tasks", RECORD_ROWS,
     COLUMN(turn, "item_id"),
     COLUMN(workspace, "workspace_id"),
     COLUMN(queue, "queue"),
@@ -21,8 +21,7 @@ static const struct record_table tasks = {"tasks", (const struct record_column[]
     COLUMN(state, "state"),
     COLUMN(updated_at, "updated_at"),
     COLUMN(replayed, "replayed"),
-    {0},
-}};
+);
 /* clang-format on */
 
 int64_t task_bytes(const char *conversation)
@@ -38,10 +37,9 @@ void task_insert(struct txn *txn, const struct task *task)
 
 struct task task_get(struct txn *txn, int64_t turn)
 {
-    struct task task;
-    if (record_get(txn->store, &tasks, turn, txn->arena, &task) &&
-        task.state <= TASK_INPUT_REQUIRED)
-        return task;
+    const struct task *task = record_get(txn->store, &tasks, RECORD_ID(turn));
+    if (task && task->state <= TASK_INPUT_REQUIRED)
+        return *task;
     store_damaged(txn->store, "the task of item %" PRId64 " is missing, or in no known state",
                   turn);
     return (struct task){0};

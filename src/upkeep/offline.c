@@ -39,7 +39,7 @@ static const char *run_in(struct store *store, bool writes, job_function *job, v
     struct settings settings;
     settings_init(&settings);
     struct txn txn;
-    txn_init(&txn, store, &settings, transaction_now(store), writes);
+    txn_init(&txn, store, &settings, arena, transaction_now(store), writes);
     txn_begin_job(&txn, arena);
     const enum result result = job(&txn, data);
     txn_end_job(&txn, result == RESULT_OK);

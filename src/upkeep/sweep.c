@@ -1,5 +1,7 @@
 #include "upkeep/sweep.h"
 
+#include <string.h>
+
 #include "access/freeze.h"
 #include "base/clock.h"
 #include "base/memory.h"
@@ -223,7 +225,7 @@ static bool wipe_log(const struct step *step)
 {
     struct store *store = step->txn->store;
     struct call_progress *progress = step->progress;
-    if (transaction_is_concurrent(store))
+    if (strcmp(store_kind(store), "sqlite") != 0)
         return false;
     if (!progress->through)
         progress->through = counter_read(store, COUNTER_ERASURES);

@@ -12,10 +12,6 @@ enum {
     MOST_TRIPS = 5, /* the lock, three of reads, and the commit */
 };
 
-static const struct store_sql
-    get = {"get", "SELECT dead_turns FROM workspace_settings WHERE workspace_id = :id"},
-    set = {"set", "UPDATE workspace_settings SET dead_turns = :count WHERE workspace_id = 1"};
-
 static struct {
     struct id_text agent;
     int64_t id;
@@ -83,49 +79,28 @@ static void sends_receives_and_acks_take_five_round_trips(UNIT_STATE)
     }
 }
 
-static void expect_count(int64_t workspace)
+/* Its keys fill several statements of each kind. */
+static void so_does_a_large_batch(UNIT_STATE)
 {
-    store_expect(site.rig.store, &get, ARGS(ARG_INT("id", workspace)));
-}
-
-static int64_t count_of(int64_t workspace)
-{
-    return store_number(site.rig.store, &get, ARGS(ARG_INT("id", workspace)));
-}
-
-static void set_count(int64_t count)
-{
-    store_run(site.rig.store, &set, ARGS(ARG_INT("count", count)));
-}
-
-static void a_read_that_was_expected_gives_what_it_would_have(UNIT_STATE)
-{
-    struct store *store = site.rig.store;
-    rig_begin(&site.rig, true);
-    expect_count(1);
-    set_count(7);
-    assert_int_equal(count_of(1), 7);
-
-    const int64_t before = postgresql_round_trips(store);
-    expect_count(1);
-    expect_count(workspaces[0].id);
-    assert_int_equal(count_of(workspaces[0].id), 0);
-    assert_int_equal(count_of(1), 7);
-    assert_int_equal(count_of(1), 7);
-    assert_int_equal(postgresql_round_trips(store), before + 1);
-
-    transaction_begin_part(store);
-    set_count(8);
-    expect_count(1);
-    transaction_end_part(store, false);
-    assert_int_equal(count_of(1), 7);
-
-    expect_count(1);
-    transaction_abandon(store);
-    rig_end(&site.rig);
-    rig_begin(&site.rig, false);
-    assert_int_equal(count_of(1), 0);
-    rig_end(&site.rig);
+    struct mail mails[BOUNDS_PAGE_ITEMS];
+    const struct sending_batch batch = {mails, BOUNDS_PAGE_ITEMS};
+    for (int pass = 0; pass < 2; pass++) {
+        for (int i = 0; i < BOUNDS_PAGE_ITEMS; i++)
+            mails[i] = (struct mail){.to = scratch_text("task:%d", i % 200),
+                                     .payload = bytes_of("1"),
+                                     .key = bytes_of(scratch_text("%d.%d", pass, i))};
+        const int64_t before = postgresql_round_trips(site.rig.store);
+        add_for(0, &sending_many, &batch);
+        site_run();
+        site_release();
+        /* It also draws a block of numbers for each hundred. */
+        assert_in_range(postgresql_round_trips(site.rig.store) - before, 1,
+                        MOST_TRIPS + BOUNDS_PAGE_ITEMS / 100);
+    }
+    const struct sending_all_sent *sent = add_for(0, &sending_many, &batch);
+    site_run();
+    for (int i = 0; i < BOUNDS_PAGE_ITEMS; i++)
+        assert_true(sent->at[i].duplicate);
 }
 
 #define SITE_TEST(test) cmocka_unit_test_setup_teardown(test, set_up, site_close)
@@ -135,7 +110,7 @@ int main(void)
     id_init();
     const struct CMUnitTest tests[] = {
         SITE_TEST(sends_receives_and_acks_take_five_round_trips),
-        SITE_TEST(a_read_that_was_expected_gives_what_it_would_have),
+        SITE_TEST(so_does_a_large_batch),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -237,7 +237,7 @@ static void a_damaged_row_fails_only_the_job_that_meets_it(UNIT_STATE)
     rig.settings.bus_socket = scratch_text("%s/bus.sock", files_temp_folder());
     atomic_bool writes_failing = false;
     struct runtime *runtime = runtime_new(&rig.settings, rig.store, &writes_failing);
-    for (int batch = 1; batch <= 2; batch++) { /* its jobs share at first, and then do not */
+    for (int batch = 1; batch <= 2; batch++) { /* with an empty cache, and a full one */
         assert_int_equal(send_as_a_worker(runtime, agent.text), 1);
         assert_int_equal(rig_number(&rig, "SELECT count(*) FROM items"), 1 + 2 * batch);
         assert_false(writes_failing);
@@ -257,7 +257,7 @@ static void a_job_that_meets_damage_leaves_the_sequences_right_for_the_next(UNIT
     txn_begin_job(&rig.txn, &rig.arena);
     store_damaged(rig.store, "a row is missing");
     txn_next(&rig.txn, COUNTER_LAST_EVENT);
-    assert_true(txn_recover(&rig.txn));
+    assert_true(transaction_recover(rig.store));
     txn_end_job(&rig.txn, false);
     assert_int_equal(txn_last(&rig.txn, COUNTER_LAST_EVENT), last);
     rig_end(&rig);

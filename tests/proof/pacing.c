@@ -20,7 +20,7 @@ static const int64_t *take_greedily(struct txn *txn, int64_t rate)
         struct turn_queue queue = turn_queue_get(txn, WORKSPACE_DEFAULT, name);
         const int64_t room = limit_room(txn, &queue);
         assert_int_equal(room > 0, txn->now >= wake_at);
-        limit_count_starts(txn, WORKSPACE_DEFAULT, name, room);
+        limit_count_starts(txn, turn_queue_open(txn, WORKSPACE_DEFAULT, name), room);
         started[i] = total += room;
         queue = turn_queue_get(txn, WORKSPACE_DEFAULT, name);
         wake_at = limit_next_start(txn, &queue);

@@ -27,17 +27,16 @@ static const struct {
     {"gates_open", "gate_list_open"},
     {"gates_open_by_expiry", "gate_list_expired"},
     {"items_by_cause", "item_list_caused"},
-    {"items_by_key", "item_find_by_key item_find_turn_by_key item_keys_in_use"},
+    {"items_by_key", "item_find_by_key item_find_turn_by_key"},
     {"items_by_origin",
      "item_list_copies clearance_copies payload_delete_if_unused thread_oldest thread_newest"},
     {"items_by_thread", "thread_oldest thread_newest"},
-    {"items_open",
-     "waiting_first_ready_item waiting_first_timed_item "
-     "item_prolong_behind deletion_queues rewind_in_lane lane_firsts_untimed claim_first_untimed "
-     "overdue_in_lane "
-     "lane_first_open lane_next_due mailbox_has_untimed mailbox_first_timed "
-     "lane_first_with_delays team_mail_of_member lane_oldest_queued_at "
-     "lane_untimed_oldest lane_untimed_newest snapshot_oldest_queued_at"},
+    {"items_open", "waiting_first_ready_item waiting_first_timed_item "
+                   "item_prolong_behind deletion_queues rewind_in_lane claim_first_untimed "
+                   "overdue_in_lane "
+                   "lane_first_open lane_next_due mailbox_has_untimed mailbox_first_timed "
+                   "lane_first_with_delays team_mail_of_member lane_oldest_queued_at "
+                   "lane_untimed_oldest lane_untimed_newest snapshot_oldest_queued_at"},
     {"items_open_by_client", "item_count_open_of_client"},
     {"items_open_by_expiry", "expired_in_lane expired_turns expired_in_workspace"},
     {"items_open_by_sender", "sender_open_oldest sender_open_newest next_sender"},
@@ -49,7 +48,7 @@ static const struct {
                     "lane_leased_items lane_timed_oldest lane_timed_newest"},
     {"lanes_by_idleness", "lane_list_active lane_list_to_bring_back lane_list_uncounted_holders "
                           "snapshot_oldest_queued_at teardown_lanes"},
-    {"lanes_by_readiness", "lane_list_ready_ungrouped group_front claim_next_due_in_queue "
+    {"lanes_by_readiness", "lane_list_ready_ungrouped group_front overdue_next_in_queue "
                            "overdue_lanes runners_first_lease waiting_first_timed_lane"},
     {"lanes_by_regrouping", "overdue_regroupings claim_next_regrouping lane_list_to_bring_back"},
     {"lanes_held_for_clients", "lane_count_held_for"},
@@ -61,7 +60,7 @@ static const struct {
     {"tasks_by_conversation", "task_list_in_range task_count_in_range"},
     {"tasks_by_update", "task_list_of_queue task_count_of_queue"},
     {"team_members_by_member", "team_list_of_member team_full_member team_mail_of_member "
-                               "team_members_among teardown_team_members"},
+                               "teardown_team_members"},
     {"tokens_by_end", "token_purge"},
     {"tokens_by_parent", "token_revoke"},
     {"tokens_by_workspace", "teardown_tokens"},

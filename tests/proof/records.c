@@ -1,4 +1,4 @@
-/* Whatever is held back or read ahead, records and statements see one and the same table. */
+/* Whatever is cached, read ahead or undone, records and statements see one and the same table. */
 #include "proof/dice.h"
 #include "proof/rig.h"
 #include "store/record.h"
@@ -6,10 +6,8 @@
 
 enum {
     KEYS = 150,
-    TRANSACTIONS = 60,
+    TRANSACTIONS = 200,
     STEPS = 600,
-    SET_COUNT = RECORD_UPDATE_1,
-    SET_BODY = RECORD_UPDATE_2,
 };
 
 struct thing {
@@ -17,11 +15,13 @@ struct thing {
     struct bytes body;
 };
 
-static const struct record_table things = {
-    "things", (const struct record_column[]){RECORD_COLUMN(thing, id, "id", 0),
-                                             RECORD_COLUMN(thing, count, "count", SET_COUNT),
-                                             RECORD_COLUMN(thing, body, "body", SET_BODY),
-                                             {0}}};
+/* clang-format off */
+static const struct record_table things = RECORD_TABLE(thing, "things", RECORD_ROWS,
+    RECORD_COLUMN(thing, id, "id", 0),
+    RECORD_COLUMN(thing, count, "count", RECORD_SET_1),
+    RECORD_COLUMN(thing, body, "body", RECORD_SET_1),
+);
+/* clang-format on */
 
 static const struct store_sql
     add = {"add", "UPDATE things SET count = count + :change WHERE id = :id"},
@@ -43,7 +43,13 @@ static struct bytes any_body(void)
 static void check_thing(struct rig *rig, const struct thing *wanted, int64_t id)
 {
     struct thing found = {0};
-    assert_int_equal(record_get(rig->store, &things, id, &rig->arena, &found), wanted->id != 0);
+    const bool copies = dice_chance(50);
+    const struct thing *row = copies ? NULL : record_get(rig->store, &things, RECORD_ID(id));
+    if (row)
+        found = *row;
+    assert_int_equal(copies ? record_copy(rig->store, &things, RECORD_ID(id), &rig->arena, &found)
+                            : !!row,
+                     wanted->id != 0);
     if (!wanted->id)
         return;
     assert_int_equal(found.count, wanted->count);
@@ -61,11 +67,24 @@ static void check_total(struct rig *rig, const struct table *table)
 
 static void read_some_ahead(struct rig *rig)
 {
-    struct store_ids keys = {0};
     for (int i = 0; i < KEYS / 3; i++)
-        *ARENA_PUSH(&rig->arena, &keys) = 1 + dice_roll(KEYS);
-    assert_true(record_pays_ahead(rig->store, keys.count));
-    record_read_ahead(rig->store, &things, &keys);
+        record_want(rig->store, &things, RECORD_ID(1 + dice_roll(KEYS)));
+    record_fetch(rig->store);
+}
+
+static void change(struct rig *rig, struct thing *wanted, const struct thing *to)
+{
+    struct thing *row = record_get(rig->store, &things, RECORD_ID(to->id));
+    assert_int_equal(row != NULL, wanted->id != 0);
+    if (!row)
+        return;
+    /* The struct outlasts a statement that writes to its row, and neither change is lost. */
+    const bool adds = to->count == wanted->count && dice_chance(2);
+    if (adds)
+        store_run(rig->store, &add, ARGS(ARG_INT("id", to->id), ARG_INT("change", 1)));
+    *row = *wanted = *to;
+    wanted->count += adds;
+    record_change(rig->store, row);
 }
 
 /* Statements are rare in some transactions, so that many writes pile up. */
@@ -82,19 +101,17 @@ static void take_step(struct rig *rig, struct table *table, uint32_t statement_p
         break;
     case 1:
     case 2:
-        record_update(rig->store, &things, SET_COUNT, &other);
-        thing->count = other.count;
+        change(rig, thing, &(struct thing){id, other.count, thing->body});
         break;
     case 3:
-        record_update(rig->store, &things, SET_BODY, &other);
-        thing->body = other.body;
+        change(rig, thing, &(struct thing){id, thing->count, other.body});
         break;
     case 4:
         check_thing(rig, thing, id);
         break;
     case 5:
         for (int i = 1; i <= 2; i++)
-            store_add(rig->store, &add, ARGS(ARG_INT("id", id), ARG_SUM("change", i)));
+            store_run(rig->store, &add, ARGS(ARG_INT("id", id), ARG_INT("change", i)));
         thing->count += 3;
         break;
     case 6:
@@ -109,14 +126,22 @@ static void take_step(struct rig *rig, struct table *table, uint32_t statement_p
     }
 }
 
-static void take_steps(struct rig *rig, struct table *table, uint32_t statement_percent)
+/* Many parts are short, so that they are undone without a savepoint. */
+static void take_parts(struct rig *rig, struct table *table, uint32_t statement_percent)
 {
-    for (int i = 0; i < STEPS / 3; i++)
-        take_step(rig, table, statement_percent);
+    for (int left = STEPS; left > 0;) {
+        struct table in_part = *table;
+        transaction_begin_part(rig->store);
+        for (int steps = dice_roll(dice_chance(10) ? STEPS / 3 : 6); steps >= 0; steps--, left--)
+            take_step(rig, &in_part, statement_percent);
+        const bool keep = dice_chance(50);
+        transaction_end_part(rig->store, keep);
+        *table = keep ? in_part : *table;
+    }
 }
 
 /* The store reads its tables' names once, so it is opened again. */
-static void open_with_things(struct rig *rig)
+static const char *open_with_things(struct rig *rig)
 {
     const char *path = rig_new_store();
     rig_open(rig, path);
@@ -124,31 +149,60 @@ static void open_with_things(struct rig *rig)
                      "CREATE VIEW every_thing AS SELECT count, body FROM things");
     rig_close(rig);
     rig_open(rig, path);
+    return path;
 }
 
+/* Now and then another connection writes, or a transaction does not commit. */
 static void any_mix_of_records_statements_and_undoing_matches_a_plain_table(UNIT_STATE)
 {
-    struct rig rig;
-    open_with_things(&rig);
+    struct rig usual, other;
+    rig_open(&other, open_with_things(&usual));
     struct table table = {0};
     for (int i = 0; i < TRANSACTIONS; i++) {
-        const uint32_t statement_percent = i % 2 ? 1 : 30;
-        rig_begin(&rig, true);
-        read_some_ahead(&rig);
-        take_steps(&rig, &table, statement_percent);
-        struct table in_part = table;
-        transaction_begin_part(rig.store);
-        take_steps(&rig, &in_part, statement_percent);
-        const bool keep = dice_chance(50);
-        transaction_end_part(rig.store, keep);
-        table = keep ? in_part : table;
-        take_steps(&rig, &table, statement_percent);
-        assert_int_equal(rig_end(&rig), TRANSACTION_SOUND);
+        struct rig *rig = dice_chance(15) ? &other : &usual;
+        struct table changed = table;
+        rig_begin(rig, true);
+        read_some_ahead(rig);
+        take_parts(rig, &changed, i % 3 ? (uint32_t)i % 3 - 1 : 30);
+        if (dice_chance(10)) {
+            transaction_abandon(rig->store);
+            rig_end(rig);
+        } else {
+            assert_int_equal(rig_end(rig), TRANSACTION_SOUND);
+            table = changed;
+        }
 
-        rig_begin(&rig, false);
-        check_total(&rig, &table);
-        rig_end(&rig);
+        rig = dice_chance(50) ? &other : &usual;
+        rig_begin(rig, false);
+        check_total(rig, &table);
+        for (int64_t id = 1; id <= KEYS; id += 1 + dice_roll(5))
+            check_thing(rig, &table.at[id], id);
+        assert_int_equal(rig_end(rig), TRANSACTION_SOUND);
     }
+    rig_close(&usual);
+    rig_close(&other);
+}
+
+static void the_cache_is_bounded_and_still_right_past_its_bound(UNIT_STATE)
+{
+    static const char body[4000];
+    struct rig rig;
+    open_with_things(&rig);
+    int64_t last = 0;
+    for (int i = 0; i < 35; i++) {
+        rig_begin(&rig, true);
+        for (int j = 0; j < 200; j++, last++)
+            record_insert(rig.store, &things, &(struct thing){last + 1, last, {body, sizeof body}});
+        assert_int_equal(rig_end(&rig), TRANSACTION_SOUND);
+    }
+    rig_begin(&rig, false);
+    size_t kept = 0;
+    for (int64_t id = 1; id <= last; id++) {
+        kept += record_peek(rig.store, &things, RECORD_ID(id)) ? sizeof body : 0;
+        check_thing(&rig, &(struct thing){id, id - 1, {body, sizeof body}}, id);
+    }
+    assert_in_range(kept, 1, 8 << 20);
+    rig_end(&rig);
     rig_close(&rig);
 }
 
@@ -173,6 +227,7 @@ int main(void)
     dice_seed(1);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_mix_of_records_statements_and_undoing_matches_a_plain_table),
+        cmocka_unit_test(the_cache_is_bounded_and_still_right_past_its_bound),
         cmocka_unit_test(a_write_that_is_held_back_still_needs_the_lock_and_still_fails),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -92,8 +92,7 @@ void rig_begin(struct rig *rig, bool writing)
 {
     arena_free(&rig->arena);
     (writing ? take_lock : transaction_begin_read)(rig->store);
-    txn_init(&rig->txn, rig->store, &rig->settings, rig->now, writing);
-    rig->txn.arena = &rig->arena;
+    txn_init(&rig->txn, rig->store, &rig->settings, &rig->arena, rig->now, writing);
     rig->in_transaction = true;
 }
 
@@ -165,7 +164,7 @@ void rig_want_checkpoint(struct rig *rig)
 static sqlite3_stmt *prepare(struct rig *rig, const char *query)
 {
     sqlite3_stmt *row;
-    cache_flush(rig->store);
+    cache_make_way(rig->store, UINT64_MAX, 0);
     if (sqlite3_prepare_v3(connection_of(rig->store)->db, query, -1, 0, &row, NULL) != SQLITE_OK)
         fail_msg("%s: %s", query, sqlite3_errmsg(connection_of(rig->store)->db));
     return row;
@@ -173,8 +172,7 @@ static sqlite3_stmt *prepare(struct rig *rig, const char *query)
 
 void rig_execute(struct rig *rig, const char *statements)
 {
-    cache_flush(rig->store);
-    cache_clear(rig->store);
+    cache_make_way(rig->store, UINT64_MAX, UINT64_MAX);
     assert_int_equal(sqlite3_exec(connection_of(rig->store)->db, statements, NULL, NULL, NULL),
                      SQLITE_OK);
 }

@@ -1,5 +1,6 @@
-/* A worker's batch shares one memo and has no savepoints; the model runs jobs one by one. This
- * plays the same random batches through a worker both ways, and compares all that comes of them. */
+/* The jobs of a round share its cached rows, and are undone in memory. This plays the same random
+ * batches through a worker that way, and with a transaction and an empty cache for each job, and
+ * compares all that comes of them. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -30,7 +31,7 @@ struct play {
     struct arena arena;
     struct id_text tokens[TOKENS];
     struct id_text receipts[RECEIPTS_KEPT];
-    size_t deliveries, reruns;
+    size_t deliveries, refusals;
     struct buffer story;
 };
 
@@ -121,6 +122,7 @@ static void on_done(struct job *job)
     struct play *play = played->play;
     job->on_done = NULL;
     buffer_printf(&play->story, " %s", result_code(job->result));
+    play->refusals += job->result != RESULT_OK;
     if (job->result != RESULT_OK ||
         (job->operation != &turns_claim && job->operation != &receiving_receive))
         return;
@@ -147,12 +149,16 @@ static void play_batch(struct play *play, bool shared)
             bytes_of(play->tokens[dice_roll(TOKENS)].text), .sso_user = "operator"};
         job->on_done = on_done;
         job->workspace = WORKSPACE_DEFAULT;
-        committer_add(&runtime->committer, job);
     }
-    runtime->committer.unshared_rounds = shared ? 0 : JOBS_IN_A_BATCH;
-    while (committer_is_busy(&runtime->committer))
-        committer_run(&runtime->committer);
-    play->reruns += shared && runtime->committer.unshared_rounds > 0;
+    for (size_t i = 0; i < JOBS_IN_A_BATCH; i++) {
+        committer_add(&runtime->committer, &jobs[i].job);
+        if (shared && i + 1 < JOBS_IN_A_BATCH)
+            continue;
+        while (committer_is_busy(&runtime->committer))
+            committer_run(&runtime->committer);
+        if (!shared)
+            transaction_drop_cache(play->rig.store);
+    }
     for (size_t i = 0; i < JOBS_IN_A_BATCH; i++)
         job_release(&jobs[i].job);
     buffer_printf(&play->story, " | %" PRId64 "\n",
@@ -190,9 +196,8 @@ static struct play play_all(bool shared)
 static void jobs_that_share_a_transaction_do_just_what_they_do_apart(UNIT_STATE)
 {
     struct play apart = play_all(false), shared = play_all(true);
-    print_message("%zu deliveries; %zu of %d batches ran again\n", shared.deliveries, shared.reruns,
-                  BATCHES);
-    assert_true(shared.reruns > BATCHES / 20 && shared.reruns < BATCHES - BATCHES / 5);
+    print_message("%zu deliveries, and %zu refusals\n", shared.deliveries, shared.refusals);
+    assert_true(shared.refusals > BATCHES);
     assert_true(shared.deliveries > BATCHES);
     for (struct bytes a = buffer_bytes(&apart.story), b = buffer_bytes(&shared.story); a.data;)
         assert_string_equal(scratch_copy(bytes_split(&a, '\n')),

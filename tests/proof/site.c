@@ -41,13 +41,19 @@ void *site_add(const struct operation *operation, const void *request)
     return job->reply;
 }
 
-int site_run(void)
+int site_run_any(void)
 {
     int rounds = 0;
     do {
         committer_run(&site.runtime->committer);
         rounds++;
     } while (committer_is_busy(&site.runtime->committer));
+    return rounds;
+}
+
+int site_run(void)
+{
+    const int rounds = site_run_any();
     for (size_t i = 0; i < site.job_count; i++)
         assert_int_equal(site.jobs[i].result, RESULT_OK);
     return rounds;

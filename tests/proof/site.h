@@ -29,6 +29,7 @@ void *site_add(const struct operation *operation, const void *request);
 
 /* Every job must succeed. Returns the number of rounds, which on a slow machine may be several. */
 int site_run(void);
+int site_run_any(void); /* the same, if some may be refused */
 void site_release(void);
 
 #endif

@@ -1,6 +1,7 @@
 /* A batch touches the store a few times, however many calls it has, and serves workspaces in turn.
  */
 #include <sqlite3.h>
+#include <string.h>
 
 #include "operations/leases.h"
 #include "operations/receiving.h"
@@ -17,21 +18,26 @@ enum {
     MOST_FOR_TURNS = 49, /* they have more counters, and a queue */
 };
 
-static int statements;
+static int statements, rollbacks, reads_of_rows, scans;
 
 static int count_statement(unsigned event, void *data, void *statement, void *text)
 {
-    (void)event, (void)data, (void)statement, (void)text;
+    (void)event, (void)data;
     statements++;
+    rollbacks += strcmp(text, "ROLLBACK") == 0;
+    reads_of_rows += strncmp(text, "SELECT", strlen("SELECT")) == 0 && !strstr(text, "counters");
+    if (strchr(text, '?') && strncmp(text, "SELECT", strlen("SELECT")) == 0) /* a record's */
+        scans += sqlite3_stmt_status(statement, SQLITE_STMTSTATUS_FULLSCAN_STEP, true);
     return 0;
 }
 
 /* Returns the statements of a transaction. */
 static int run_jobs(void)
 {
-    statements = 0;
+    statements = reads_of_rows = 0;
     const int transactions = site_run();
     print_message("%d statements in %d transactions\n", statements, transactions);
+    assert_int_equal(scans, 0);
     return statements / transactions;
 }
 
@@ -172,6 +178,62 @@ static void a_hundred_submits_or_their_claim_or_their_acks_take_under_50(UNIT_ST
     assert_int_equal(rig_number(&site.rig, "SELECT count(*) FROM conversations"), CALLS);
 }
 
+static void an_ack_reads_nothing_that_its_claim_wrote(UNIT_STATE)
+{
+    const struct conversation_turn turn = {.conversation = "chat", .payload = bytes_of("1")};
+    const struct turns_claim_request request = {.queue = "default", .terms.max = 1};
+    site_add(&turns_submit, &turn);
+    site_run();
+    site_release();
+    const struct claim *claim = site_add(&turns_claim, &request);
+    run_jobs();
+    assert_int_equal(reads_of_rows, 2); /* which conversations are overdue, and which ready */
+
+    const struct id_text receipt = item_receipt_text(&claim->at[0].item);
+    const struct leases_request ack = {.receipt = receipt.text};
+    site_release();
+    site_add(&leases_ack, &ack);
+    run_jobs();
+    assert_int_equal(reads_of_rows, 0);
+}
+
+/* Runs a job that must be refused in the middle of 99 sends, and returns the statements. */
+static int refuse_among_sends(const struct operation *operation, const void *request)
+{
+    const struct mail *mails = new_mails(CALLS, NULL);
+    const int64_t sent = rig_number(&site.rig, "SELECT count(*) FROM items");
+    site_release();
+    for (int i = 0; i < CALLS; i++)
+        site_add(i == CALLS / 2 ? operation : &sending_one, i == CALLS / 2 ? request : &mails[i]);
+    statements = rollbacks = 0;
+    const int transactions = site_run_any();
+    const int each = statements / transactions;
+    assert_int_equal(rollbacks, 0);
+    for (int i = 0; i < CALLS; i++)
+        assert_int_equal(result_http_status(site.jobs[i].result) / 100, i == CALLS / 2 ? 4 : 2);
+    assert_int_equal(rig_number(&site.rig, "SELECT count(*) FROM items"), sent + CALLS - 1);
+    assert_int_equal(rig_number(&site.rig, "SELECT count(*) FROM lanes WHERE name LIKE 'new:%'"),
+                     0);
+    return each;
+}
+
+/* Each has written by the time that it is refused, and the last has had to run statements. */
+static void a_refusal_costs_its_round_and_the_next_no_statements(UNIT_STATE)
+{
+    const struct mail late = {.to = "new:1", .payload = bytes_of("1"), .delay = 2000, .ttl = 1000};
+    const struct conversation_turn late_turn = {
+        .conversation = "new:2", .payload = bytes_of("1"), .delay = 2000, .ttl = 1000};
+    struct mail small[] = {{.to = "new:3", .payload = bytes_of("1")}, late};
+    struct mail large[] = {{.to = "new:4", .payload = bytes_of(scratch_repeat("1", 9000))}, late};
+    assert_in_range(refuse_among_sends(&sending_one, &late), 1, MOST_STATEMENTS);
+    assert_in_range(refuse_among_sends(&turns_submit, &late_turn), 1, MOST_STATEMENTS);
+    assert_in_range(refuse_among_sends(&sending_many, &(struct sending_batch){small, 2}), 1,
+                    MOST_STATEMENTS);
+    assert_in_range(refuse_among_sends(&sending_many, &(struct sending_batch){large, 2}), 1,
+                    MOST_STATEMENTS);
+    assert_in_range(send_at_once(new_mails(CALLS, NULL)), 1, MOST_STATEMENTS);
+}
+
 static void a_small_job_goes_before_the_large_ones_of_another_workspace(UNIT_STATE)
 {
     const struct mail *mails = new_mails(CALLS, NULL);
@@ -216,6 +278,8 @@ int main(void)
         SITE_TEST(a_hundred_submits_or_their_claim_or_their_acks_take_under_50),
         SITE_TEST(keys_that_were_read_ahead_still_find_their_repeats),
         SITE_TEST(a_receiver_that_joins_a_team_in_the_same_round_gets_its_mail),
+        SITE_TEST(an_ack_reads_nothing_that_its_claim_wrote),
+        SITE_TEST(a_refusal_costs_its_round_and_the_next_no_statements),
         SITE_TEST(a_small_job_goes_before_the_large_ones_of_another_workspace),
         SITE_TEST(a_large_job_is_not_overtaken_for_ever),
     };

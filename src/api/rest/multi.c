@@ -5,7 +5,6 @@
 
 #include "api/request_run.h"
 #include "api/rest/rest_decode.h"
-#include "call/foresight.h"
 #include "http/url.h"
 #include "operations/leases.h"
 #include "operations/receiving.h"
@@ -120,25 +119,26 @@ static enum result run_step(struct call *whole, const struct multi *multi, struc
     step->progress = multi->progress;
     whole->claim = &step->claim;
     for (size_t i = multi->answered; i < multi->count; i++) {
-        if (!run_call(whole, &multi->at[i], step) || txn->needs_rerun ||
-            arena_size(txn->arena) >= limit || txn_parts_fill_a_step(txn, start))
+        if (!run_call(whole, &multi->at[i], step) || arena_size(txn->arena) >= limit ||
+            txn_parts_fill_a_step(txn, start))
             break;
     }
     return RESULT_OK;
 }
 
-static void foresee_step(struct foresight *foresight, const void *request)
+static void want_step(struct txn *txn, int64_t workspace, const void *request)
 {
     const struct multi *multi = request;
     for (size_t i = multi->answered; i < multi->count; i++) {
-        if (multi->at[i].decoded.result == RESULT_OK)
-            foresight_add(foresight, multi->at[i].operation, multi->at[i].input);
+        const struct multi_call *call = &multi->at[i];
+        if (call->decoded.result == RESULT_OK && call->operation->want)
+            call->operation->want(txn, workspace, call->input);
     }
 }
 
 extern const struct operation multi_next_step;
 OPERATION(multi_next_step, run_step, multi, multi_step, shape_nothing, CALL_AGENT,
-          .traits = CALL_WRITES | CALL_CLAIMS | CALL_FOR_CLIENTS, .foresee = foresee_step);
+          .traits = CALL_WRITES | CALL_CLAIMS | CALL_FOR_CLIENTS, .want = want_step);
 
 /* Frees `text`. */
 static void answer_next(struct request *request, int status, struct buffer *text)

@@ -41,8 +41,8 @@ static void pass(struct coordinator_stream *admin, const struct view_page *page)
         SHAPE_PRINT(&data, view_show_event, &page->events.at[i]);
         stream_send(&admin->stream, SSE_NO_ID, name, &data);
     }
-    *ARENA_PUSH(&admin->arena, &admin->places.heads) =
-        (struct head){.log = page->scope.workspace, .event = page->to};
+    *ARENA_PUSH(&admin->arena, &admin->places.positions) =
+        (struct position){.log = page->scope.workspace, .event = page->to};
     admin->has_news |= !page->is_last;
 }
 

@@ -70,7 +70,7 @@ static enum result keep_message(struct call *call, const struct item *turn, stru
 {
     struct txn *txn = call->txn;
     if (call->caller.role == TOKEN_CLIENT)
-        CALL_TRY(token_spend(txn, call->caller.id, USAGE_SMALL_ROW + (int64_t)message.size));
+        CALL_TRY(token_spend(txn, &call->caller, USAGE_SMALL_ROW + (int64_t)message.size));
     const bool for_client = turn->suspensions == 0 || suspension_of(txn, turn).for_client;
     task_add_message(
         txn, turn->workspace, turn->id,

@@ -149,7 +149,6 @@ bool pipeline_wait(struct pipeline *pipeline)
             lose(pipeline);
     }
     pipeline->first_debt = pipeline->debt_count = 0;
-    early_sweep(&pipeline->early);
     return !pipeline->failed && !pipeline->is_lost;
 }
 
@@ -219,8 +218,6 @@ void pipeline_close(struct pipeline *pipeline)
 {
     if (!pipeline)
         return;
-    early_void_all(pipeline->early);
-    early_sweep(&pipeline->early);
     PQclear(pipeline->answer);
     PQfinish(pipeline->connection);
     free(pipeline->debts);

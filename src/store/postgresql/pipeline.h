@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 #include "base/arena.h"
-#include "store/postgresql/early.h"
+#include "store/postgresql/command.h"
 
 struct pipeline {
     PGconn *connection;
@@ -26,7 +26,6 @@ struct pipeline {
     struct pipeline_debt *debts; /* the results still to come */
     size_t first_debt, debt_count, debt_room;
     PGresult *answer;
-    struct early *early;
 };
 
 /* Blocks. NULL, with the reason, if no server takes it or one is unfit to be a store. */

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "store/cache.h"
 #include "store/migration.h"
 #include "store/postgresql/dialer.h"
 #include "store/postgresql/layout.h"
@@ -28,7 +29,10 @@ struct postgresql {
     struct dialer *dialer;
 
     struct statement *last; /* that was sent */
-    int64_t writes;
+    struct sent {           /* ahead, and yet to be run */
+        PGresult *result;
+        struct sent *next;
+    } * first_sent, *last_sent;
     struct arena arena;      /* the transaction's */
     struct store_ids blocks; /* of numbers: the one before the first of each */
 };
@@ -100,8 +104,7 @@ static struct statement *queue(struct store *store, const struct store_sql *sql,
 {
     struct statement *statement = statement_prepare(store, sql);
     statement_bind_all(statement, args);
-    early_void_all(own_of(store)->pipeline->early);
-    query_send(statement, own_of(store)->pipeline);
+    query_send(statement, own_of(store)->pipeline, NULL);
     return statement;
 }
 
@@ -119,29 +122,32 @@ static int64_t number_in(const struct statement *statement, int column)
     return query_value(statement, column, true).number;
 }
 
-static void expect(struct store *store, struct statement *statement)
+static void send_ahead(struct store *store, struct statement *statement)
 {
-    query_send_early(statement, own_of(store)->pipeline);
+    struct postgresql *own = own_of(store);
+    struct sent *sent = arena_new(&own->arena, sizeof *sent);
+    *(own->first_sent ? &own->last_sent->next : &own->first_sent) = sent;
+    own->last_sent = sent;
+    query_send(statement, own->pipeline, &sent->result);
 }
 
 /* A write that returns nothing goes out with the next statement that does, or with the commit. */
 static bool step(struct store *store, struct statement *statement)
 {
     struct postgresql *own = own_of(store);
-    const struct query *query = statement->handle;
+    struct query *query = statement->handle;
     if (query->row >= 0)
         return query_next(statement);
-    if (statement->writes)
-        early_void_all(own->pipeline->early);
-    const struct early *early = early_find(own->pipeline->early, &query->command);
-    if (early) {
-        const bool has_come = early->result || wait_for_results(store, statement->name);
-        query_use_early(statement, early);
-        return has_come && query_next(statement);
+    if (own->first_sent) {
+        if (!own->first_sent->result && !wait_for_results(store, statement->name))
+            return false;
+        arena_free(&query->arguments);
+        query->command.result = own->first_sent->result;
+        own->first_sent = own->first_sent->next;
+        return query_next(statement);
     }
-    query_send(statement, own->pipeline);
+    query_send(statement, own->pipeline, NULL);
     own->last = statement;
-    own->writes += statement->writes;
     return query->translated.has_rows && wait_for_results(store, statement->name) &&
            query_next(statement);
 }
@@ -153,12 +159,6 @@ static int64_t last_changes(struct store *store)
     return wait_for_results(store, last->name)
                ? strtoll(PQcmdTuples(query->command.result), NULL, 10)
                : 0;
-}
-
-/* It counts statements, whose results have yet to come, and so errs towards a change. */
-static int64_t total_changes(const struct store *store)
-{
-    return own_of(store)->writes;
 }
 
 static void note_time(struct store *store, const struct statement *clock)
@@ -360,6 +360,8 @@ static void end(struct store *store, bool synced)
               NO_ARGS);
         pipeline_post(own->pipeline);
     }
+    for (; own->first_sent; own->first_sent = own->first_sent->next)
+        PQclear(own->first_sent->result);
     hang_up_if_lost(own);
 }
 
@@ -376,19 +378,17 @@ static void close_store(struct store *store)
 static const struct driver driver = {
     .name = "postgresql",
     .is_concurrent = true,
-    .has_arrays = true,
     .list_tables = &sql_postgresql_tables,
     .prepare = query_prepare,
     .finalize = query_finalize,
     .find_parameter = query_find_parameter,
     .bind = query_bind,
-    .expect = expect,
+    .send = send_ahead,
     .step = step,
     .reset = query_reset,
     .column_name = query_column_name,
     .value = query_value,
     .last_changes = last_changes,
-    .total_changes = total_changes,
     .begin_read = begin_read,
     .try_write = try_write,
     .begin_part = begin_part,
@@ -420,6 +420,7 @@ struct store *postgresql_open(const char *url, int64_t patience, struct arena *a
     }
     struct postgresql *own = memory_new(sizeof *own);
     own->store.driver = &driver;
+    own->store.cache = cache_new();
     own->url = memory_checked(strdup(url));
     own->patience = patience && patience < BRIEF_MS ? BRIEF_MS : patience;
     own->pipeline = pipeline;

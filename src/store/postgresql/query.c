@@ -138,34 +138,18 @@ bool query_bind(const struct statement *statement, int index, const struct store
     return true;
 }
 
-void query_send(struct statement *statement, struct pipeline *pipeline)
+void query_send(struct statement *statement, struct pipeline *pipeline, PGresult **result)
 {
     struct query *query = statement->handle;
-    pipeline_send(pipeline, &query->command, &query->command.result);
+    pipeline_send(pipeline, &query->command, result ? result : &query->command.result);
     arena_free(&query->arguments);
     query->row = -1;
-}
-
-void query_send_early(struct statement *statement, struct pipeline *pipeline)
-{
-    struct query *query = statement->handle;
-    if (!early_find(pipeline->early, &query->command))
-        pipeline_send(pipeline, &query->command,
-                      &early_add(&pipeline->early, &query->command)->result);
-    arena_free(&query->arguments);
-}
-
-void query_use_early(struct statement *statement, const struct early *early)
-{
-    struct query *query = statement->handle;
-    arena_free(&query->arguments);
-    query->early_result = early->result;
 }
 
 static const PGresult *result_of(const struct statement *statement)
 {
     const struct query *query = statement->handle;
-    return query->early_result ? query->early_result : query->command.result;
+    return query->command.result;
 }
 
 bool query_next(struct statement *statement)
@@ -180,7 +164,6 @@ void query_reset(struct statement *statement)
     struct query *query = statement->handle;
     PQclear(query->command.result);
     query->command.result = NULL;
-    query->early_result = NULL;
     query->row = -1;
 }
 

@@ -10,8 +10,7 @@
 struct query {
     struct dialect_statement translated;
     struct pipeline_command command;
-    const PGresult *early_result; /* in place of the command's, until its rows end */
-    int row;                      /* -1 until it has run */
+    int row; /* -1 until it has run */
     struct arena lasting;
     struct arena arguments; /* until it is sent */
 };
@@ -29,13 +28,8 @@ struct driver_value query_value(const struct statement *statement, int column, b
 void query_add_number(struct buffer *out, int64_t number, size_t size);
 void query_add_text(struct buffer *out, struct bytes text);
 
-/* Queues a statement that is bound. */
-void query_send(struct statement *statement, struct pipeline *pipeline);
-
-/* The same for one that is yet to be run; and in place of sending it then, once its result is in.
- */
-void query_send_early(struct statement *statement, struct pipeline *pipeline);
-void query_use_early(struct statement *statement, const struct early *early);
+/* Queues a statement that is bound. Unless `result` is given, its result goes to its command. */
+void query_send(struct statement *statement, struct pipeline *pipeline, PGresult **result);
 
 /* Once its result has come: moves to the next row, or returns false. */
 bool query_next(struct statement *statement);

@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/json_out.h"
 #include "base/memory.h"
+#include "store/cache.h"
 #include "store/migration.h"
 #include "store/sqlite/format.h"
 #include "store/sqlite/sqlite_transaction.h"
@@ -141,11 +142,6 @@ static int64_t last_changes(struct store *store)
     return sqlite3_changes64(connection_of(store)->db);
 }
 
-static int64_t total_changes(const struct store *store)
-{
-    return sqlite3_total_changes64(connection_of(store)->db);
-}
-
 static int64_t version(struct store *store)
 {
     static const struct store_sql read = {"data_version", "PRAGMA data_version"};
@@ -183,7 +179,6 @@ static const struct driver driver = {
     .value = value_of,
     .type = type_of,
     .last_changes = last_changes,
-    .total_changes = total_changes,
     .begin_read = sqlite_transaction_begin_read,
     .try_write = sqlite_transaction_try_write,
     .leave_line = sqlite_transaction_leave_line,
@@ -205,6 +200,7 @@ struct store *sqlite_new_store(const char *path)
 {
     struct connection *own = memory_new(sizeof *own);
     own->store.driver = &driver;
+    own->store.cache = cache_new();
     own->path = memory_checked(strdup(path));
     own->turnstile = -1;
     return &own->store;
