@@ -54,6 +54,36 @@ async def client_works_on_both_sides_of_a_fork(stack):
     equal(said, "agent\nagent\n")
 
 
+CROSSINGS = """
+import restante
+from restante import _blocking, _transport
+def counted(owner, name):
+    real, calls = getattr(owner, name), []
+    setattr(owner, name, lambda *args: calls.append(1) or real(*args))
+    return calls
+client = restante.Client()
+turn = client.submit("runs", 1, queue="runs")
+receipt = client.claim("runs")[0].receipt
+client.write_output(receipt, chunks=list(range(500)))
+client.ack(receipt)
+client.send_all([restante.types.NewMessage(to="task:runs", payload=i) for i in range(60)])
+crossings, requests = counted(_blocking, "run"), counted(_transport.Transport, "call")
+print(len(list(client.output(turn.id))), len(crossings) < 50)
+crossings.clear()
+print(len(list(client.messages(address="task:runs", page_size=20))), len(crossings))
+requests.clear()
+kept = client.messages(address="task:runs", page_size=2)
+next(kept)
+print(len(requests))
+"""
+
+
+@case
+async def a_sync_list_or_stream_crosses_threads_by_the_page_and_asks_for_none_early(stack):
+    said = await output_of(sys.executable, "-W", "error", "-c", CROSSINGS, env=stack.env)
+    equal(said, "501 True\n60 4\n1\n")
+
+
 WORKERS = {
     "sync": """
 def handler(turn):

@@ -5,6 +5,7 @@ import functools
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
+from ._runs import Runs
 from ._threads import background_loop
 
 P = ParamSpec("P")
@@ -27,8 +28,9 @@ async def _next(items: AsyncIterator[T]) -> list[T]:
 
 def _iterate(items: AsyncIterator[T]) -> Iterator[T]:
     """If the caller leaves early, the event loop closes `items` once nothing refers to it."""
-    while found := run(_next(items)):
-        yield found[0]
+    assert isinstance(items, Runs)
+    while found := run(_next(items.runs)):
+        yield from found[0]
 
 
 def blocking(

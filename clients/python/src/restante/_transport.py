@@ -1,7 +1,7 @@
 """Makes calls: in batches where it can, and again where that is safe."""
 
 import asyncio
-from collections.abc import AsyncIterator, Container
+from collections.abc import AsyncGenerator, AsyncIterator, Container, Iterator
 from typing import Any, TypeVar
 
 from ._backoff import Backoff, may_have_run
@@ -10,6 +10,7 @@ from ._discovery import Server
 from ._http import Http, Silence
 from ._json import decode
 from ._request import Request
+from ._runs import Runs
 from .errors import ApiError, NotFound, RestanteError
 
 T = TypeVar("T")
@@ -73,13 +74,17 @@ class Transport:
                     raise
                 await backoff.pause_or_raise(error)
 
-    async def pages(self, shape: type[T], request: Request, key: str = "") -> AsyncIterator[T]:
+    def pages(self, shape: type[T], request: Request, key: str = "") -> AsyncIterator[T]:
         """Without a `key`, a page is a bare array, and the next starts after its last id."""
+        return Runs(self._pages(shape, request, key))
+
+    async def _pages(
+        self, shape: type[T], request: Request, key: str
+    ) -> AsyncGenerator[Iterator[T], None]:
         request.query.setdefault("limit", 100)
         while True:
             page = await self.call(request)
-            for item in page[key] if key else page:
-                yield decode(shape, item)
+            yield (decode(shape, item) for item in (page[key] if key else page))
             request.query["after"] = page.get("next") if key else page and page[-1]["id"]
             if not request.query["after"]:
                 return

@@ -1,16 +1,18 @@
 """The events of a turn's output and of the view, and how a stream resumes."""
 
-import contextlib
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from ._backoff import FOREVER, Backoff
 from ._json import Shape, decode, load
 from ._request import Request
+from ._runs import Runs
 from ._transport import Transport
 from .errors import RestanteError, Unreachable
 from .types import Event, Suspension
+
+T = TypeVar("T")
 
 # Three heartbeats. Where a server is set to send fewer, a quiet stream is merely opened anew.
 SILENCE = 45.0
@@ -77,13 +79,14 @@ class _Frame(NamedTuple):
     id: str
 
 
-async def _parse(parts: AsyncIterator[bytes]) -> AsyncIterator[_Frame]:
+async def _parse(parts: AsyncIterator[bytes]) -> AsyncIterator[list[_Frame]]:
     """Splits at line feeds only: JSON text may hold other line breaks, such as U+2028."""
     rest = b""
     fields: dict[bytes, bytes] = {}
     data: list[bytes] = []
     async for part in parts:
         *lines, rest = (rest + part).split(b"\n")
+        frames = []
         for line in lines:
             name, _, value = line.removesuffix(b"\r").partition(b":")
             if name == b"data":
@@ -92,13 +95,14 @@ async def _parse(parts: AsyncIterator[bytes]) -> AsyncIterator[_Frame]:
                 fields[name] = value.strip()
             else:
                 kind, id = fields.get(b"event", b""), fields.get(b"id", b"")
-                yield _Frame(kind.decode(), b"\n".join(data), id.decode())
+                frames.append(_Frame(kind.decode(), b"\n".join(data), id.decode()))
                 fields, data = {}, []
+        yield frames
 
 
 async def _follow(
-    transport: Transport, request: Request, patience: float
-) -> AsyncGenerator[_Frame, None]:
+    transport: Transport, request: Request, patience: float, read: Callable[[_Frame], T | None]
+) -> AsyncGenerator[Iterator[T], None]:
     """`patience` is for opening it. After that, no outage ends it."""
     backoff = Backoff(patience)
     while True:
@@ -108,10 +112,11 @@ async def _follow(
                     return
                 backoff = Backoff(FOREVER)
                 last = None
-                async for last in _parse(connection.parts(SILENCE)):
-                    if last.id:
-                        request.query["after"] = last.id
-                    yield last
+                async for frames in _parse(connection.parts(SILENCE)):
+                    for last in frames:
+                        if last.id:
+                            request.query["after"] = last.id
+                    yield filter(None, map(read, frames))
             if last and last.type == "end":
                 return
             if not (last and last.type == "reconnect" and load(last.data)["reason"] == "lifetime"):
@@ -120,25 +125,27 @@ async def _follow(
             await backoff.pause_or_raise(error)
 
 
-async def output(transport: Transport, request: Request) -> AsyncGenerator[OutputEvent, None]:
-    async with contextlib.aclosing(_follow(transport, request, transport.patience)) as frames:
-        async for kind, data, id in frames:
-            if kind == "chunk":
-                yield ChunkEvent(load(data), id)
-            elif kind == "reset":
-                yield ResetEvent(decode(Reset, load(data)), id)
-            elif kind == "suspended":
-                yield SuspendedEvent(decode(Suspension, load(data)), id)
-            elif kind == "end":
-                yield EndEvent(decode(End, load(data)), id)
+def _output_event(frame: _Frame) -> OutputEvent | None:
+    kind, data, id = frame
+    if kind == "chunk":
+        return ChunkEvent(load(data), id)
+    if kind == "reset":
+        return ResetEvent(decode(Reset, load(data)), id)
+    if kind == "suspended":
+        return SuspendedEvent(decode(Suspension, load(data)), id)
+    return EndEvent(decode(End, load(data)), id) if kind == "end" else None
 
 
-async def view(
-    transport: Transport, request: Request, patience: float
-) -> AsyncGenerator[Event | Marker, None]:
-    async with contextlib.aclosing(_follow(transport, request, patience)) as frames:
-        async for kind, data, _ in frames:
-            if kind in ("system.ready", "system.gap"):
-                yield decode(Marker, load(data))
-            elif "." in kind and not kind.startswith("system."):
-                yield decode(Event, load(data))
+def _view_event(frame: _Frame) -> Event | Marker | None:
+    kind, data, _ = frame
+    if kind in ("system.ready", "system.gap"):
+        return decode(Marker, load(data))
+    return decode(Event, load(data)) if "." in kind and not kind.startswith("system.") else None
+
+
+def output(transport: Transport, request: Request) -> AsyncIterator[OutputEvent]:
+    return Runs(_follow(transport, request, transport.patience, _output_event))
+
+
+def view(transport: Transport, request: Request, patience: float) -> AsyncIterator[Event | Marker]:
+    return Runs(_follow(transport, request, patience, _view_event))
