@@ -84,6 +84,16 @@ async def a_sync_list_or_stream_crosses_threads_by_the_page_and_asks_for_none_ea
     equal(said, "501 True\n60 4\n1\n")
 
 
+@case
+async def a_long_line_of_a_stream_is_split_once_however_many_reads_bring_it(stack):
+    async def parts():
+        for part in (b"data:", *[b"x" * 1000] * 1000, b"\n\n"):
+            yield part
+
+    splits = await collect(restante.streams._parse(parts()))
+    equal([[len(frame.data) for frame in frames] for frames in splits], [[1_000_000]])
+
+
 WORKERS = {
     "sync": """
 def handler(turn):

@@ -81,11 +81,15 @@ class _Frame(NamedTuple):
 
 async def _parse(parts: AsyncIterator[bytes]) -> AsyncIterator[list[_Frame]]:
     """Splits at line feeds only: JSON text may hold other line breaks, such as U+2028."""
-    rest = b""
+    unended: list[bytes] = []
     fields: dict[bytes, bytes] = {}
     data: list[bytes] = []
     async for part in parts:
-        *lines, rest = (rest + part).split(b"\n")
+        unended.append(part)
+        if b"\n" not in part:
+            continue
+        *lines, rest = b"".join(unended).split(b"\n")
+        unended = [rest]
         frames = []
         for line in lines:
             name, _, value = line.removesuffix(b"\r").partition(b":")
