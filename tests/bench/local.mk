@@ -12,6 +12,7 @@ restante_bench_SOURCES = \
 	tests/bench/load.c tests/bench/load.h \
 	tests/bench/main.c \
 	tests/bench/measure.h \
+	tests/bench/measure_calls.c \
 	tests/bench/measure_cluster.c \
 	tests/bench/measure_footprint.c \
 	tests/bench/measure_groups.c \
@@ -37,7 +38,7 @@ restante_bench_SOURCES = \
 	tests/bench/work.c tests/bench/work.h \
 	tests/support/cable.c tests/support/scratch.c tests/support/small_disk.c
 restante_bench_LDADD = $(BASE_LINK) $(EV_LIBS) $(SQLITE_LIBS) -lpq -lssl -lcrypto
-EXTRA_DIST += tests/bench/turns.mjs tests/bench/peers/.npmrc \
+EXTRA_DIST += tests/bench/calls.mjs tests/bench/turns.mjs tests/bench/peers/.npmrc \
 	tests/bench/peers/bullmq.mjs tests/bench/peers/dbos.mjs tests/bench/peers/restate.mjs \
 	tests/bench/peers/package.json tests/bench/peers/package-lock.json
 CLEANFILES += restante-bench

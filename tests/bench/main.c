@@ -31,6 +31,10 @@ int main(int argc, char **argv)
     if (!(options.scripts = realpath("tests/bench", NULL)))
         err(RESULT_EXIT_USAGE, "tests/bench");
 
+    const char *library = realpath("clients/python/src", NULL);
+    if (!library || setenv("PYTHONPATH", library, true) != 0)
+        err(RESULT_EXIT_USAGE, "clients/python/src");
+
     id_init();
     raise_file_limit();
     signal(SIGPIPE, SIG_IGN);
@@ -45,6 +49,7 @@ int main(int argc, char **argv)
         measure_stream(&options);
         measure_footprint(&options);
         measure_history(&options);
+        measure_calls(&options);
         measure_isolation(&options);
         measure_cluster(&options);
     }

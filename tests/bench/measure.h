@@ -29,6 +29,9 @@ void measure_groups(const struct options *options);
 /* stored and purge */
 void measure_history(const struct options *options);
 
+/* calls */
+void measure_calls(const struct options *options);
+
 /* isolation */
 void measure_isolation(const struct options *options);
 

@@ -56,7 +56,6 @@ static void run_trial(const struct options *options, const struct library *libra
     library->system->start(&server);
     folder_flush();
     struct arena arena = {0};
-    setenv("PYTHONPATH", arena_printf(&arena, "%s/../../clients/python/src", options->scripts), 1);
     const bool is_python = strcmp(library->name, "python") == 0;
     struct process script = {
         .argv = (const char *[]){is_python ? "/usr/bin/python3" : "node", /* with Debian's h11 */

@@ -11,7 +11,7 @@
 
 #define ROWS                                                             \
     "limit,send,cycle,batch,4k,64k,keyed,turns,node,python,"             \
-    "groups,wake,stream,suspended,channels,idle,stored,purge,isolation," \
+    "groups,wake,stream,suspended,channels,idle,stored,purge,calls,isolation," \
     "pg-send,pg-cycle,pg-delay,pg-hosts,pg-wake,pg-aged"
 #define SYSTEMS "restante,redis,postgresql,postgresql-tls,beanstalkd,bullmq,restate,dbos"
 #define GOAL_ROWS "send,cycle,batch,node,stored"
