@@ -174,7 +174,7 @@ static struct caller new_client(void)
 
 static void a_client_cannot_take_its_workspaces_quota(UNIT_STATE)
 {
-    stack = stack_start(STRINGS("client.max-bytes=4000"));
+    stack = stack_start(STRINGS("client.max-bytes=5000"));
     const struct caller client = new_client();
     const char *path = "/v1/conversations/c/turns", *text = scratch_repeat("x", 1000);
     for (int i = 0; i < 3; i++)
@@ -190,9 +190,11 @@ static void a_clients_resumes_count_as_its_submits_do(UNIT_STATE)
     const struct caller agent = stack->agent, client = new_client();
     const char *id = api_submit(client, "c", "1"), *text = scratch_repeat("x", 2000);
     const char *path = scratch_text("/v1/turns/%s/resume", id);
-    assert_status(api_lease(agent, api_claim_one(agent, "q"), "suspend", "{}"), 200);
+    assert_status(api_lease(agent, api_claim_one(agent, "q"), "suspend", "{'forClient':true}"),
+                  200);
     assert_status(http_post(client, path, "{'payload':'%s','idempotencyKey':'k'}", text), 200);
-    assert_status(api_lease(agent, api_claim_one(agent, "q"), "suspend", "{}"), 200);
+    assert_status(api_lease(agent, api_claim_one(agent, "q"), "suspend", "{'forClient':true}"),
+                  200);
     assert_refused(http_post(client, path, "{'payload':'%s'}", text), 429, "over_quota");
     assert_reply(http_post(client, path, "{'payload':'%s','idempotencyKey':'k'}", text), 200,
                  "{'duplicate':true}");

@@ -53,7 +53,8 @@ static void add_turns(struct rights_scene *scene, struct caller owner, const cha
     assert_status(api_lease(owner, running, "output", "{'chunks':['%s']}", secret), 200);
     const char *waiting = start_turn(owner, scratch_text("%s-waits", name), name, secret);
     add(scene, "suspended",
-        field_of(api_lease(owner, waiting, "suspend", "{'prompt':'%s','checkpoint':'%s'}", secret,
+        field_of(api_lease(owner, waiting, "suspend",
+                           "{'forClient':true,'prompt':'%s','checkpoint':'%s'}", secret,
                            RIGHTS_INTERNAL),
                  "id"));
 }
@@ -74,7 +75,8 @@ static void add_task(struct rights_scene *scene, struct caller owner, const char
         200);
     const char *claimed = json_at(api_claim(owner, name, "{}"), "turns.0");
     add(scene, "task",
-        field_of(api_lease(owner, claimed, "suspend", "{'checkpoint':'%s'}", RIGHTS_INTERNAL),
+        field_of(api_lease(owner, claimed, "suspend", "{'forClient':true,'checkpoint':'%s'}",
+                           RIGHTS_INTERNAL),
                  "id"));
 }
 
