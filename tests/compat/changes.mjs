@@ -5,7 +5,58 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 
-const CHANGES = [];
+const isByClient = ({ as }, { reads }) =>
+  reads.some((read) => read.as === as && read.reply?.role === 'client');
+
+/** Where a reply has them: of a turn, of a list of turns, or of a turn's output. */
+const suspensionsIn = (reply) =>
+  Array.isArray(reply)
+    ? reply.filter(({ event }) => event === 'suspended').map(({ data }) => data)
+    : (reply?.turns ?? [reply]).flatMap((turn) => turn?.suspension ?? []);
+
+const isForClient = ({ prompt, questionId }) => prompt !== undefined && !questionId;
+
+const CHANGES = [
+  {
+    of: ['0.2.0'],
+    step: "A client's token sees and resumes only a suspension that has `forClient: true`",
+    apply(call, release) {
+      if (!isByClient(call, release)) return;
+      for (const suspension of suspensionsIn(call.reply).filter((each) => !isForClient(each)))
+        for (const key of ['prompt', 'choices', 'questionId', 'until']) suspension[key] = undefined;
+      const turn = release.reads.find(({ path }) => `${path}/resume` === call.path)?.reply;
+      if (turn && !isForClient(turn.suspension)) call.status = 403;
+    },
+  },
+  {
+    of: ['0.1.0', '0.2.0'],
+    step: "A workspace's `activeConversations`, and `coordinator.max-active-conversations`, count only",
+    apply({ reply }, { version }) {
+      const active = { '0.1.0': { default: 4 }, '0.2.0': { default: 4, shop: 23 } }[version];
+      for (const workspace of reply?.workspaces ?? [])
+        workspace.activeConversations = active[workspace.name] ?? workspace.activeConversations;
+      if (reply?.restante_fullest_workspace_conversations)
+        reply.restante_fullest_workspace_conversations = String(active.shop);
+    },
+  },
+  {
+    of: ['0.2.0'],
+    step: "A workspace's `bytes` and `client.max-bytes` count names and keys too",
+    apply({ reply }) {
+      // `restante check` holds the new count to the rows.
+      for (const workspace of reply?.workspaces ?? []) delete workspace.bytes;
+    },
+  },
+  {
+    of: ['0.2.0'],
+    step: "A replay goes on from the turn's last suspension",
+    apply({ path, reply }) {
+      if (path !== '/v1/queues/died-after-approval/claim') return;
+      reply.turns[0].checkpoint = { deposit: 'charged' };
+      reply.turns[0].resumed = { reason: 'answered', payload: 'yes', by: { role: 'agent' } };
+    },
+  },
+];
 
 const NEWS = readFileSync(new URL('../../NEWS.md', import.meta.url), 'utf8');
 

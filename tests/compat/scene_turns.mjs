@@ -9,6 +9,7 @@ import { claim, DEAD_LETTERS, EXACT, kill, pathOf, settle, submit, turnsOf } fro
 const DAY = 86400;
 const WORKSPACE = '/administration/workspaces/shop';
 const YES_OR_NO = { prompt: 'Refund it?', choices: ['yes', 'no'] };
+const FOR_CLIENT = { ...YES_OR_NO, forClient: true };
 
 const write = (caller, turn, ...chunks) => settle(caller, turn, 'output', { chunks });
 const resume = (caller, { id }, body) => caller.post(`${pathOf(id)}/resume`, body);
@@ -254,11 +255,11 @@ async function clients(scene, shop) {
     await ann.post(turnsOf(name), { payload: 'I want a refund' });
     return suspend(shop, await claim(shop, 'ann'), fields);
   };
-  const prompted = await wait('ann:prompt', YES_OR_NO);
+  const prompted = await wait('ann:prompt', FOR_CLIENT);
   const asked = await wait('ann:question', { prompt: 'fraud score 0.97', to: 'human:manager' });
   const timer = await wait('ann:timer', { seconds: DAY });
   const bare = await wait('ann:bare', {});
-  await resume(ann, await wait('ann:done', YES_OR_NO), { payload: 'no', idempotencyKey: 'k' });
+  await resume(ann, await wait('ann:done', FOR_CLIENT), { payload: 'no', idempotencyKey: 'k' });
   await settle(shop, await claim(shop, 'ann'), 'ack', { result: 'Declined', memory: 'private' });
   await ann.post(turnsOf('ann:dead'), { payload: 1 });
   await kill(shop, await claim(shop, 'ann'));
@@ -276,8 +277,8 @@ async function clients(scene, shop) {
   scene.later(bob, `GET ${pathOf(prompted.id)}`, undefined, 404);
   scene.later(ann, `POST ${pathOf(prompted.id)}/resume`, { payload: 'yes' }, 200);
   scene.later(ann, `POST ${pathOf(asked.id)}/resume`, { payload: 'yes' }, 403);
-  scene.later(ann, `POST ${pathOf(timer.id)}/resume`, {}, 200);
-  scene.later(ann, `POST ${pathOf(bare.id)}/resume`, {}, 200);
+  scene.later(ann, `POST ${pathOf(timer.id)}/resume`, {}, 403);
+  scene.later(ann, `POST ${pathOf(bare.id)}/resume`, {}, 403);
 }
 
 async function tasks(scene, shop) {
@@ -305,13 +306,13 @@ async function tasks(scene, shop) {
     return claim(shop, 'helper');
   };
 
-  const done = await suspend(shop, await run('completed'), YES_OR_NO);
+  const done = await suspend(shop, await run('completed'), FOR_CLIENT);
   const reply = message('reply', { taskId: done.id, metadata: { device: 'phone' } });
   await send(reply);
   await settle(shop, await claim(shop, 'helper'), 'ack', { result: { refunded: 7 } });
   laterSend(reply, 200, { id: done.id, status: { state: 'TASK_STATE_COMPLETED' } });
 
-  const prompted = await suspend(shop, await run('prompt'), YES_OR_NO);
+  const prompted = await suspend(shop, await run('prompt'), FOR_CLIENT);
   laterSend(message('answer', { taskId: prompted.id }), 200, { id: prompted.id });
   const question = { prompt: 'fraud score 0.97', to: 'human:manager' };
   const asked = await suspend(shop, await run('question'), question);
