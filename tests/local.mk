@@ -48,6 +48,7 @@ include tests/history/local.mk
 include tests/openapi/local.mk
 include tests/browser/local.mk
 include tests/typescript/local.mk
+include tests/runtimes/local.mk
 include tests/python/local.mk
 include tests/install/local.mk
 include tests/bench/local.mk

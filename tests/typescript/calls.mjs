@@ -5,18 +5,8 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 import { eventually } from '../support/stack.mjs';
-import { ConnectionError, Restante, RestanteError } from './library.mjs';
-import { chunksOf, collect, range, refused } from './scene.mjs';
-
-function clientWith(environment, options) {
-  const saved = process.env;
-  process.env = environment;
-  try {
-    return new Restante(options);
-  } finally {
-    process.env = saved;
-  }
-}
+import { ConnectionError, RestanteError } from './library.mjs';
+import { chunksOf, clientWith, collect, range, refused } from './scene.mjs';
 
 export async function connects_as_the_cli_does({ stack, agent }) {
   const workspaceOf = async (...given) => (await clientWith(...given).whoami()).workspace;
@@ -55,8 +45,6 @@ export async function errors_are_typed({ proxied }) {
 
   const messages = ['task:1', 'Task:2'].map((to) => ({ to, payload: 1 }));
   await assert.rejects(client.sendAll(messages), { index: 1 });
-  proxy.meddle = () => ({ status: 200, body: '<html>Welcome' });
-  await assert.rejects(client.whoami(), /not from Restante/);
 }
 
 export async function any_conversation_id_works({ client }) {
@@ -218,7 +206,9 @@ export async function lone_call_waits_for_nothing({ proxied }) {
   await eventually(() => assert.equal(proxy.requests.length, 5));
 
   const sent = client.send('task:a', 0);
-  await Promise.resolve(); // No timer can have fired.
+  await new Promise((resolve) =>
+    queueMicrotask(() => queueMicrotask(() => process.nextTick(resolve))),
+  ); // No timer can have fired.
   assert.equal(fetches, 6);
   await sent;
   assert.equal(proxy.requests[5].path, '/v1/messages');

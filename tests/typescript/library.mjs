@@ -17,7 +17,11 @@ const { outputFiles } = await build({
   format: 'esm',
   footer: { js: '//# sourceURL=restante.js' },
 });
-const code = Buffer.from(outputFiles[0].contents).toString('base64');
+export const CODE = outputFiles[0].text;
+
+/** Each `name` gives a copy of its own. */
+export const load = (name) =>
+  import(`data:text/javascript;base64,${Buffer.from(`${CODE}\n// ${name}`).toString('base64')}`);
 
 export const {
   ConnectionError,
@@ -27,4 +31,4 @@ export const {
   RestanteError,
   RetryLater,
   pauseSeconds,
-} = await import(`data:text/javascript;base64,${code}`);
+} = await load('first');

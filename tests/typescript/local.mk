@@ -3,6 +3,8 @@ EXTRA_DIST += tests/typescript/calls.mjs tests/typescript/faults.mjs tests/types
 	tests/typescript/print_api.mjs tests/typescript/proxy.mjs tests/typescript/scene.mjs \
 	tests/typescript/methods.mjs tests/typescript/workers.mjs clients/behaviours.md clients/typescript/package.json \
 	clients/typescript/README.md clients/typescript/src clients/typescript/tsconfig.json
+EXTRA_DIST += tests/typescript/endings.mjs tests/typescript/installed.mjs \
+	tests/typescript/networks.mjs tests/typescript/tokens.mjs tests/typescript/values.mjs
 EXTRA_DIST += tests/typescript/chat_app.mjs tests/typescript/tsconfig.json examples/chat/README.md \
 	examples/chat/package.json examples/chat/public examples/chat/screenshot.png examples/chat/src \
 	examples/chat/tsconfig.json

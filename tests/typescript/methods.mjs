@@ -1,11 +1,12 @@
 // The methods and options that the shared behaviours do not reach.
 
 import assert from 'node:assert/strict';
+import { getEventListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import { eventually } from '../support/stack.mjs';
-import { RetryLater } from './library.mjs';
-import { aborted, collect, gate, range, refused } from './scene.mjs';
+import { DoNotRetry, RetryLater } from './library.mjs';
+import { aborted, becomes, collect, gate, range, refused } from './scene.mjs';
 
 const each = async (list, field) => (await collect(list)).map((entry) => entry[field]);
 
@@ -80,21 +81,39 @@ export async function work_is_finished_over_a_quota({ agent, admin, client, work
   );
 }
 
-export async function a_lapsed_turn_does_not_run_beside_itself({ client, proxied, work }) {
-  const [by, proxy] = await proxied();
+export async function work_that_was_lost_does_not_run_beside_itself({ client, workMailbox }) {
   const log = [];
-  const isRenewal = ({ path, body }) => (path + body).includes('/output');
-  const claims = () => proxy.requests.filter(({ path }) => path.endsWith('/claim')).length;
-  proxy.meddle = (request) => (isRenewal(request) && claims() < 3 ? { status: 503 } : undefined);
+  const [lost, finish] = [gate(), gate()];
   const handler = async ({ attempt, signal }) => {
     log.push(`start ${attempt}`);
     if (attempt > 1) return;
     await aborted(signal);
-    log.push(await sleep(50, signal.reason.code));
+    lost.open();
+    await finish;
+    log.push(signal.reason.code);
   };
-  work(handler, { by, concurrency: 3, leaseSeconds: 1 });
-  await client.result((await client.submit('c', 0)).id);
-  assert.deepEqual(log.slice(0, 3), ['start 1', 'lease_lost', 'start 2']);
+  workMailbox('task:a', handler, { concurrency: 3 });
+  const { id } = await client.send('task:a', 0);
+  await becomes(log, ['start 1']);
+  const [{ receipt }] = await client.receive('task:a', { takeover: true });
+  await lost;
+  await client.release(receipt);
+  await eventually(async () => assert.equal((await client.message(id)).state, 'delivering'));
+  await sleep(50);
+  finish.open();
+  await client.messageResult(id);
+  assert.deepEqual(log, ['start 1', 'lease_lost', 'start 2']);
+}
+
+export async function one_signal_serves_any_number_of_calls({ client }) {
+  const controller = new AbortController();
+  const { signal } = controller;
+  await Promise.all(range(30).map((n) => client.send('task:a', n, { signal })));
+  assert.equal(getEventListeners(signal, 'abort').length, 0);
+  const waits = range(30).map(() => client.receive('task:b', { waitSeconds: 60, signal }));
+  assert.equal(getEventListeners(signal, 'abort').length, 1);
+  controller.abort();
+  for (const wait of await Promise.allSettled(waits)) assert.equal(wait.reason, signal.reason);
 }
 
 export async function a_stop_leaves_a_deaf_handlers_turn_held({ agent, admin, client, work }) {
@@ -107,6 +126,32 @@ export async function a_stop_leaves_a_deaf_handlers_turn_held({ agent, admin, cl
   assert.equal((await client.turn(next.id)).waiting.reason, 'held_by_cancelled');
   await admin.endHold(agent.workspace, id);
   assert.equal((await client.claim('default'))[0].id, next.id);
+}
+
+export async function an_end_user_answers_only_what_is_asked_of_them({ client, connect, work }) {
+  work((turn) => turn.resumed?.by ?? turn.suspend({ prompt: 'Sure?', forClient: turn.payload }));
+  const made = await client.createToken({ queue: 'default', conversationPrefix: 'ada/' });
+  const ada = connect({ token: made.token });
+  const [own, other] = await Promise.all([ada.submit('ada/1', true), ada.submit('ada/2', false)]);
+  const promptOf = async ({ id }) => (await ada.wait(id, { suspensionAfter: 0 })).suspension.prompt;
+  assert.deepEqual([await promptOf(own), await promptOf(other)], ['Sure?', undefined]);
+  await refused(ada.resume(other.id), 'forbidden');
+  await ada.resume(own.id);
+  assert.deepEqual(await ada.result(own.id), { role: 'client', tokenId: made.id });
+}
+
+export async function a_replay_goes_on_unless_it_is_fresh({ admin, client, work }) {
+  const runs = [];
+  work((turn) => {
+    runs.push(turn.checkpoint);
+    if (runs.length === 1) turn.suspend({ checkpoint: 'half', seconds: 0.01 });
+    if (runs.length < 4) throw new DoNotRetry('broken');
+  });
+  const { id } = await client.submit('c', 0);
+  await admin.replay((await client.wait(id)).deadLetterId);
+  await admin.replay((await client.wait(id)).deadLetterId, { fresh: true });
+  await client.result(id);
+  assert.deepEqual(runs, [undefined, 'half', 'half', undefined]);
 }
 
 export async function an_agent_tidies_up({ client, connect }) {
@@ -140,6 +185,9 @@ export async function an_operator_tidies_up({ agent: { workspace }, admin, clien
   await client.sendAll(range(3).map((payload) => ({ to: 'task:a', payload })));
   assert.equal(await admin.emptyMailbox(workspace, 'task:a'), 3);
   assert.equal(await admin.eraseMessages(workspace, { ended: true }), 3);
+
+  await Promise.all(['ada/1', 'bob/1'].map((name) => client.submit(name, 0)));
+  assert.equal(await admin.eraseTurns(workspace, { prefix: 'ada/' }), 1);
 
   assert.equal((await admin.putCard(workspace, 'default', { public: true })).public, true);
   await admin.deleteCard(workspace, 'default');

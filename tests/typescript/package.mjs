@@ -1,28 +1,16 @@
 // The package installs outside the checkout, and its README is true of what is installed.
 
 import assert from 'node:assert/strict';
-import { execFile, spawn } from 'node:child_process';
-import {
-  cpSync,
-  mkdirSync,
-  mkdtempSync,
-  readFileSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from 'node:fs';
-import { tmpdir } from 'node:os';
+import { spawn } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { after, before, it } from 'node:test';
-import { fileURLToPath } from 'node:url';
-import { promisify } from 'node:util';
+import { it } from 'node:test';
 
 import { startStack } from '../support/stack.mjs';
+import { TOOLS, install, run } from './installed.mjs';
 import { Restante, SOURCE } from './library.mjs';
 
-const TOOLS = fileURLToPath(new URL('../node_modules', import.meta.url));
-const folder = mkdtempSync(join(tmpdir(), 'restante-package-'));
-const [copy, app] = [join(folder, 'typescript'), join(folder, 'app')];
+const app = await install();
 const readme = readFileSync(join(SOURCE, 'README.md'), 'utf8');
 
 const blocks = (language, page = readme) =>
@@ -30,25 +18,16 @@ const blocks = (language, page = readme) =>
     ([, code]) => code,
   );
 
-async function run(cwd, [program, ...words], environment) {
-  const options = { cwd, env: { ...process.env, ...environment } };
-  const done = await promisify(execFile)(program, words, options).catch((error) =>
-    assert.fail(`${error.message}${error.stdout}`),
-  );
-  return done.stdout;
-}
-
-before(async () => {
-  cpSync(SOURCE, copy, { recursive: true, filter: (path) => !/\/(dist|node_modules)$/.test(path) });
-  symlinkSync(TOOLS, join(copy, 'node_modules'));
-  mkdirSync(app);
-  writeFileSync(join(app, 'package.json'), '{}');
-  const tarball = (await run(copy, ['npm', 'pack', '--silent'])).trim();
-  assert.ok(readme.includes(tarball));
-  await run(app, ['npm', 'install', '--offline', '--no-audit', join(copy, tarball)]);
-});
-
-after(() => rmSync(folder, { recursive: true }));
+const tsc = (flags) =>
+  run(app, [
+    `${TOOLS}/.bin/tsc`,
+    ...flags.split(' '),
+    '--strict',
+    '--types',
+    'node',
+    '--typeRoots',
+    `${TOOLS}/@types`,
+  ]);
 
 it("runs the README's first example", async (test) => {
   const stack = await startStack();
@@ -99,14 +78,27 @@ it("has declarations that take the README's examples, and refuse mistakes", asyn
     // @ts-expect-error
     await client.call('getTurn', {});`;
   writeFileSync(join(app, 'examples.mts'), source);
-  const flags = '--strict --noEmit --skipLibCheck --module nodenext --lib es2023 --types node';
-  await run(app, [
-    `${TOOLS}/.bin/tsc`,
-    ...flags.split(' '),
-    '--typeRoots',
-    `${TOOLS}/@types`,
-    'examples.mts',
-  ]);
+  await tsc('--noEmit --skipLibCheck --module nodenext --lib es2023 examples.mts');
+});
+
+it('is compiled and run as CommonJS, beside its copy as a module', async (test) => {
+  const stack = await startStack();
+  test.after(() => stack.stop());
+  writeFileSync(join(app, 'module.mjs'), "export { DoNotRetry } from 'restante';");
+  const source = `import { EndedError, Restante } from 'restante';
+    const client = new Restante();
+    const imported = eval("import('./module.mjs')");
+    const worker = client.work('default', async () => { throw new (await imported).DoNotRetry('no'); }, { onError() {} });
+    client.submit('c', 0).then(({ id }) => client.result(id)).catch((error) => {
+      console.log(error instanceof EndedError && error.message.split('\\n')[0]);
+      return worker.stop();
+    });`;
+  writeFileSync(join(app, 'old.ts'), source);
+  // The first knows nothing of a package's `exports`, and the second refuses to require a module.
+  await tsc('--module commonjs --target es2020 old.ts');
+  await tsc('--module node16 --noEmit --skipLibCheck old.ts');
+  const environment = { RESTANTE_DIR: stack.dir, RESTANTE_URL: '', RESTANTE_TOKEN: '' };
+  assert.match(await run(app, ['node', 'old.js'], environment), /is dead: DoNotRetry: no\n$/);
 });
 
 it('names each method in the README', () => {

@@ -78,6 +78,10 @@ function printRoute({ operationId, method, path, parameters = [], responses }) {
   if (parameters.some((each) => each.name === 'Idempotency-Key')) parts.push('keyed: true');
   if (responses[200]?.content?.['text/plain']) parts.push('text: true');
   if (responses[200]?.content?.['text/event-stream']) parts.push('stream: true');
+  const [always] =
+    resolve(jsonIn(responses[200] ?? responses[201] ?? responses[202]))?.required ?? [];
+  if (always) parts.push(`has: '${always}'`);
+  if (responses[204]) parts.push('empty: true');
   return `${operationId}: { ${parts.join(', ')} },`;
 }
 

@@ -3,14 +3,8 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-import { eventually } from '../support/stack.mjs';
 import { DoNotRetry, EndedError, RetryLater } from './library.mjs';
-import { aborted, chunksOf, collect, gate, range, refused } from './scene.mjs';
-
-const run = async (client, payload = 0, options = {}) =>
-  client.result((await client.submit('c', payload, options)).id);
-
-const becomes = (list, expected) => eventually(() => assert.deepEqual(list, expected));
+import { aborted, becomes, chunksOf, collect, gate, range, refused, run } from './scene.mjs';
 
 export async function return_completes_the_turn({ client, work, outcomes }) {
   work(({ payload }) => payload.echo);
@@ -259,8 +253,12 @@ export async function retry_resets_the_output({ client, work }) {
 
 export async function refused_output_does_not_fail_the_turn({ client, proxied, work, errors }) {
   const [by, proxy] = await proxied();
-  work(({ payload, write }) => (write('x'.repeat(payload)), 'kept'), { by });
-  assert.equal(await run(client, 2 ** 20), 'kept');
+  work(({ payload, write }) => (range(payload).forEach(() => write('x'.repeat(1e6))), 'kept'), {
+    by,
+  });
+  const { id } = await client.submit('c', 9);
+  const { data } = (await collect(client.output(id))).at(-1);
+  assert.deepEqual(data, { state: 'completed', result: 'kept', outputCut: true });
   for (const [status, error] of [
     [429, 'over_quota'],
     [503, 'disk_full'],
@@ -296,13 +294,14 @@ export async function approval_runs_the_handler_again({ client, work, outcomes }
   assert.equal(outcomes[0], 'suspended');
 }
 
-export async function approval_can_be_mailed({ client, work, workMailbox }) {
+export async function approval_can_be_mailed({ agent, client, work, workMailbox }) {
   work((turn) => turn.resumed ?? turn.suspend({ to: 'task:ada', prompt: 'Refund?' }));
   workMailbox('task:ada', ({ payload }) => `${payload} Yes.`);
   assert.deepEqual(await run(client), {
     reason: 'answered',
     payload: 'Refund? Yes.',
     from: 'task:ada',
+    by: { role: 'agent', tokenId: agent.id },
   });
 }
 

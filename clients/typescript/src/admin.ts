@@ -37,7 +37,11 @@ export class Admin {
     return this.call('getDeadLetter', { id, ...options });
   }
 
-  replay(id: string, options?: Abortable): Promise<Reply<'replayDeadLetter'>> {
+  /** A turn goes on from its last suspension, unless `fresh` starts it from nothing. */
+  replay(
+    id: string,
+    options?: Options<'replayDeadLetter', 'id'>,
+  ): Promise<Reply<'replayDeadLetter'>> {
     return this.call('replayDeadLetter', { id, ...options });
   }
 
@@ -74,6 +78,11 @@ export class Admin {
     filters: Options<'eraseMessages', 'name'>,
   ): Promise<number> {
     return (await this.call('eraseMessages', { name: workspace, ...filters })).erased;
+  }
+
+  /** Cancels and erases the turns that match, and returns their count. */
+  async eraseTurns(workspace: string, filters: Options<'eraseTurns', 'name'>): Promise<number> {
+    return (await this.call('eraseTurns', { name: workspace, ...filters })).erased;
   }
 
   /** Frees the conversation of a cancelled turn. Be sure that its runner has stopped. */

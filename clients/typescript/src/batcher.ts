@@ -1,7 +1,9 @@
 // Calls that are made together, or while the server is busy with earlier ones, share a request.
 
-import { RestanteError, refusalOf } from './errors.js';
-import type { Call } from './request.js';
+import { RestanteError, hasCode, refusalOf } from './errors.js';
+import { type Call, routeOf } from './request.js';
+import { abortable, onAbort } from './timing.js';
+import type { Host } from './transport.js';
 
 /** Fewer would leave the server idle while replies are read; more would make batches small. */
 const MOST_REQUESTS = 3;
@@ -20,55 +22,61 @@ interface Replies {
   replies: { status: number; body: unknown }[];
 }
 
-/** Removes from the front of `queue` as much as one request can carry, and at least one. */
-export function takeLoad<T>(queue: T[], sizeOf: (entry: T) => number): T[] {
+type Send = (call: Call, signal?: AbortSignal) => Promise<unknown>;
+
+/** How many of `entries`, from the first, one request can carry. It is at least one. */
+export function loadOf<T>(entries: T[], sizeOf: (entry: T) => number): number {
   let size = 0;
-  const over = queue.findIndex(
+  const over = entries.findIndex(
     (entry, index) => (size += sizeOf(entry)) > MOST_CHARACTERS || index === MOST_ENTRIES,
   );
-  return queue.splice(0, over < 0 ? queue.length : Math.max(over, 1));
+  return over < 0 ? entries.length : Math.max(over, 1);
 }
 
 function combine(entries: Entry[]): Call {
   const calls = entries.map(
-    ({ call }) => `{"method":"${call.method}","path":"${call.path}","body":${call.body}}`,
+    ({ call }) => `{"method":"${call.route.method}","path":"${call.path}","body":${call.body}}`,
   );
+  const route = routeOf('batch');
+  const silenceSeconds = Math.max(...entries.map(({ call }) => call.silenceSeconds));
   const body = `{"calls":[${calls.join(',')}]}`;
-  return { method: 'POST', path: '/v1/batch', body, waitSeconds: 0 };
+  return { route, path: route.path, body, waitSeconds: 0, silenceSeconds };
 }
 
 export class Batcher {
-  readonly #send: (call: Call) => Promise<unknown>;
-  readonly #soon: (task: () => void) => void;
+  readonly #send: Send;
+  readonly #host: Host;
   readonly #queue: Entry[] = [];
   #requests = 0;
   #flushIsDue = false;
 
-  constructor(send: (call: Call) => Promise<unknown>, soon: (task: () => void) => void) {
+  constructor(send: Send, host: Host) {
     this.#send = send;
-    this.#soon = soon;
+    this.#host = host;
   }
 
   /** A call whose signal aborts before it has left is not sent. */
   add(call: Call, signal?: AbortSignal): Promise<unknown> {
-    return new Promise((resolve, reject) => {
+    const reply = new Promise((resolve, reject) => {
       this.#queue.push({ call, signal, resolve, reject });
       this.#flushSoon();
     });
+    return abortable(reply, signal);
   }
 
   #flushSoon(): void {
     if (this.#flushIsDue) return;
     this.#flushIsDue = true;
-    this.#soon(() => {
+    this.#host.soon(() => {
       this.#flushIsDue = false;
-      while (this.#queue.length > 0 && this.#requests < MOST_REQUESTS) void this.#sendNext();
+      const most = this.#host.sharesWork ? MOST_REQUESTS : Infinity;
+      while (this.#queue.length > 0 && this.#requests < most) void this.#sendNext();
     });
   }
 
   async #sendNext(): Promise<void> {
-    const load = takeLoad(this.#queue, ({ call }) => call.body?.length ?? 0);
-    const entries = load.filter(({ signal }) => !signal?.aborted);
+    const count = loadOf(this.#queue, ({ call }) => call.body?.length ?? 0);
+    const entries = this.#queue.splice(0, count).filter(({ signal }) => !signal?.aborted);
     this.#requests++;
     await (entries.length > 1 ? this.#sendTogether(entries) : this.#sendApart(entries));
     this.#requests--;
@@ -76,12 +84,13 @@ export class Batcher {
   }
 
   async #sendApart(entries: Entry[]): Promise<void> {
-    for (const { call, resolve, reject } of entries) await this.#send(call).then(resolve, reject);
+    for (const { call, signal, resolve, reject } of entries)
+      await this.#send(call, signal).then(resolve, reject);
   }
 
   async #sendTogether(entries: Entry[]): Promise<void> {
     try {
-      const { replies } = (await this.#send(combine(entries))) as Replies;
+      const { replies } = (await this.#sendWhileWanted(entries)) as Replies;
       entries.forEach(({ resolve, reject }, index) => {
         const { status, body } = replies[index]!;
         if (status < 300) resolve(body ?? undefined);
@@ -91,8 +100,21 @@ export class Batcher {
     } catch (error) {
       // None has run. One of them may be to blame, as with a payload that is nested too deep.
       const ranNone = error instanceof RestanteError && error.status > 399 && error.status < 429;
-      if (ranNone && error.status !== 401) return this.#sendApart(entries);
+      if (ranNone && !hasCode(error, 'unauthenticated')) return this.#sendApart(entries);
       for (const { reject } of entries) reject(error);
     }
+  }
+
+  /** A request that nobody waits for must not keep the process alive. */
+  #sendWhileWanted(entries: Entry[]): Promise<unknown> {
+    const call = combine(entries);
+    const signals = new Set(entries.map(({ signal }) => signal));
+    if (signals.has(undefined)) return this.#send(call);
+    if (signals.size === 1) return this.#send(call, entries[0]!.signal);
+    const controller = new AbortController();
+    const forgets = [...signals].map((signal) =>
+      onAbort(signal!, () => signals.delete(signal) && signals.size === 0 && controller.abort()),
+    );
+    return this.#send(call, controller.signal).finally(() => forgets.forEach((forget) => forget()));
   }
 }

@@ -1,20 +1,26 @@
 import { Admin } from './admin.js';
 import type * as api from './api.js';
-import { type Abortable, Connection, FOR_EVER, type Options, WAIT_SECONDS } from './connection.js';
+import { type Abortable, Connection, type Options, WAIT_SECONDS } from './connection.js';
+import { Credentials, type TokenSource } from './credentials.js';
 import { EndedError } from './errors.js';
 import type { RunningMessage, RunningTurn } from './job.js';
 import type { Operation, Reply } from './request.js';
-import { type Transport, fetchTransport } from './transport.js';
+import { FOR_EVER } from './retry.js';
+import { type Host, PORTABLE, type Transport, fetchTransport } from './transport.js';
 import { uniqueId } from './unique.js';
 import { type WorkOptions, Worker } from './worker.js';
 
 const RETRY_SECONDS = 30;
+const SILENCE_SECONDS = 10;
 
 export interface ClientOptions {
   /** The server. In Node.js it defaults to `RESTANTE_URL`. */
   url?: string;
-  /** In Node.js it defaults to `RESTANTE_TOKEN`, or what `RESTANTE_TOKEN_FILE` holds. */
-  token?: string;
+  /**
+   * A function is called for the first token, and again when one is refused. In Node.js it defaults
+   * to `RESTANTE_TOKEN`, or what `RESTANTE_TOKEN_FILE` holds.
+   */
+  token?: TokenSource;
   /** Node.js only: the folder of a `restante serve`. It defaults to `RESTANTE_DIR`. */
   dir?: string;
   /** Node.js only: the certificates to trust. It defaults to `RESTANTE_CA_FILE`. */
@@ -23,6 +29,8 @@ export interface ClientOptions {
   bigints?: boolean;
   /** How long a call is retried while the server is away or busy. 30 by default. */
   retrySeconds?: number;
+  /** A connection on which a reply is this late is given up. 10 by default; a stream has 4 times it. */
+  silenceSeconds?: number;
   /** Makes the requests, in place of the platform's own way. */
   fetch?: typeof fetch;
 }
@@ -30,7 +38,8 @@ export interface ClientOptions {
 /** What a platform adds to the options. */
 export interface Platform {
   transport?(url: string): Transport;
-  adminToken?(): string | undefined;
+  host?: Host;
+  adminToken?(): TokenSource | undefined;
 }
 
 /** `id` is what `after` takes, to go on from this event. */
@@ -38,7 +47,10 @@ export type OutputEvent<Chunk = unknown, Result = unknown> = { id: string } & (
   | { type: 'chunk'; data: Chunk }
   | { type: 'reset'; data: { keep: number } }
   | { type: 'suspended'; data: api.Suspension }
-  | { type: 'end'; data: { state: api.Turn['state']; result?: Result; outputGone?: boolean } }
+  | {
+      type: 'end';
+      data: Pick<api.Turn, 'state' | 'outputCut'> & { result?: Result; outputGone?: boolean };
+    }
 );
 
 const OUTPUT_EVENTS = ['chunk', 'reset', 'suspended', 'end'];
@@ -54,13 +66,6 @@ function checkUrl(text: string | undefined): string {
   return url.origin + url.pathname.replace(/\/+$/, '');
 }
 
-function checkToken(text: string | undefined): string | undefined {
-  const token = text?.trim();
-  if (token && !/^[!-~]+$/.test(token))
-    throw new TypeError('the token holds a space, a line break or a character that no token has');
-  return token;
-}
-
 /** A client of one server, with one token. Share it: its calls then share requests. */
 export class Restante {
   readonly url: string;
@@ -69,16 +74,27 @@ export class Restante {
   #admin?: Admin;
 
   constructor(options: ClientOptions = {}, platform: Platform = {}) {
-    const { bigints = false, retrySeconds = RETRY_SECONDS } = options;
+    const {
+      bigints = false,
+      retrySeconds = RETRY_SECONDS,
+      silenceSeconds = SILENCE_SECONDS,
+    } = options;
+    const { host = PORTABLE } = platform;
+    if (!(silenceSeconds > 0))
+      throw new RangeError(`silenceSeconds must be above 0, not ${silenceSeconds}`);
     this.url = checkUrl(options.url);
     const transport =
       platform.transport && !options.fetch
         ? platform.transport(this.url)
         : fetchTransport(this.url, options.fetch ?? ((url, init) => fetch(url, init)));
-    const connect = (token?: string): Connection =>
-      new Connection({ transport, token: checkToken(token), bigints, retrySeconds });
+    const settings = { transport, host, bigints, retrySeconds, silenceSeconds };
+    const connect = (token?: TokenSource): Connection =>
+      new Connection(settings, new Credentials(token, this.url, host));
     this.#connection = connect(options.token);
-    this.#connectAdmin = () => connect(platform.adminToken?.() ?? options.token);
+    this.#connectAdmin = () => {
+      const token = platform.adminToken?.();
+      return token ? connect(token) : this.#connection;
+    };
   }
 
   /** The operator's calls. */

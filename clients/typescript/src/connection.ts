@@ -1,25 +1,32 @@
 // Makes the API's calls: alone or in batches, with retries, as pages and as streams.
 
 import { Batcher } from './batcher.js';
-import { RestanteError, refusalOf } from './errors.js';
+import type { Credentials } from './credentials.js';
+import { ForeignReply, Silence, hasCode, refusalOf } from './errors.js';
 import { parseExactly } from './json.js';
 import { type Call, type Fields, type Operation, type Reply, prepare, routeOf } from './request.js';
-import { abortable, isTransient, pauseSeconds, sleep } from './retry.js';
+import {
+  BATCHED,
+  type Policy,
+  didNothing,
+  isRepeatable,
+  isTransient,
+  pauseSeconds,
+} from './retry.js';
 import { readFrames } from './sse.js';
-import type { HttpReply, Transport } from './transport.js';
+import { sleep } from './timing.js';
+import type { Host, HttpReply, Transport } from './transport.js';
 
-/** Several of a stream's heartbeats, and longer than any write. */
-const SILENCE_SECONDS = 60;
 /** Each of the requests of a long wait. Most proxies allow this long. */
 export const WAIT_SECONDS = 25;
-
-const LEASE_VERBS: Operation[] = ['ack', 'extend', 'release', 'fail', 'writeOutput', 'suspend'];
-const BATCHED = new Set<Operation>([...LEASE_VERBS, 'send', 'submitTurn', 'claim', 'receive']);
-/** The POSTs that, like those with a key, may be repeated when their outcome is unknown. */
-const REPEATABLE = new Set<Operation>([...BATCHED, 'sendBatch', 'answer']);
-
-/** A repeat of these would also take what has come since. */
-const SWEEPING = new Set<Operation>(['discardDeadLetters', 'emptyMailbox', 'eraseMessages']);
+/** For a call that has one try, and the most that a retry is given. It is longer than any write. */
+const LONG_SILENCE_SECONDS = 60;
+/** A stream's silence, in those of a call. By default that is nearly three heartbeats. */
+const STREAM_SILENCES = 4;
+/** Nothing comes back while a body goes out, which takes a while on a slow link. */
+const CHARACTERS_A_SECOND = 100_000;
+/** A wait that is refused later than this began with a good token. */
+const REFUSAL_MS = 500;
 
 export interface Abortable {
   signal?: AbortSignal;
@@ -29,15 +36,12 @@ export interface Abortable {
 export type Options<O extends Operation, Taken extends string = never> = Omit<Fields<O>, Taken> &
   Abortable;
 
-/** Whether to try again after a failure that may pass. */
-export type Persistence = (error: unknown) => boolean;
-export const FOR_EVER: Persistence = () => true;
-
 export interface Settings {
   transport: Transport;
-  token?: string;
+  host: Host;
   bigints: boolean;
   retrySeconds: number;
+  silenceSeconds: number;
 }
 
 export interface StreamEvent {
@@ -46,53 +50,67 @@ export interface StreamEvent {
   data: unknown;
 }
 
-function parseRefusal(text: string): unknown {
+function parseOrNothing(parse: (text: string) => unknown, text: string): unknown {
   try {
-    return JSON.parse(text);
+    return parse(text);
   } catch {
     return undefined;
   }
 }
 
 export class Connection {
-  readonly transport: Transport;
-  readonly #retrySeconds: number;
+  readonly host: Host;
+  readonly retrySeconds: number;
+  /** How many replies have been Restante's own. */
+  replies = 0;
+  readonly #settings: Settings;
+  readonly #credentials: Credentials;
   readonly #parse: (text: string) => unknown;
-  readonly #headers: Record<string, string> = { 'Content-Type': 'application/json' };
-  readonly #batcher?: Batcher;
+  readonly #ordinary: Batcher;
+  readonly #urgent: Batcher;
 
-  constructor({ transport, token, bigints, retrySeconds }: Settings) {
-    this.transport = transport;
-    this.#retrySeconds = retrySeconds;
-    this.#parse = bigints ? parseExactly : JSON.parse;
-    if (!token) return; // A page may have the cookie, which a batch does not take.
-    this.#headers.Authorization = `Bearer ${token}`;
-    this.#batcher = new Batcher((call) => this.#exchange(call), transport.soon);
+  constructor(settings: Settings, credentials: Credentials) {
+    this.host = settings.host;
+    this.retrySeconds = settings.retrySeconds;
+    this.#settings = settings;
+    this.#credentials = credentials;
+    this.#parse = settings.bigints ? parseExactly : JSON.parse;
+    const exchange = this.#exchange.bind(this);
+    this.#ordinary = new Batcher(exchange, this.host);
+    this.#urgent = new Batcher(exchange, this.host);
   }
 
-  /** Without `persists`, it tries for `retrySeconds`. */
+  /** Without a `policy`, it tries for `retrySeconds`. */
   async call<O extends Operation>(
     operation: O,
     fields: Options<O>,
-    persists?: Persistence,
+    policy?: Policy,
   ): Promise<Reply<O>> {
     const { signal } = fields;
     if (routeOf(operation).stream)
       throw new TypeError(`${operation} is a stream, and has no one reply`);
-    const call = prepare(operation, fields);
-    const batcher = BATCHED.has(operation) && !call.waitSeconds ? this.#batcher : undefined;
-    const deadline = Date.now() + (call.waitSeconds + this.#retrySeconds) * 1000;
+    const { retrySeconds, silenceSeconds } = this.#settings;
+    const repeats = isRepeatable(operation);
+    const longest = Math.max(silenceSeconds, LONG_SILENCE_SECONDS);
+    const hasOneTry = !repeats || !(policy || retrySeconds > 0);
+    const call = prepare(
+      operation,
+      fields,
+      policy?.urgentSeconds ?? (hasOneTry ? longest : silenceSeconds),
+    );
+    const send = this.#senderOf(operation, call, signal, policy);
+    const deadline = Date.now() + (call.waitSeconds + retrySeconds) * 1000;
     for (let failures = 1; ; failures++) {
       try {
-        const reply = batcher
-          ? abortable(batcher.add(call, signal), signal)
-          : this.#exchange(call, signal);
-        return (await reply) as Reply<O>;
+        return (await this.#withToken(send, call, signal)) as Reply<O>;
       } catch (error) {
-        if (!isTransient(error) || !mayRepeat(operation, error)) throw error;
+        if (!isTransient(error, this.replies > 0) || !(repeats || didNothing(error))) throw error;
         const pause = pauseSeconds(failures, error);
-        const inTime = this.#retrySeconds > 0 && Date.now() + pause * 1000 <= deadline;
-        if (!(persists ? persists(error) : inTime)) throw error;
+        const inTime = retrySeconds > 0 && Date.now() + pause * 1000 <= deadline;
+        if (!(policy ? policy.persists(error, pause) : inTime)) throw error;
+        // The server may only be slow.
+        if (error instanceof Silence)
+          call.silenceSeconds = Math.min(2 * call.silenceSeconds, longest);
         await sleep(pause, signal);
       }
     }
@@ -119,13 +137,14 @@ export class Connection {
     fields: Options<O>,
   ): AsyncGenerator<StreamEvent> {
     const { signal } = fields;
+    const silenceSeconds = STREAM_SILENCES * this.#settings.silenceSeconds;
     let after: string | undefined;
     for (let failures = 0; ;) {
       let failure: unknown;
       try {
-        const call = prepare(operation, after ? { ...fields, after } : fields);
-        const reply = await this.#open(call, signal);
-        if (reply.status === 204) return void (await reply.text());
+        const call = prepare(operation, after ? { ...fields, after } : fields, silenceSeconds);
+        const reply = await this.#withToken(() => this.#openStream(call, signal), call, signal);
+        if (!reply) return;
         for await (const { id, event, data } of readFrames(reply.pieces())) {
           signal?.throwIfAborted();
           failures = 0;
@@ -134,36 +153,82 @@ export class Connection {
           else if (event) yield { id, type: event, data: this.#parse(data) };
         }
       } catch (error) {
-        if (!isTransient(error)) throw error;
+        if (!isTransient(error, this.replies > 0)) throw error;
         failure = error;
       }
       if (++failures > 0) await sleep(pauseSeconds(failures, failure), signal);
     }
   }
 
-  async #open({ method, path, body, waitSeconds }: Call, signal?: AbortSignal): Promise<HttpReply> {
-    const silenceMs = (waitSeconds + SILENCE_SECONDS) * 1000;
-    const headers = this.#headers;
-    const reply = await this.transport.send({ method, path, headers, body, signal, silenceMs });
+  /** A batch takes no cookie, and no call that waits. */
+  #senderOf(
+    operation: Operation,
+    call: Call,
+    signal?: AbortSignal,
+    policy?: Policy,
+  ): () => Promise<unknown> {
+    if (!BATCHED.has(operation) || call.waitSeconds || !this.#credentials.isBearer)
+      return () => this.#exchange(call, signal);
+    const batcher = policy?.urgentSeconds ? this.#urgent : this.#ordinary;
+    return () => batcher.add(call, signal);
+  }
+
+  /** A call whose token is refused has done nothing, so any may be made again with another. */
+  async #withToken<T>(send: () => Promise<T>, call: Call, signal?: AbortSignal): Promise<T> {
+    const credentials = this.#credentials;
+    if (!credentials.token && credentials.isBearer)
+      await credentials.replace(undefined, call.silenceSeconds, signal);
+    for (let isNew = false; ; isNew = true) {
+      const { token } = credentials;
+      const began = call.waitSeconds && Date.now();
+      try {
+        return await send();
+      } catch (error) {
+        const mayHaveAged = !isNew || (began && Date.now() - began > REFUSAL_MS);
+        if (!hasCode(error, 'unauthenticated') || !mayHaveAged) throw error;
+        if (!(await credentials.replace(token, call.silenceSeconds, signal))) throw error;
+      }
+    }
+  }
+
+  async #open(call: Call, signal?: AbortSignal): Promise<HttpReply> {
+    const { route, path, body } = call;
+    const { token } = this.#credentials;
+    const headers: Record<string, string> = { 'Content-Type': 'application/json' };
+    if (token) headers.Authorization = `Bearer ${token}`;
+    const sending = (body?.length ?? 0) / CHARACTERS_A_SECOND;
+    const silenceSeconds = sending + call.waitSeconds + call.silenceSeconds;
+    const request = { method: route.method, path, headers, body, signal, silenceSeconds };
+    const reply = await this.#settings.transport(request);
     if (reply.status < 300) return reply;
-    throw refusalOf(reply.status, parseRefusal(await reply.text()), reply.retryAfter);
+    const refused = parseOrNothing(JSON.parse, await reply.text());
+    const refusal = refusalOf(reply.status, refused, reply.header('retry-after'));
+    if (!(refusal instanceof ForeignReply)) this.replies++;
+    throw refusal;
+  }
+
+  /** Gives nothing if the stream had already ended. */
+  async #openStream(call: Call, signal?: AbortSignal): Promise<HttpReply | undefined> {
+    const reply = await this.#open(call, signal);
+    if (reply.header('content-type')?.startsWith('text/event-stream')) {
+      this.replies++;
+      return reply;
+    }
+    await reply.text();
+    if (reply.status !== 204) throw refusalOf(reply.status, undefined);
+    return undefined;
   }
 
   async #exchange(call: Call, signal?: AbortSignal): Promise<unknown> {
+    const { text, has, empty } = call.route;
     const reply = await this.#open(call, signal);
-    const text = await reply.text();
-    if (call.repliesInText) return text;
-    try {
-      return text ? this.#parse(text) : undefined;
-    } catch {
-      throw refusalOf(reply.status, undefined);
-    }
+    const body = await reply.text();
+    if (text) return body;
+    const value = reply.status === 204 ? undefined : parseOrNothing(this.#parse, body);
+    const isOurs =
+      value === undefined ? empty && reply.status === 204 : !has || has in Object(value);
+    if (!isOurs) throw refusalOf(reply.status, undefined);
+    this.replies++;
+    return value;
   }
-}
-
-/** After a 429 nothing has happened. After any other failure, anything may have. */
-function mayRepeat(operation: Operation, error: unknown): boolean {
-  if (error instanceof RestanteError && error.status === 429) return true;
-  const { method, keyed } = routeOf(operation);
-  return method === 'POST' ? keyed || REPEATABLE.has(operation) : !SWEEPING.has(operation);
 }

@@ -2,6 +2,7 @@ export type { Admin } from './admin.js';
 export type * from './api.js';
 export { type ClientOptions, type OutputEvent, Restante } from './client.js';
 export type { Abortable, Options } from './connection.js';
+export type { TokenSource } from './credentials.js';
 export {
   ConnectionError,
   DoNotRetry,

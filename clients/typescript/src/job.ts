@@ -1,19 +1,31 @@
 // What a handler is given, and how its end becomes a lease verb.
 
 import type { ClaimedTurn, Delivery, NewMessage } from './api.js';
-import { DoNotRetry, RestanteError, RetryLater, hasCode } from './errors.js';
-import { Encoded, stringify } from './json.js';
-import { type Holder, type Lease, isVoid } from './lease.js';
+import { MOST_ENTRIES } from './batcher.js';
+import { DoNotRetry, RestanteError, hasCode } from './errors.js';
+import { type Failure, failureOf } from './failure.js';
+import { type Holder, type Item, type Lease, isVoid } from './lease.js';
 import type { Fields } from './request.js';
+import {
+  type Encoded,
+  bytesIn,
+  encodeEach,
+  encodeValue,
+  listOf,
+  objectOf,
+  tooLarge,
+} from './values.js';
 
-/** The server cuts an error's text at about this length. */
-const LONGEST_ERROR = 16_384;
+/** What a request of 8 MiB surely holds beside a result and a memory. */
+const MOST_MAIL_BYTES = 5 * 2 ** 20;
+const LONGEST_DELAY_SECONDS = 315_360_000;
+const LONGEST_QUEUE_PAUSE_SECONDS = 86_400;
 
 export type SuspendOptions = Omit<Fields<'suspend'>, 'receipt'>;
 
 interface Job<Payload> {
   payload: Payload;
-  /** Aborts when the work is cancelled, its lease is lost, or the worker can wait no longer. */
+  /** Aborts when the work is cancelled or suspended, its lease is lost, or the worker must stop. */
   readonly signal: AbortSignal;
   /** Sends a message in the same transaction as the ack: once, and only if the handler succeeds. */
   sendOnAck: (to: string, payload: unknown, options?: Omit<NewMessage, 'to' | 'payload'>) => void;
@@ -38,38 +50,26 @@ export interface RunningTurn<Payload = unknown, Memory = unknown>
 export type Outcome =
   'completed' | 'suspended' | 'failed' | 'dead' | 'released' | 'cancelled' | 'lost' | 'unconfirmed';
 
-/** The first line says what went wrong; the stack and the causes follow. */
-function describe(error: unknown, depth = 0): string {
-  if (!(error instanceof Error)) return typeof error === 'string' ? error : inspect(error);
-  const head = `${error.name}: ${error.message.trim()}`;
-  const frames = error.stack?.match(/^\s+at .*$/gm) ?? [];
-  const cause = error.cause && depth < 3 ? [`Caused by ${describe(error.cause, depth + 1)}`] : [];
-  return [head, ...frames, ...cause].join('\n');
-}
+/** The server has answered, and would answer the same again. */
+const isRefusal = (error: unknown): error is RestanteError =>
+  error instanceof RestanteError && !hasCode(error, 'cancelled', 'lease_lost', 'unauthenticated');
 
-function inspect(value: unknown): string {
-  try {
-    return stringify(value);
-  } catch {
-    return Object.prototype.toString.call(value);
-  }
-}
-
-const errorText = (error: unknown): string =>
-  describe(error)
-    .slice(0, LONGEST_ERROR)
-    .replace(/\p{Surrogate}|\0/gu, '\uFFFD') || 'the handler threw an empty string';
-
-/** The handler's view of a turn or a message. Its functions work when taken off it. */
+/**
+ * The handler's view of a turn or a message. Its functions work when taken off it. Each encodes its
+ * value there and then, and has changed nothing if it throws.
+ */
 export class Run {
   readonly #lease: Lease;
   readonly #holder: Holder;
-  readonly #item: ClaimedTurn | Delivery;
-  #mail?: NewMessage[];
+  readonly #item: Item;
+  #mail?: string[];
+  #mailBytes = 0;
   #memory?: Encoded;
-  #suspension?: SuspendOptions;
+  #suspension?: Record<string, Encoded>;
+  /** Why the suspension must not be made after all. */
+  #conflict?: Error;
 
-  constructor(holder: Holder, lease: Lease, item: ClaimedTurn | Delivery) {
+  constructor(holder: Holder, lease: Lease, item: Item) {
     this.#holder = holder;
     this.#lease = lease;
     this.#item = item;
@@ -80,26 +80,57 @@ export class Run {
     return this.#lease.signal;
   }
 
-  sendOnAck: Job<unknown>['sendOnAck'] = (to, payload, options) =>
-    void (this.#mail ??= []).push({ ...options, to, payload });
+  sendOnAck: Job<unknown>['sendOnAck'] = (to, payload, options) => {
+    const message = objectOf({
+      ...encodeEach({ ...options, to }),
+      payload: encodeValue(payload, 'payload'),
+    });
+    if (!this.#lease.isOpen) return;
+    const bytes = this.#mailBytes + bytesIn(message);
+    if (bytes > MOST_MAIL_BYTES || this.#mail?.length === MOST_ENTRIES)
+      throw tooLarge(`an ack sends at most ${MOST_ENTRIES} messages, and ${MOST_MAIL_BYTES} bytes`);
+    (this.#mail ??= []).push(message);
+    this.#mailBytes = bytes;
+  };
 
-  write = (chunk: unknown): void => this.#lease.write(chunk);
+  write = (chunk: unknown): void => this.#lease.write(encodeValue(chunk, 'chunk'));
 
-  remember = (memory: unknown): void => void (this.#memory = new Encoded(stringify(memory)));
+  remember = (memory: unknown): void => {
+    const encoded = encodeValue(memory, 'memory');
+    if (this.#lease.isOpen) this.#memory = encoded;
+  };
 
   /** It is recorded, so that it holds even if the handler catches what is thrown. */
   suspend = (options: SuspendOptions = {}): never => {
-    this.#suspension = options;
-    throw new DOMException('the turn is suspended', 'AbortError');
+    const suspension = encodeEach(options);
+    const ending = new DOMException('the turn is suspended', 'AbortError');
+    if (this.#suspension) this.#refuseSecond(this.#suspension, suspension);
+    else if (this.#lease.isOpen) this.#suspension = suspension;
+    this.#lease.abort(ending);
+    throw ending;
   };
+
+  /** The next run has one answer, and can tell only by its checkpoint what that answers. */
+  #refuseSecond(first: Record<string, Encoded>, second: Record<string, Encoded>): void {
+    if (objectOf(first) === objectOf(second)) return;
+    const [one, other] = [first, second].map(
+      ({ prompt }) => prompt?.json.slice(0, 200) ?? 'no prompt',
+    );
+    const twice = `suspend() was called twice in one run, with ${one} and with ${other}`;
+    if (first.checkpoint?.json !== second.checkpoint?.json || this.#lease.hasReturned)
+      this.#holder.report(new Error(`${twice}; only the first is asked`), this.#lease.id);
+    else
+      this.#conflict ??= new DoNotRetry(
+        `${twice}; give each a checkpoint that says which was answered`,
+      );
+  }
 
   /** Tells the server how the handler ended. */
   static async settle(run: Run, end: PromiseSettledResult<unknown>): Promise<Outcome> {
     const lease = run.#lease;
-    const flushing = lease.close();
-    if (flushing) await flushing;
     try {
       if (lease.interruption) return await run.#giveBack(lease.interruption);
+      if (run.#conflict) return await run.#fail(run.#conflict);
       if (end.status === 'rejected' && !run.#suspension) return await run.#fail(end.reason);
       return await run.#finish(end.status === 'fulfilled' ? end.value : undefined);
     } catch (error) {
@@ -112,53 +143,85 @@ export class Run {
   /** After a cancellation the server refuses this, and lets the conversation go on. */
   async #giveBack(reason: Error): Promise<Outcome> {
     if (hasCode(reason, 'lease_lost')) return 'lost';
-    await this.#lease.verb('release', {});
-    return 'released';
+    return this.#orPlainFailure(this.#release({}), true);
   }
 
-  async #finish(result: unknown): Promise<Outcome> {
+  async #finish(value: unknown): Promise<Outcome> {
+    const what = this.#suspension ? 'suspension' : 'result';
+    const unstorable = (cause: unknown): Error =>
+      new DoNotRetry(`the ${what} cannot be stored: ${(Object(cause) as Error).message}`);
+    let result: Encoded | undefined;
     try {
-      if (this.#suspension) {
-        await this.#lease.verb('suspend', this.#suspension);
-        return 'suspended';
-      }
-      const answers = 'kind' in this.#item && this.#item.kind === 'question';
-      if (answers && result !== undefined) await this.#answer(this.#item, result);
-      const fields = { result: answers ? undefined : result, memory: this.#memory };
-      await this.#lease.verb('ack', { ...fields, send: this.#mail });
-      return 'completed';
+      if (!this.#suspension && value !== undefined) result = encodeValue(value, 'result');
     } catch (error) {
-      if (hasCode(error, 'over_quota')) return this.#fail(error);
-      const isOurs = error instanceof RestanteError && error.status < 429 && error.status !== 401;
-      if (isVoid(error) || !(isOurs || error instanceof TypeError)) throw error;
-      // Doing the work again would end the same way.
-      const what = this.#suspension ? 'suspension' : 'result';
-      return this.#fail(new DoNotRetry(`the ${what} cannot be stored: ${error.message}`));
+      return this.#fail(unstorable(error));
+    }
+    try {
+      if (!this.#suspension) return await this.#complete(result);
+      await this.#lease.settle('suspend', this.#suspension);
+      return 'suspended';
+    } catch (error) {
+      if (!isRefusal(error)) throw error;
+      // After any other refusal, doing the work again would end the same way.
+      const mayPass = error.status === 429 || error.code === 'unavailable';
+      return this.#fail(mayPass ? error : unstorable(error));
     }
   }
 
-  async #answer({ id, to }: Delivery, payload: unknown): Promise<void> {
-    const { connection, persists } = this.#holder;
+  async #complete(result?: Encoded): Promise<Outcome> {
+    const answers = 'kind' in this.#item && this.#item.kind === 'question';
+    if (answers && result) await this.#answer(this.#item, result);
+    const send = (this.#mail && listOf(this.#mail)) as never;
+    await this.#lease.settle('ack', {
+      result: answers ? undefined : result,
+      memory: this.#memory,
+      send,
+    });
+    return 'completed';
+  }
+
+  async #answer({ id, to }: Delivery, payload: Encoded): Promise<void> {
+    const { connection, signal } = this.#holder;
     try {
-      await connection.call('answer', { id, payload, from: to }, persists);
+      await connection.call('answer', { id, payload, from: to, signal }, this.#lease.persistence());
     } catch (error) {
       if (!hasCode(error, 'already_answered', 'gate_closed')) throw error;
     }
   }
 
-  async #fail(error: unknown): Promise<Outcome> {
-    const later = error instanceof RetryLater ? error : undefined;
-    if (!later) this.#holder.report(error, this.#lease.id);
-    const delay = {
-      delaySeconds: later?.seconds,
-      pauseQueueSeconds: later?.pauseQueue && this.#holder.holdsTurns ? later.seconds : undefined,
+  #fail(error: unknown): Promise<Outcome> {
+    const failure = failureOf(error);
+    if (!failure.later) this.#holder.report(error, this.#lease.id);
+    return this.#orPlainFailure(this.#record(failure), failure.retry);
+  }
+
+  #record({ text, retry, later }: Failure): Promise<Outcome> {
+    const pauses = later?.pauseQueue && this.#holder.holdsTurns;
+    const delay = later && {
+      delaySeconds: Math.min(later.seconds, LONGEST_DELAY_SECONDS),
+      pauseQueueSeconds: pauses ? Math.min(later.seconds, LONGEST_QUEUE_PAUSE_SECONDS) : undefined,
     };
-    if (later?.countAttempt === false) {
-      await this.#lease.verb('release', delay);
-      return 'released';
+    if (later?.countAttempt === false) return this.#release({ ...delay });
+    return this.#charge({ error: text, retry, ...delay });
+  }
+
+  /** Whatever in a verb was refused, this one has none of it. */
+  async #orPlainFailure(verb: Promise<Outcome>, retry: boolean): Promise<Outcome> {
+    try {
+      return await verb;
+    } catch (error) {
+      if (!isRefusal(error) || error.code === 'not_found') throw error;
+      this.#holder.report(error, this.#lease.id);
+      return this.#charge({ error: `the handler's end was refused: ${error.message}`, retry });
     }
-    const retry = !(error instanceof DoNotRetry);
-    const { state } = await this.#lease.verb('fail', { error: errorText(error), retry, ...delay });
-    return state === 'dead' ? 'dead' : 'failed';
+  }
+
+  async #release(fields: Omit<Fields<'release'>, 'receipt'>): Promise<Outcome> {
+    await this.#lease.settle('release', fields);
+    return 'released';
+  }
+
+  async #charge(fields: Omit<Fields<'fail'>, 'receipt'>): Promise<Outcome> {
+    return (await this.#lease.settle('fail', fields)).state === 'dead' ? 'dead' : 'failed';
   }
 }

@@ -5,11 +5,6 @@ import { uniqueId } from './unique.js';
 
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 
-/** Text that is JSON already, as a field of a call. */
-export class Encoded {
-  constructor(readonly json: string) {}
-}
-
 function stringifyBigints(value: unknown): string {
   const mark = uniqueId();
   const marked = JSON.stringify(value, (_, each: unknown) =>
@@ -18,17 +13,12 @@ function stringifyBigints(value: unknown): string {
   return marked.replace(new RegExp(`"${mark}(-?\\d+)"`, 'g'), '$1');
 }
 
-/** Throws a TypeError for what JSON cannot hold. */
-export function stringify(value: unknown): string {
-  if (value instanceof Encoded) return value.json;
-  let text: string | undefined;
+export function stringifyExactly(value: unknown): string {
   try {
-    text = JSON.stringify(value);
+    return JSON.stringify(value);
   } catch {
-    text = stringifyBigints(value);
+    return stringifyBigints(value);
   }
-  if (text === undefined) throw new TypeError(`${typeof value} is not a JSON value`);
-  return text;
 }
 
 /** As `JSON.parse`, but an integer that a number would round becomes a bigint. */

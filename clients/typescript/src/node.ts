@@ -1,12 +1,24 @@
-// The entry for Node.js. Its client finds the server as the command line does.
+// The entry for Node.js, Bun and Deno. Its client finds the server as the command line does.
 
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 
 import { type ClientOptions, Restante as Portable } from './client.js';
-import { nodeTransport } from './node-transport.js';
+import { type TokenSource, checkToken } from './credentials.js';
+import { bunTransport, denoTransport } from './node/kindred.js';
+import { proxyFor } from './node/proxy.js';
+import { nodeTransport } from './node/transport.js';
+import type { Host, Transport } from './transport.js';
 
 export * from './index.js';
+
+const IN_FOLDER = 'the folder of a running `restante serve`';
+
+const HOST: Host = {
+  // A tick that is asked for by a microtask runs when every promise has run its course.
+  soon: (task) => queueMicrotask(() => process.nextTick(task)),
+  sharesWork: true,
+};
 
 const setting = (name: string): string | undefined => process.env[name]?.trim() || undefined;
 
@@ -19,9 +31,27 @@ function read(file: string, what: string): string {
   }
 }
 
-function namedToken(): string | undefined {
+/** It is read now, so that a wrong name fails at once. Later it may be caught half replaced. */
+function tokenIn(file: string, what: string): TokenSource {
+  function readToken(): string {
+    const token = read(file, what);
+    if (!token) throw new Error(`${file} is empty, and should hold the token`);
+    return token;
+  }
+  checkToken(readToken());
+  return readToken;
+}
+
+function namedToken(): TokenSource | undefined {
   const file = setting('RESTANTE_TOKEN_FILE');
-  return setting('RESTANTE_TOKEN') ?? (file && read(file, 'RESTANTE_TOKEN_FILE'));
+  return setting('RESTANTE_TOKEN') ?? (file && tokenIn(resolve(file), 'RESTANTE_TOKEN_FILE'));
+}
+
+/** A server that is named by its folder is on this host, so no proxy is for it. */
+function transportTo(url: string, ca: string | undefined, isHere: boolean): Transport {
+  if (process.versions.bun) return bunTransport(url, ca);
+  if (process.versions.deno) return denoTransport(url, ca);
+  return nodeTransport(url, ca, isHere ? undefined : proxyFor(new URL(url)));
 }
 
 function folderOf({ dir, url }: ClientOptions): string | undefined {
@@ -31,9 +61,9 @@ function folderOf({ dir, url }: ClientOptions): string | undefined {
 export class Restante extends Portable {
   constructor(options: ClientOptions = {}) {
     const dir = folderOf(options);
-    const inFolder = (file: string): string | undefined =>
-      dir && read(join(dir, file), `the folder of a running \`restante serve\``);
-    const url = options.url ?? inFolder('url') ?? setting('RESTANTE_URL');
+    const inFolder = (file: string): TokenSource | undefined =>
+      dir && tokenIn(resolve(dir, file), IN_FOLDER);
+    const url = options.url ?? (dir ? read(join(dir, 'url'), IN_FOLDER) : setting('RESTANTE_URL'));
     const named = options.token ?? namedToken();
     const token = named ?? inFolder('agent.token');
     if (url && !token)
@@ -45,8 +75,9 @@ export class Restante extends Portable {
     super(
       { ...options, url, token },
       {
-        transport: (to) => nodeTransport(to, ca),
-        adminToken: () => named ?? inFolder('admin.token'),
+        transport: (to) => transportTo(to, ca, Boolean(dir && !options.url)),
+        host: HOST,
+        adminToken: () => (named ? undefined : inFolder('admin.token')),
       },
     );
   }

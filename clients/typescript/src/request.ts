@@ -2,14 +2,14 @@
 
 import { type Operations, ROUTES } from './api.js';
 import { RestanteError } from './errors.js';
-import { stringify } from './json.js';
 import { uniqueId } from './unique.js';
+import { encodeField } from './values.js';
 
 export type Operation = keyof Operations;
 export type Fields<O extends Operation> = Operations[O]['fields'];
 export type Reply<O extends Operation> = Operations[O]['reply'];
 
-interface Route {
+export interface Route {
   method: string;
   path: string;
   /** The fields of a POST or a PUT that go in the query. */
@@ -19,15 +19,20 @@ interface Route {
   /** Its reply is not JSON. */
   text?: boolean;
   stream?: boolean;
+  /** A field that its reply always has, and a proxy's would not. */
+  has?: string;
+  /** It may reply with 204. */
+  empty?: boolean;
 }
 
 export interface Call {
-  method: string;
+  route: Route;
   path: string;
   body?: string;
   /** How long the server may hold it. */
   waitSeconds: number;
-  repliesInText?: boolean;
+  /** How long nothing may come beyond that. */
+  silenceSeconds: number;
 }
 
 export const routeOf = (operation: Operation): Route => ROUTES[operation];
@@ -41,7 +46,7 @@ function segment(name: string, value: unknown): string {
   throw new RestanteError(400, { error: 'invalid_request', message });
 }
 
-export function prepare(operation: Operation, given: object): Call {
+export function prepare(operation: Operation, given: object, silenceSeconds: number): Call {
   const route = routeOf(operation);
   const fields: Record<string, unknown> = { ...given };
   if (route.keyed) fields.idempotencyKey ??= uniqueId();
@@ -53,14 +58,15 @@ export function prepare(operation: Operation, given: object): Call {
     const value = fields[name];
     if (route.path.includes(`{${name}}`)) path = path.replace(`{${name}}`, segment(name, value));
     else if (value === undefined || name === 'signal') continue;
-    else if (hasBody && !route.query?.includes(name)) members.push(`"${name}":${stringify(value)}`);
+    else if (hasBody && !route.query?.includes(name))
+      members.push(`"${name}":${encodeField(value, name)}`);
     else if (value !== null) query.push(`${name}=${encodeURIComponent(value as string)}`);
   }
   return {
-    method: route.method,
+    route,
     path: query.length ? `${path}?${query.join('&')}` : path,
     body: hasBody ? `{${members.join(',')}}` : undefined,
     waitSeconds: Number(fields.waitSeconds) || 0,
-    repliesInText: route.text,
+    silenceSeconds,
   };
 }

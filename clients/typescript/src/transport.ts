@@ -1,4 +1,7 @@
-import { ConnectionError } from './errors.js';
+// All that differs from one platform to another, and how it is done on any that has `fetch`.
+
+import { ConnectionError, Silence } from './errors.js';
+import { afterSilence, onAbort } from './timing.js';
 
 export interface HttpRequest {
   method: string;
@@ -7,27 +10,49 @@ export interface HttpRequest {
   headers: Record<string, string>;
   body?: string;
   signal?: AbortSignal;
-  /** The request fails if nothing arrives for this long. */
-  silenceMs: number;
+  /** The request fails with a Silence if nothing arrives for this long. */
+  silenceSeconds: number;
 }
 
 /** Exactly one of `text` and `pieces` must be used. */
 export interface HttpReply {
   status: number;
-  retryAfter?: string;
+  /** By its name in lower case. */
+  header(name: string): string | undefined;
   text(): Promise<string>;
   pieces(): AsyncIterable<string>;
 }
 
-/** All that differs from one platform to another. */
-export interface Transport {
-  /** Fails with the signal's reason, or else with a ConnectionError. So does reading the reply. */
-  send(request: HttpRequest): Promise<HttpReply>;
+/** Fails with the signal's reason, or else with a ConnectionError. So does reading the reply. */
+export type Transport = (request: HttpRequest) => Promise<HttpReply>;
+
+export interface Host {
   /** Runs `task` once the code that is running now has made its calls. It uses no timer. */
   soon: (task: () => void) => void;
+  /** A call may wait for what another began. Cloudflare's workerd ends a request that does so. */
+  sharesWork: boolean;
 }
 
-export const silence = (ms: number): Error => new Error(`nothing came for ${ms / 1000} s`);
+/** A page and its workers have a `location`. An unknown host is taken to be like workerd. */
+export const PORTABLE: Host = {
+  soon: (task) => queueMicrotask(task),
+  get sharesWork() {
+    return 'location' in globalThis;
+  },
+};
+
+/** Node.js and Bun say it in a code, and Deno in words. */
+const UNTRUSTED = /CERT|UNABLE_TO_VERIFY|invalid peer certificate/;
+
+export function explain(url: string, error: unknown): ConnectionError {
+  if (error instanceof ConnectionError) return error;
+  const { code, message } = Object(error) as { code?: unknown; message?: string };
+  if (!UNTRUSTED.test(typeof code === 'string' ? code : (message ?? '')))
+    return new ConnectionError(url, error);
+  const untrusted = new ConnectionError(url, error, true);
+  untrusted.message += '; name its certificate in caFile or RESTANTE_CA_FILE';
+  return untrusted;
+}
 
 async function* piecesOf(
   response: Response,
@@ -47,25 +72,32 @@ async function* piecesOf(
   }
 }
 
-export function fetchTransport(url: string, fetch: typeof globalThis.fetch): Transport {
-  async function send({ path, signal, silenceMs, ...init }: HttpRequest): Promise<HttpReply> {
+/** `onSilence` should see to it that the next request is made on a new connection. */
+export function fetchTransport(
+  url: string,
+  fetch: (url: string, init: RequestInit) => Promise<Response>,
+  onSilence?: () => void,
+): Transport {
+  return async ({ path, signal, silenceSeconds, ...init }) => {
     signal?.throwIfAborted();
     const controller = new AbortController();
-    const close = (): void => {
-      signal?.removeEventListener('abort', close);
-      controller.abort();
-    };
-    signal?.addEventListener('abort', close);
+    const forget = signal && onAbort(signal, () => controller.abort());
+    const close = (): void => (forget?.(), controller.abort());
+    let silence: Silence | undefined;
 
     async function guard<T>(step: Promise<T>): Promise<T> {
-      const timer = setTimeout(() => controller.abort(silence(silenceMs)), silenceMs);
+      const heard = afterSilence(silenceSeconds, () => {
+        silence = new Silence(url, silenceSeconds);
+        close();
+        onSilence?.();
+      });
       try {
         return await step;
       } catch (error) {
         close();
-        throw signal?.aborted ? signal.reason : new ConnectionError(url, error);
+        throw signal?.aborted ? signal.reason : (silence ?? explain(url, error));
       } finally {
-        clearTimeout(timer);
+        heard();
       }
     }
 
@@ -73,7 +105,7 @@ export function fetchTransport(url: string, fetch: typeof globalThis.fetch): Tra
     const pieces = (): AsyncIterable<string> => piecesOf(response, guard, close);
     return {
       status: response.status,
-      retryAfter: response.headers.get('Retry-After') ?? undefined,
+      header: (name) => response.headers.get(name) ?? undefined,
       pieces,
       async text() {
         let text = '';
@@ -81,6 +113,5 @@ export function fetchTransport(url: string, fetch: typeof globalThis.fetch): Tra
         return text;
       },
     };
-  }
-  return { send, soon: (task) => queueMicrotask(task) };
+  };
 }

@@ -1,17 +1,20 @@
-import type { ClaimedTurn, Delivery, ViewEvent } from './api.js';
+import type { ViewEvent } from './api.js';
 import { MOST_ENTRIES } from './batcher.js';
-import { type Connection, type Persistence, WAIT_SECONDS } from './connection.js';
+import { type Connection, WAIT_SECONDS } from './connection.js';
+import { hasCode } from './errors.js';
 import { type Outcome, Run } from './job.js';
-import { type Holder, Lease } from './lease.js';
-import { toMs, within } from './retry.js';
+import { type Holder, type Item, Lease, RENEWALS_IN_A_LEASE } from './lease.js';
+import type { Policy } from './retry.js';
+import { onAbort, toMs, within } from './timing.js';
 
 const LEASE_SECONDS = 60;
-const RENEWALS_IN_A_LEASE = 3;
 const GRACE_SECONDS = 30;
 /** For handlers that have been told to stop. After it, their leases are left to lapse. */
 const LAST_CALL_SECONDS = 5;
 /** A stop waits for a claim's reply, which may bring work to give back, until it must be parked. */
 const PARKED_AFTER_SECONDS = 0.5;
+/** A claim that voided a receipt was answered first, so its reply is not far behind. */
+const CLAIM_LAG_SECONDS = 1;
 /** A worker whose handlers are all quicker than this has no use for the stream of events. */
 const WATCH_AFTER_MS = 50;
 /** The events after which a lease may be void. */
@@ -31,7 +34,6 @@ export interface WorkOptions {
 }
 
 export type Source = { queue: string } | { address: string };
-type Item = ClaimedTurn | Delivery;
 type Running = { lease: Lease; end: Promise<PromiseSettledResult<unknown>> };
 
 const logError = (error: unknown, id?: string): void =>
@@ -49,7 +51,9 @@ export class Worker {
   readonly #holder: Holder;
   /** Each is held until its last verb is stored, which is after its handler has returned. */
   readonly #leases = new Map<Lease, Promise<void>>();
-  /** The last handler to be started for each conversation or message, until it returns. */
+  /** Those that wait for the server to relent, as when their mail's recipient is full. */
+  readonly #stalled = new Set<Lease>();
+  /** The last handler to be started for each conversation or message, until its lease has ended. */
   readonly #lanes = new Map<string, Running>();
   #running = 0;
   #wake?: () => void;
@@ -57,13 +61,18 @@ export class Worker {
   readonly #claims = new AbortController();
   /** While a claim is out: from when a stop may cut it off. */
   #claimDeadline?: number;
+  /** The last claim, which resolves once what it brought has been started. */
+  #claiming?: Promise<boolean>;
   /** Ids whose ending was announced while a claim was out, and which it may yet bring. */
   readonly #suspects = new Set<string | undefined>();
-  #watch?: AbortController;
+  #isWatching = false;
 
   readonly #timers: ReturnType<typeof setTimeout>[] = [];
   #isStopping = false;
-  #hasStopped = false;
+  /** Why it is stopping, if it was not asked to. */
+  #refusal?: { error: unknown };
+  /** Ends every request that is still out, so that the process can exit. */
+  readonly #stopped = new AbortController();
   #endGrace!: () => void;
   readonly #graceEnded = new Promise<void>((resolve) => (this.#endGrace = resolve));
 
@@ -81,9 +90,16 @@ export class Worker {
     this.#handler = handler;
     this.#options = options;
     this.#concurrency = concurrency;
-    const report: Holder['report'] = (error, id) => this.#notify(() => onError(error, id));
-    const persists: Persistence = (error) => (report(error), !this.#hasStopped);
-    this.#holder = { connection, leaseSeconds, holdsTurns: 'queue' in source, persists, report };
+    this.#holder = {
+      connection,
+      leaseSeconds,
+      holdsTurns: 'queue' in source,
+      signal: this.#stopped.signal,
+      report: (error, id) => this.#notify(() => onError(error, id)),
+      claimAnswered: () => within(CLAIM_LAG_SECONDS, Promise.allSettled([this.#claiming])),
+      onStalled: (lease) => (this.#stalled.add(lease), this.#wake?.()),
+      onUnauthenticated: (error) => this.#giveUp(error),
+    };
     this.done = this.#work();
   }
 
@@ -97,7 +113,7 @@ export class Worker {
   }
 
   #beginStop(graceSeconds: number): void {
-    if (this.#hasStopped) return;
+    if (this.#stopped.signal.aborted) return;
     this.#isStopping = true;
     this.#wake?.();
     this.#timers.push(
@@ -106,55 +122,59 @@ export class Worker {
     );
   }
 
+  /** Without a token no lease can be renewed, so each handler would run on beside the next. */
+  #giveUp(error: unknown): void {
+    if (!this.#isStopping) this.#refusal = { error };
+    if (!hasCode(error, 'unauthenticated')) return this.#beginStop(GRACE_SECONDS);
+    for (const lease of this.#leases.keys()) lease.interrupt(error);
+    this.#beginStop(0);
+  }
+
   async #work(): Promise<void> {
     const { signal } = this.#options;
-    const stop = (): void => this.#beginStop(GRACE_SECONDS);
+    if (signal?.aborted) return this.#stopped.abort();
+    const forget = signal && onAbort(signal, () => this.#beginStop(GRACE_SECONDS));
     const period = toMs(this.#holder.leaseSeconds / RENEWALS_IN_A_LEASE);
     this.#timers.push(setInterval(() => this.#renew(), period));
-    signal?.addEventListener('abort', stop);
-    try {
-      if (!signal?.aborted) await this.#takeWork();
-    } catch (error) {
-      if (this.#isStopping) return;
-      stop();
-      throw error;
-    } finally {
-      await this.#drain();
-      this.#hasStopped = true;
-      this.#timers.forEach(clearTimeout);
-      this.#watch?.abort();
-      signal?.removeEventListener('abort', stop);
-    }
+    await this.#takeWork().catch((error) => this.#giveUp(error));
+    await this.#drain();
+    this.#stopped.abort(stopped());
+    this.#timers.forEach(clearTimeout);
+    forget?.();
+    if (this.#refusal) throw this.#refusal.error;
   }
 
   /** While there is a backlog a claim does not wait, and so shares a request with the acks. */
   async #takeWork(): Promise<void> {
     for (let hasBacklog = false; ;) {
-      await new Promise<void>((resolve) => this.#holder.connection.transport.soon(resolve));
+      await new Promise<void>((resolve) => this.#holder.connection.host.soon(resolve));
       if (this.#isStopping) return;
-      const unsettled = this.#leases.size - this.#running;
+      const unsettled = this.#leases.size - this.#running - this.#stalled.size;
       const max = Math.min(this.#concurrency - this.#running, MOST_ENTRIES);
-      if (max === 0 || unsettled > this.#concurrency) {
+      if (max === 0 || unsettled > this.#concurrency)
         await new Promise<void>((resolve) => (this.#wake = resolve));
-        continue;
-      }
-      const items = await this.#claim(max, hasBacklog ? undefined : WAIT_SECONDS);
-      hasBacklog = items.length === max;
-      for (const item of items) this.#start(item);
-      this.#suspects.clear();
+      else hasBacklog = await (this.#claiming = this.#take(max, hasBacklog));
     }
+  }
+
+  /** Starts up to `max` handlers, and says whether it was that many. */
+  async #take(max: number, hasBacklog: boolean): Promise<boolean> {
+    const items = await this.#claim(max, hasBacklog ? undefined : WAIT_SECONDS);
+    for (const item of items) this.#start(item);
+    this.#suspects.clear();
+    return items.length === max;
   }
 
   async #claim(max: number, waitSeconds?: number): Promise<Item[]> {
     const { connection, leaseSeconds, report } = this.#holder;
-    const persists: Persistence = (error) => (report(error), !this.#isStopping);
+    const policy: Policy = { persists: (error) => (report(error), !this.#isStopping) };
     const fields = { max, waitSeconds, leaseSeconds, signal: this.#claims.signal };
     const source = this.#source;
     this.#claimDeadline = Date.now() + toMs(waitSeconds ? PARKED_AFTER_SECONDS : LAST_CALL_SECONDS);
     try {
       return 'queue' in source
-        ? (await connection.call('claim', { ...source, ...fields }, persists)).turns
-        : (await connection.call('receive', { ...source, ...fields }, persists)).messages;
+        ? (await connection.call('claim', { ...source, ...fields }, policy)).turns
+        : (await connection.call('receive', { ...source, ...fields }, policy)).messages;
     } finally {
       this.#claimDeadline = undefined;
     }
@@ -168,34 +188,48 @@ export class Worker {
   }
 
   async #seeThrough(lease: Lease, item: Item): Promise<void> {
-    const run = new Run(this.#holder, lease, item);
     const lane = 'conversationId' in item ? item.conversationId : item.id;
+    const earlier = this.#lanes.get(lane)?.lease;
     this.#running++;
+    if (earlier?.precedes(item) && (await earlier.adopt(item))) {
+      this.#running--;
+      return this.#forget(lease);
+    }
+
+    const run = new Run(this.#holder, lease, item);
     const running = { lease, end: this.#handle(lease, run, this.#lanes.get(lane)) };
     this.#lanes.set(lane, running);
     const end = await running.end;
-    if (this.#lanes.get(lane) === running) this.#lanes.delete(lane);
     this.#running--;
     this.#wake?.();
 
     const outcome = await Run.settle(run, end);
-    this.#leases.delete(lease);
-    this.#wake?.();
+    if (this.#lanes.get(lane) === running) this.#lanes.delete(lane);
+    this.#forget(lease);
     this.#notify(() => this.#options.onOutcome?.(outcome, lease.id));
   }
 
-  /** There is a `previous` when a lease lapsed under its handler, as it may in an outage. */
+  #forget(lease: Lease): void {
+    lease.end();
+    this.#leases.delete(lease);
+    this.#stalled.delete(lease);
+    this.#wake?.();
+  }
+
+  /** The `previous` handler may still run if its lease lapsed under it, as in an outage. */
   async #handle(lease: Lease, run: Run, previous?: Running): Running['end'] {
-    const timer = this.#watch
+    const timer = this.#isWatching
       ? undefined
       : setTimeout(() => void this.#watchEvents(), WATCH_AFTER_MS);
     try {
-      if (previous) await Promise.all([previous.lease.renew(), previous.end]);
+      if (previous && !previous.lease.hasReturned)
+        await Promise.all([previous.lease.renew(), previous.end]);
       const value = lease.interruption ? undefined : await this.#handler(run as never);
       return { status: 'fulfilled', value };
     } catch (reason) {
       return { status: 'rejected', reason };
     } finally {
+      lease.close();
       clearTimeout(timer);
     }
   }
@@ -213,9 +247,9 @@ export class Worker {
 
   /** An event is only a hint: the renewal that it prompts has the server's verdict. */
   async #watchEvents(): Promise<void> {
-    if (this.#watch || this.#hasStopped) return;
-    const { signal } = (this.#watch = new AbortController());
-    const { connection, holdsTurns, report } = this.#holder;
+    if (this.#isWatching || this.#stopped.signal.aborted) return;
+    this.#isWatching = true;
+    const { connection, holdsTurns, report, signal } = this.#holder;
     const types = ENDINGS.map((ending) => `${holdsTurns ? 'turn' : 'message'}.${ending}`).join();
     try {
       for await (const { data } of connection.stream('streamEvents', { types, signal })) {
@@ -224,7 +258,8 @@ export class Worker {
         this.#renew(id);
       }
     } catch (error) {
-      if (!signal.aborted) report(error);
+      if (hasCode(error, 'unauthenticated')) this.#giveUp(error);
+      else if (!signal.aborted) report(error);
     }
   }
 

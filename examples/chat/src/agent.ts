@@ -43,6 +43,13 @@ async function recall(client: Restante, ids: string[] = []): Promise<ModelMessag
   return messages;
 }
 
+/** A memory or a checkpoint holds 1 MiB, so the oldest exchanges go. */
+function recent(history: ModelMessage[]): ModelMessage[] {
+  const next = history.findIndex(({ role }, index) => index > 0 && role === 'user');
+  const fits = Buffer.byteLength(JSON.stringify(history)) < 1_000_000;
+  return fits || next < 0 ? history : recent(history.slice(next));
+}
+
 async function messagesSoFar(client: Restante, turn: Turn): Promise<ModelMessage[]> {
   if (!turn.resumed) {
     const earlier = [...(turn.memory ?? []), ...(await recall(client, turn.interrupted))];
@@ -83,8 +90,10 @@ export async function reply(client: Restante, turn: Turn): Promise<void> {
     }
   }
 
-  const history = [...messages, ...(await stream.response).messages];
+  const history = recent([...messages, ...(await stream.response).messages]);
   if (approvalIds.length === 0) return turn.remember(history);
   const checkpoint: Checkpoint = { messages: history, approvalIds };
-  turn.suspend({ prompt: questions.join(' '), choices: ['Approve', 'Decline'], checkpoint });
+  const choices = ['Approve', 'Decline'];
+  // The visitor is the one to ask here. Without forClient, only your own backend could answer.
+  turn.suspend({ prompt: questions.join(' '), choices, checkpoint, forClient: true });
 }

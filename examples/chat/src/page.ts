@@ -67,11 +67,16 @@ async function send(message: string): Promise<void> {
 }
 
 onunhandledrejection = ({ reason }) => (problem.textContent = (reason as Error).message);
-const { user, token } = (await (await fetch('/session', { method: 'POST' })).json()) as Record<
-  string,
-  string
->;
-const client = new Restante({ url: location.origin, token });
+type Session = { user: string; token: string };
+const signIn = async (): Promise<Session> =>
+  (await (await fetch('/session', { method: 'POST' })).json()) as Session;
+const { user, token } = await signIn();
+const unused = [token];
+// The function is called again when the token has expired, so a page may stay open for good.
+const client = new Restante({
+  url: location.origin,
+  token: async () => unused.pop() ?? (await signIn()).token,
+});
 const conversation = `${user}/${new URLSearchParams(location.search).get('chat') ?? 'first'}`;
 for await (const turn of client.turns(conversation)) void show(turn.id, String(turn.payload));
 
