@@ -1,10 +1,12 @@
 #include "coordinator/conversation.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "access/quota.h"
 #include "access/token.h"
+#include "base/bounds.h"
 #include "base/clock.h"
 #include "coordinator/conversation.sql.h"
 #include "queue/lane_memory.h"
@@ -15,7 +17,8 @@
 #include "task/task.h"
 
 enum {
-    EVENTS_OF_A_TURN = 3 /* it is submitted, starts and ends */
+    EVENTS_OF_A_TURN = 3,    /* it is submitted, starts and ends */
+    MOST_PASSED_OVER = 2000, /* by a page of the list: about a millisecond */
 };
 
 struct conversation_row {
@@ -254,13 +257,62 @@ enum result conversation_submit(struct txn *txn, const struct workspace *workspa
     return RESULT_OK;
 }
 
-struct store_ids conversation_list(struct txn *txn, int64_t workspace, const char *prefix,
-                                   const char *after, int64_t limit)
+/* A cursor that no id can be, for a place at a conversation that the caller may not see: "../", its
+ * lane, "/", and the last id that it did see, to go on from if that lane is deleted meanwhile. */
+#define UNSEEN "../"
+
+static const char *name_at(struct txn *txn, int64_t workspace, const char *cursor,
+                           const char **seen)
 {
-    const struct name_range range = name_range(txn->arena, prefix, after);
-    return store_ids(txn->store, txn->arena, &sql_conversation_list,
-                     ARGS(ARG_INT("workspace", workspace), ARG_TEXT("from", range.from),
-                          ARG_TEXT("to", range.to), ARG_INT("limit", limit)));
+    *seen = cursor ? cursor : "";
+    if (strncmp(*seen, UNSEEN, strlen(UNSEEN)) != 0)
+        return cursor;
+    char *end;
+    const int64_t lane = strtoll(cursor + strlen(UNSEEN), &end, 10);
+    *seen = end + (*end == '/');
+    return store_first(txn->store, &sql_conversation_name,
+                       ARGS(ARG_INT("lane", lane), ARG_INT("workspace", workspace)))
+               ? store_text(txn->store, txn->arena, "name")
+               : *seen;
+}
+
+static const char *cursor_at(struct txn *txn, int64_t lane, const struct store_ids *shown,
+                             const char *seen)
+{
+    const int64_t last_shown = shown->count > 0 ? shown->at[shown->count - 1] : 0;
+    if (last_shown)
+        seen = lane_get(txn, last_shown)->name;
+    if (lane == last_shown)
+        return seen;
+    const char *cursor = arena_printf(txn->arena, UNSEEN "%" PRId64 "/%s", lane, seen);
+    return strlen(cursor) <= BOUNDS_FOREIGN_ID_BYTES
+               ? cursor
+               : arena_printf(txn->arena, UNSEEN "%" PRId64, lane);
+}
+
+struct conversation_list conversation_list(struct txn *txn, int64_t workspace,
+                                           const struct name_list *queues, const char *prefix,
+                                           const char *after, int64_t limit)
+{
+    const char *seen;
+    const struct name_range range =
+        name_range(txn->arena, prefix, name_at(txn, workspace, after, &seen));
+    const int64_t most = queues ? limit + MOST_PASSED_OVER : limit;
+    struct conversation_list list = {0};
+    int64_t looks = 0, lane = 0;
+    STORE_EACH (txn->store, &sql_conversation_list,
+                ARGS(ARG_INT("workspace", workspace), ARG_TEXT("from", range.from),
+                     ARG_TEXT("to", range.to), ARG_INT("limit", most + 1))) {
+        if (looks++ == most || (int64_t)list.lanes.count == limit) {
+            list.next = cursor_at(txn, lane, &list.lanes, seen);
+            break;
+        }
+        lane = store_int(txn->store, "lane_id");
+        const char *queue = store_text(txn->store, txn->arena, "queue");
+        if (queue && (!queues || name_covered(queues, queue)))
+            *ARENA_PUSH(txn->arena, &list.lanes) = lane;
+    }
+    return list;
 }
 
 void conversation_delete(struct txn *txn, struct lane *lane)

@@ -36,9 +36,16 @@ enum result conversation_submit(struct txn *txn, const struct workspace *workspa
                                 const struct conversation_turn *submitted, struct item *turn,
                                 bool *duplicate);
 
-/* Lanes, in order of name. */
-struct store_ids conversation_list(struct txn *txn, int64_t workspace, const char *prefix,
-                                   const char *after, int64_t limit);
+struct conversation_list {
+    struct store_ids lanes; /* in order of name */
+    const char *next;       /* to give as `after`, or NULL at the end */
+};
+
+/* Those on `queues`, or on any if that is NULL. It passes over only so many others, and `next`
+ * never names one of them. */
+struct conversation_list conversation_list(struct txn *txn, int64_t workspace,
+                                           const struct name_list *queues, const char *prefix,
+                                           const char *after, int64_t limit);
 
 void conversation_delete(struct txn *txn, struct lane *lane);
 

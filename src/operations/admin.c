@@ -16,7 +16,7 @@ enum {
 static void add_queues(struct txn *txn, int64_t workspace, struct admin_status *status)
 {
     const struct turn_queue_list queues =
-        turn_queue_list(txn, workspace, "", QUEUES_IN_THE_STATUS + 1);
+        turn_queue_list(txn, workspace, NULL, NULL, QUEUES_IN_THE_STATUS + 1);
     for (size_t i = 0; i < queues.count && i < QUEUES_IN_THE_STATUS; i++)
         *ARENA_PUSH(txn->arena, &status->queues) = queues.at[i];
     if (queues.count <= QUEUES_IN_THE_STATUS)

@@ -10,17 +10,15 @@ static enum result list(struct call *call, const struct conversations_query *que
                         struct conversations_page *page)
 {
     struct txn *txn = call->txn;
-    const size_t limit = (size_t)query->page.limit;
-    const struct store_ids lanes = conversation_list(txn, call->workspace.id, query->prefix,
-                                                     query->page.after, query->page.limit + 1);
-    for (size_t i = 0; i < lanes.count && i < limit; i++) {
-        const struct lane *lane = lane_get(txn, lanes.at[i]);
-        if (lane->queue && call_has_queue(call, lane->queue))
-            *ARENA_PUSH(txn->arena, page) =
-                (struct conversations_summary){*lane, waiting_of_lane(txn, lane)};
-        if (lanes.count > limit)
-            page->next = lane->name;
+    const struct conversation_list list = conversation_list(
+        txn, call->workspace.id, call_has_queue(call, "*") ? NULL : &call->caller.queues,
+        query->prefix, query->page.after, query->page.limit);
+    for (size_t i = 0; i < list.lanes.count; i++) {
+        const struct lane *lane = lane_get(txn, list.lanes.at[i]);
+        *ARENA_PUSH(txn->arena, page) =
+            (struct conversations_summary){*lane, waiting_of_lane(txn, lane)};
     }
+    page->next = list.next;
     return RESULT_OK;
 }
 

@@ -47,11 +47,10 @@ static enum result list(struct call *call, const struct call_page *query, struct
 {
     const size_t limit = (size_t)query->limit;
     const struct turn_queue_list all = turn_queue_list(
-        call->txn, call->workspace.id, query->after ? query->after : "", query->limit + 1);
-    for (size_t i = 0; i < all.count && i < limit; i++) {
-        if (call_has_queue(call, all.at[i].name))
-            *ARENA_PUSH(call->txn->arena, page) = view_of(call, &all.at[i]);
-    }
+        call->txn, call->workspace.id, call_has_queue(call, "*") ? NULL : &call->caller.queues,
+        query->after, query->limit + 1);
+    for (size_t i = 0; i < all.count && i < limit; i++)
+        *ARENA_PUSH(call->txn->arena, page) = view_of(call, &all.at[i]);
     page->next = all.count > limit ? all.at[limit - 1].name : NULL;
     return RESULT_OK;
 }

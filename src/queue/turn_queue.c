@@ -1,5 +1,8 @@
 #include "queue/turn_queue.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #include "base/clock.h"
 #include "ledger/event.h"
 #include "queue/turn_queue.sql.h"
@@ -109,12 +112,42 @@ int64_t turn_queue_paused_until(const struct txn *txn, const struct turn_queue *
     return stands ? queue->paused_until : 0;
 }
 
-struct turn_queue_list turn_queue_list(struct txn *txn, int64_t workspace, const char *after,
+static int by_text(const void *one, const void *other)
+{
+    return strcmp(*(const char *const *)one, *(const char *const *)other);
+}
+
+/* A star sorts before any character of a name, so each pattern goes on from where the last ended.
+ */
+static struct name_list names_covered(struct txn *txn, int64_t workspace,
+                                      const struct name_list *patterns, const char *after,
+                                      int64_t limit)
+{
+    struct name_list sorted = {0}, names = {0};
+    for (size_t i = 0; i < patterns->count; i++)
+        *ARENA_PUSH(txn->arena, &sorted) = patterns->at[i];
+    if (sorted.count > 1)
+        qsort(sorted.at, sorted.count, sizeof *sorted.at, by_text);
+    for (size_t i = 0; i < sorted.count && (int64_t)names.count < limit; i++) {
+        const struct bytes start = {sorted.at[i], strcspn(sorted.at[i], "*")};
+        struct name_range range = name_range(txn->arena, arena_copy(txn->arena, start).data, after);
+        if (!start.data[start.size])
+            range.to = arena_printf(txn->arena, "%s ", start.data);
+        STORE_EACH (txn->store, &sql_queue_list,
+                    ARGS(ARG_INT("workspace", workspace), ARG_TEXT("from", range.from),
+                         ARG_TEXT("to", range.to), ARG_INT("limit", limit - (int64_t)names.count)))
+            *ARENA_PUSH(txn->arena, &names) = after = store_text(txn->store, txn->arena, "name");
+    }
+    return names;
+}
+
+struct turn_queue_list turn_queue_list(struct txn *txn, int64_t workspace,
+                                       const struct name_list *patterns, const char *after,
                                        int64_t limit)
 {
-    const struct name_list names = store_names(
-        txn->store, txn->arena, &sql_queue_list,
-        ARGS(ARG_INT("workspace", workspace), ARG_TEXT("after", after), ARG_INT("limit", limit)));
+    const struct name_list all = {(const char *[]){"*"}, 1};
+    const struct name_list names =
+        names_covered(txn, workspace, patterns ? patterns : &all, after, limit);
     for (size_t i = 0; i < names.count; i++)
         turn_queue_want(txn, workspace, names.at[i]);
     record_fetch(txn->store);

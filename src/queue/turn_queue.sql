@@ -1,5 +1,6 @@
 -- name: queue_list
-SELECT name FROM queues WHERE workspace_id = :workspace AND name > :after ORDER BY name LIMIT :limit;
+SELECT name FROM queues WHERE workspace_id = :workspace AND name >= :from AND name < :to
+ORDER BY name LIMIT :limit;
 
 -- name: queue_purge
 DELETE FROM queues WHERE workspace_id = :workspace AND name IN (

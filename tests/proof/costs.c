@@ -3,9 +3,12 @@
  * for each call with little unrelated data and again with much. */
 #include <inttypes.h>
 #include <sqlite3.h>
+#include <stdio.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "operations/admin.h"
+#include "operations/conversations.h"
 #include "operations/dead_letters.h"
 #include "operations/erasing.h"
 #include "operations/leases.h"
@@ -319,6 +322,71 @@ static void the_status_ignores_the_queues_past_its_limit(UNIT_STATE)
     assert_true(is_flat(make_queues, get_status, 600, 1800));
 }
 
+static void make_member(struct name_list queues)
+{
+    struct tokens_view made;
+    rig_do(&rig, NULL, &tokens_create,
+           &(struct tokens_create_request){.name = bytes_of("member"),
+                                           .role = TOKEN_AGENT,
+                                           .workspace = "other",
+                                           .queues = queues},
+           &made);
+    member = made.secret;
+}
+
+static void list_own_queues(void)
+{
+    const char *found = "";
+    struct queues_page page = {0};
+    do {
+        const char *after = page.next ? scratch_text("%s", page.next) : NULL;
+        rig_do(&rig, member.text, &queues_list, &(struct call_page){2, after}, &page);
+        for (size_t i = 0; i < page.count; i++)
+            found = scratch_text("%s%s ", found, page.at[i].queue.name);
+        assert_true(!page.next || strcmp(page.next, page.at[1].queue.name) == 0);
+    } while (page.next);
+    assert_string_equal(found, "a1 a3 a7 default ");
+}
+
+static void a_tokens_list_of_queues_ignores_and_never_names_the_others(UNIT_STATE)
+{
+    make_member(
+        (struct name_list){(const char *[]){"default", "a7", "d*", "a1", "de*", "a3", "b"}, 7});
+    assert_true(is_flat(make_queues, list_own_queues, LITTLE, MUCH));
+}
+
+static struct conversations_page list_conversations(const char *after)
+{
+    struct conversations_page page;
+    rig_do(&rig, member.text, &conversations_list,
+           &(struct conversations_query){.page = {100, after}}, &page);
+    page.next = page.next ? scratch_text("%s", page.next) : NULL;
+    return page;
+}
+
+static void a_tokens_list_of_conversations_passes_many_others_at_once_and_names_none(UNIT_STATE)
+{
+    rig.settings.coordinator_max_active_conversations = INT32_MAX;
+    make_member((struct name_list){(const char *[]){"default", "a999"}, 2});
+    make_queues(0, 3000);
+    struct conversations_page page = list_conversations(NULL);
+    assert_int_equal(page.count, 1);
+    assert_string_equal(page.at[0].lane.name, "c0");
+    const char *next = page.next;
+    int64_t lane;
+    assert_int_equal(sscanf(next, "../%" SCNd64, &lane), 1);
+    assert_string_equal(next, scratch_text("../%" PRId64 "/c0", lane));
+
+    page = list_conversations(next);
+    assert_true(page.count == 1 && !page.next);
+    assert_string_equal(page.at[0].lane.name, "c999");
+
+    /* As if that conversation had been purged: nothing is missed, and nothing comes twice. */
+    page = list_conversations("../99999/c0");
+    assert_int_equal(page.count, 0);
+    assert_string_equal(list_conversations(page.next).at[0].lane.name, "c999");
+}
+
 static void make_groups(int from, int to)
 {
     rig_begin(&rig, true);
@@ -479,6 +547,8 @@ int main(void)
         TEST(a_members_questions_ignore_the_size_of_its_team),
         TEST(a_page_of_large_teams_ends_early_and_the_next_goes_on),
         TEST(the_status_ignores_the_queues_past_its_limit),
+        TEST(a_tokens_list_of_queues_ignores_and_never_names_the_others),
+        TEST(a_tokens_list_of_conversations_passes_many_others_at_once_and_names_none),
         TEST(reading_a_queue_ignores_the_number_of_its_groups),
         TEST(a_refusal_ignores_another_workspaces_expired_mail),
         TEST(a_filter_over_an_index_is_noticed),
