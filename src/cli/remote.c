@@ -136,9 +136,9 @@ struct bytes remote_send_once(struct invocation *call, const char *method, const
 }
 
 bool remote_one_of_many(struct invocation *call, const char *method, const char *path,
-                        enum result_exit *status)
+                        json_object *body, enum result_exit *status)
 {
-    const struct client_reply reply = remote_attempt(call, method, path, NULL);
+    const struct client_reply reply = remote_attempt(call, method, path, body);
     const enum result_exit own = result_exit_status(reply.result);
     if (own == RESULT_EXIT_NOT_FOUND || own == RESULT_EXIT_CONFLICT)
         *status = remote_report(call, &reply);

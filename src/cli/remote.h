@@ -72,7 +72,7 @@ struct bytes remote_send_once(struct invocation *call, const char *method, const
 /* For a command with many ids, in which one that is missing or has ended does not stop the rest:
  * that is reported, sets `*status`, and gives false. */
 bool remote_one_of_many(struct invocation *call, const char *method, const char *path,
-                        enum result_exit *status);
+                        json_object *body, enum result_exit *status);
 
 /* Prints why a request failed, and gives the exit status. Does not exit. */
 enum result_exit remote_report(struct invocation *call, const struct client_reply *reply);

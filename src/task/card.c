@@ -2,12 +2,13 @@
 
 #include "task/card.sql.h"
 
-struct bytes card_get(struct txn *txn, int64_t workspace, const char *queue)
+struct card card_get(struct txn *txn, int64_t workspace, const char *queue)
 {
     if (!store_first(txn->store, &sql_card_get,
                      ARGS(ARG_INT("workspace", workspace), ARG_TEXT("queue", queue))))
-        return (struct bytes){0};
-    return store_bytes(txn->store, txn->arena, "body");
+        return (struct card){0};
+    const struct bytes json = store_bytes(txn->store, txn->arena, "body");
+    return (struct card){json, store_int(txn->store, "updated_at")};
 }
 
 bool card_exists(struct txn *txn, int64_t workspace, const char *queue)
@@ -19,9 +20,9 @@ bool card_exists(struct txn *txn, int64_t workspace, const char *queue)
 void card_put(struct txn *txn, int64_t workspace, const char *queue, struct bytes json)
 {
     card_delete(txn, workspace, queue);
-    store_run(
-        txn->store, &sql_card_insert,
-        ARGS(ARG_INT("workspace", workspace), ARG_TEXT("queue", queue), ARG_BYTES("body", json)));
+    store_run(txn->store, &sql_card_insert,
+              ARGS(ARG_INT("workspace", workspace), ARG_TEXT("queue", queue),
+                   ARG_BYTES("body", json), ARG_INT("now", txn->now)));
     txn_charge(txn, workspace, USAGE_SMALL_ROW + (int64_t)json.size);
 }
 

@@ -4,8 +4,12 @@
 
 #include "ledger/txn.h"
 
-/* Its JSON. Absent if the queue has none. */
-struct bytes card_get(struct txn *txn, int64_t workspace, const char *queue);
+struct card {
+    struct bytes json; /* absent if the queue has none */
+    int64_t updated_at;
+};
+
+struct card card_get(struct txn *txn, int64_t workspace, const char *queue);
 bool card_exists(struct txn *txn, int64_t workspace, const char *queue);
 
 void card_put(struct txn *txn, int64_t workspace, const char *queue, struct bytes json);

@@ -206,57 +206,70 @@ for (const binding of BINDINGS) {
       },
     );
 
-    scene(`${binding}: a task that requires input is answered once`, async ({ agent, client }) => {
-      const opening = message('Book a seat');
-      const stream = follow(client.sendMessageStream(sending(opening)));
-      const asking = await agent.claim();
-      const taskId = asking.id;
-      await assert.rejects(start(client, message('aisle', { taskId })), {
-        name: 'UnsupportedOperationError',
-      });
-      await asking.write('Looking. ');
-      await asking.suspend({ prompt: 'Which seat?', choices: ['aisle', 'window'], checkpoint: 7 });
-      await stream.ended;
-      const { status } = await plain(client.getTask({ id: taskId }));
-      assert.equal(stream.states.at(-1), 'INPUT_REQUIRED');
-      assert.deepEqual(
-        [status.message.role, status.message.parts, status.message.metadata],
-        ['ROLE_AGENT', [{ text: 'Which seat?' }], { choices: ['aisle', 'window'] }],
-      );
-
-      await assert.rejects(start(client, message('roof', { taskId })), /aisle/);
-      await assert.rejects(
-        start(client, message('aisle', { taskId, contextId: 'other' })),
-        /contextId/,
-      );
-      await assert.rejects(
-        start(client, message('aisle', { taskId, messageId: opening.messageId })),
-        /messageId was used/,
-      );
-      const answer = message('aisle', { taskId, metadata: { by: 'Ann' } });
-      const replies = [send(client, answer), send(client, answer)];
-      const turn = await agent.claim();
-      assert.deepEqual([turn.checkpoint, turn.a2aMessage], [7, opening]);
-      assert.deepEqual(turn.resumed, { reason: 'resumed', payload: 'aisle', a2aMessage: answer });
-      await turn.write('Booked.');
-      await turn.ack();
-      const texts = ({ history = [] }) => history.map(({ parts }) => textOf(parts));
-      for (const task of await Promise.all([...replies, send(client, answer)])) {
-        assert.equal(textOf(task.artifacts[0].parts), 'Looking. Booked.');
-        assert.deepEqual(texts(task), ['Book a seat', 'Which seat?', 'aisle']);
-      }
-      for (const [historyLength, expected] of [
-        [0, []],
-        [2, ['Which seat?', 'aisle']],
-      ])
+    scene(
+      `${binding}: a task that requires input is answered once`,
+      async ({ agent, party, client }) => {
+        const opening = message('Book a seat');
+        const stream = follow(client.sendMessageStream(sending(opening)));
+        const asking = await agent.claim();
+        const taskId = asking.id;
+        await assert.rejects(start(client, message('aisle', { taskId })), {
+          name: 'UnsupportedOperationError',
+        });
+        await asking.write('Looking. ');
+        await asking.suspend({
+          prompt: 'Which seat?',
+          choices: ['aisle', 'window'],
+          checkpoint: 7,
+          forClient: true,
+        });
+        await stream.ended;
+        const { status } = await plain(client.getTask({ id: taskId }));
+        assert.equal(stream.states.at(-1), 'INPUT_REQUIRED');
         assert.deepEqual(
-          texts(await plain(client.getTask({ id: taskId, historyLength }))),
-          expected,
+          [status.message.role, status.message.parts, status.message.metadata],
+          ['ROLE_AGENT', [{ text: 'Which seat?' }], { choices: ['aisle', 'window'] }],
         );
-      await assert.rejects(start(client, message('more', { taskId })), {
-        name: 'UnsupportedOperationError',
-      });
-    });
+
+        await assert.rejects(start(client, message('roof', { taskId })), /aisle/);
+        await assert.rejects(
+          start(client, message('aisle', { taskId, contextId: 'other' })),
+          /contextId/,
+        );
+        await assert.rejects(
+          start(client, message('aisle', { taskId, messageId: opening.messageId })),
+          /messageId was used/,
+        );
+        const answer = message('aisle', { taskId, metadata: { by: 'Ann' } });
+        const replies = [send(client, answer), send(client, answer)];
+        const turn = await agent.claim();
+        assert.deepEqual([turn.checkpoint, turn.a2aMessage], [7, opening]);
+        assert.deepEqual(turn.resumed, {
+          reason: 'resumed',
+          payload: 'aisle',
+          by: { role: 'client', tokenId: party.id },
+          a2aMessage: answer,
+        });
+        await turn.write('Booked.');
+        await turn.ack();
+        const texts = ({ history = [] }) => history.map(({ parts }) => textOf(parts));
+        for (const task of await Promise.all([...replies, send(client, answer)])) {
+          assert.equal(textOf(task.artifacts[0].parts), 'Looking. Booked.');
+          assert.deepEqual(texts(task), ['Book a seat', 'Which seat?', 'aisle']);
+        }
+        for (const [historyLength, expected] of [
+          [0, []],
+          [2, ['Which seat?', 'aisle']],
+        ])
+          assert.deepEqual(
+            texts(await plain(client.getTask({ id: taskId, historyLength }))),
+            expected,
+          );
+        await assert.rejects(start(client, message('more', { taskId })), {
+          name: 'UnsupportedOperationError',
+        });
+      },
+    );
 
     scene(
       `${binding}: a subscription lasts through each request for input, until the task ends`,
@@ -273,7 +286,7 @@ for (const binding of BINDINGS) {
         for (const prompt of ['Which day?', 'Which seat?']) {
           const turn = await agent.claim();
           await turn.write('Looking. ');
-          await turn.suspend({ prompt });
+          await turn.suspend({ prompt, forClient: true });
           streams.push(follow(client.resubscribeTask({ id: taskId })));
           for (const each of streams)
             await eventually(() => assert.equal(prompts(each).at(-1), prompt));
@@ -294,7 +307,7 @@ for (const binding of BINDINGS) {
         ]);
 
         const { id } = await start(client, message('Book another'));
-        await (await agent.claim()).suspend({ prompt: 'Which day?' });
+        await (await agent.claim()).suspend({ prompt: 'Which day?', forClient: true });
         const waiting = follow(client.resubscribeTask({ id }));
         await waiting.shows('');
         await client.cancelTask({ id });
@@ -315,6 +328,63 @@ for (const binding of BINDINGS) {
           await assert.rejects(start(client, message('yes', { taskId: id })), {
             name: 'UnsupportedOperationError',
           });
+        }
+      },
+    );
+
+    scene(
+      `${binding}: a prompt that is not for the client is in nothing that it reads`,
+      async ({ agent, client }) => {
+        const owner = await connect(agent.owner, agent.url, binding);
+        for (const [index, sender] of [client, owner].entries()) {
+          const contextId = sender === owner ? 'acme:by the owner' : 'by the client';
+          const sent = message('Refund', { contextId });
+          const { id: taskId } = await start(sender, sent);
+          const early = follow(client.resubscribeTask({ id: taskId }));
+          await early.shows('');
+          await (await agent.claim()).suspend({ prompt: 'secret score', choices: ['secret yes'] });
+          const late = follow(client.resubscribeTask({ id: taskId }));
+          await late.shows('');
+          const seen = [await plain(client.getTask({ id: taskId })), await list(client)];
+          assert.equal(stateOf(seen[0]), sender === owner ? 'INPUT_REQUIRED' : 'WORKING');
+          for (const guess of ['secret yes', 'no'])
+            await assert.rejects(start(client, message(guess, { taskId })), (error) => {
+              assert.doesNotMatch(error.message, /secret|choices/);
+              return true;
+            });
+          assert.ok((await agent.owner.get(`/v1/turns/${taskId}`)).suspension);
+
+          if (sender === owner) await start(owner, message('secret yes', { taskId }));
+          else await agent.owner.post(`/v1/turns/${taskId}/resume`, { payload: 'secret yes' });
+          const turn = await agent.claim();
+          assert.equal(turn.resumed.by.role, 'agent');
+          await turn.ack({ result: 'Refunded' });
+          await Promise.all([early.ended, late.ended]);
+          seen.push(await plain(client.getTask({ id: taskId })), await list(client));
+          assert.equal(seen.at(-1).totalSize, index + 1);
+          assert.doesNotMatch(JSON.stringify([seen, early.events, late.events]), /secret/);
+        }
+      },
+    );
+
+    scene(
+      `${binding}: a task says that its output is cut, unless a result replaces it`,
+      async ({ agent, client }) => {
+        const workspace = `/administration/workspaces/${agent.owner.workspace}`;
+        await stack.admin.put(workspace, { maxBytes: 50_000 });
+        for (const result of [undefined, 'The whole book']) {
+          const stream = follow(client.sendMessageStream(sending(message('Write a book'))));
+          const turn = await agent.claim();
+          await turn.write('Chapter 1');
+          await assert.rejects(turn.write('x'.repeat(60_000)), /over_quota/);
+          await turn.ack({ result });
+          await stream.ended;
+          const task = await plain(client.getTask({ id: turn.id }));
+          for (const { status, metadata } of [task, stream.events.at(-1).statusUpdate]) {
+            assert.equal(status.state, 'TASK_STATE_COMPLETED');
+            assert.deepEqual(metadata, result ? undefined : { outputCut: true });
+            assert.match(textOf(status.message?.parts), result ? /^$/ : /not whole/);
+          }
         }
       },
     );
@@ -405,7 +475,7 @@ for (const binding of BINDINGS) {
     scene(`${binding}: one party can reach nothing of another's`, async ({ agent, client }) => {
       const sent = message('Mine', { contextId: 'trip' });
       const { id } = await start(client, sent);
-      await (await agent.claim()).suspend({ prompt: 'When?' });
+      await (await agent.claim()).suspend({ prompt: 'When?', forClient: true });
       const other = await connect(await agent.party('acme-2'), agent.url, binding);
       for (const taskId of [id, '1f0c3b52-6d0e-4c5a-9d55-0d6f1a2b3c4d']) {
         for (const attempt of [

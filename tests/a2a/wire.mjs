@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
 
 import { findDamage } from '../compat/release.mjs';
-import { startStack } from '../support/stack.mjs';
+import { eventually, startStack } from '../support/stack.mjs';
 import { QUEUE, connect, message, newAgent } from './scene.mjs';
 
 const CARD = '/.well-known/agent-card.json';
@@ -113,6 +113,30 @@ test('a card is private until it is made public, and can be cached', async () =>
   assert.equal((await get(agent.owner)).status, 404);
   assert.equal((await post(agent, message('Hi'))).status, 404);
   assert.equal((await agent.owner.get(`/v1/queues/${QUEUE}`)).a2aUrl, undefined);
+});
+
+test('a card that has not changed since its Last-Modified is not sent again', async () => {
+  const agent = await newAgent(stack, { name: 'First' });
+  const get = (headers) =>
+    agent.owner.request('GET', `${agent.path}/.well-known/agent-card.json`, undefined, headers);
+  const put = (name) => agent.owner.put(`/v1/queues/${QUEUE}/card`, { name });
+  const held = async () => {
+    const { headers } = await get();
+    assert.ok(Date.parse(headers['last-modified']) <= Date.now());
+    return { 'If-Modified-Since': headers['last-modified'] };
+  };
+  const early = await held();
+  await put('Second'); // most likely in the same second
+  assert.equal((await get(early)).status, 200);
+
+  await eventually(async () => assert.equal((await get(await held())).status, 304));
+  const current = await held();
+  await put('Second');
+  assert.equal((await get(current)).status, 304);
+  assert.equal((await get({ ...current, 'If-None-Match': '"another"' })).status, 200);
+  assert.equal((await get({ 'If-Modified-Since': 'yesterday' })).status, 200);
+  await put('Third');
+  assert.equal(JSON.parse((await get(current)).text).name, 'Third');
 });
 
 test("the default agent is found from the site's own URL", async () => {
@@ -364,7 +388,7 @@ test("deleting a conversation erases its tasks' messages, and the workspace gets
     ).bytes;
   const metadata = { secret: 's'.repeat(100_000) };
   const { id } = (await post(agent, message('secret', { contextId: 'c', metadata }))).json.task;
-  await (await agent.claim()).suspend({ prompt: 'Which secret?' });
+  await (await agent.claim()).suspend({ prompt: 'Which secret?', forClient: true });
   assert.ok((await bytes()) > 100_000);
   await agent.owner.delete('/v1/conversations/c');
   const { json } = await rpc(agent, 'GetTask', { id });

@@ -10,6 +10,7 @@ tests_cli_migrate_LDADD = $(STORE_LINK) $(LDADD)
 C_TESTS += tests/cli/names
 C_TESTS += tests/cli/offline
 C_TESTS += tests/cli/operator
+C_TESTS += tests/cli/recovery
 C_TESTS += tests/cli/restore
 C_TESTS += tests/cli/slow_link
 C_TESTS += tests/cli/usage

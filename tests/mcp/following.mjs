@@ -94,3 +94,27 @@ test('a lead hands turns to a group, and finds their results in its mailbox', as
   const { kind, inReplyTo, payload } = await receive(planner);
   assert.deepEqual([kind, inReplyTo, payload], ['result', id, 'done']);
 });
+
+test('a model is told whose prompt it is, and that a reply was cut', async () => {
+  const { all, planner } = await pair(false);
+  const settle = (turn, verb, body) => all.post(`/v1/leases/${turn.receipt}/${verb}`, body);
+  const claim = async () => (await all.post('/v1/queues/default/claim')).turns[0];
+  const { id } = await call(planner, 'submit_turn', { conversationId: 'c', payload: 1 });
+  await settle(await claim(), 'suspend', { prompt: 'Which?', forClient: true });
+  assert.match((await call(planner, 'get_turn', { id })).hint, /its end user answers/);
+
+  const { token } = await all.post('/v1/tokens', { queue: 'default', conversations: ['c'] });
+  const params = { name: 'get_turn', arguments: { id } };
+  const asked = { jsonrpc: '2.0', id: 1, method: 'tools/call', params };
+  assert.equal((await all.stack.caller(token).request('POST', '/mcp', asked)).status, 403);
+
+  await call(planner, 'resume_turn', { id, payload: 'blue' });
+  const turn = await claim();
+  assert.equal(turn.resumed.by.role, 'agent');
+  await all.stack.admin.put(`/administration/workspaces/${all.workspace}`, { maxBytes: 1 });
+  await assert.rejects(settle(turn, 'output', { chunks: ['Blue it is'] }), /over_quota/);
+  await settle(turn, 'ack');
+  const { outputCut, hint } = await call(planner, 'get_turn', { id });
+  assert.equal(outputCut, true);
+  assert.match(hint, /not whole/);
+});

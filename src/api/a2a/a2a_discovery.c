@@ -2,9 +2,11 @@
 
 #include <sodium.h>
 #include <string.h>
+#include <time.h>
 
 #include "api/a2a/a2a_respond.h"
 #include "api/request_run.h"
+#include "base/clock.h"
 #include "base/memory.h"
 #include "operations/a2a/cards.h"
 
@@ -87,6 +89,30 @@ static const char *tag_of(struct arena *arena, struct bytes body)
     return arena_printf(arena, "\"%s\"", sodium_bin2hex(hex, sizeof hex, hash, sizeof hash));
 }
 
+#define HTTP_DATE "%a, %d %b %Y %H:%M:%S GMT"
+
+/* HTTP's dates are whole seconds, and a card can change twice in one. So a copy is current only if
+ * its date is past the change, and is dated so as soon as that is not in the future. */
+static const char *date_of(struct arena *arena, const struct cards_card *card)
+{
+    const time_t date = clock_earlier(card->updated_at + CLOCK_SECOND, clock_wall()) / CLOCK_SECOND;
+    struct tm utc;
+    char text[64];
+    strftime(text, sizeof text, HTTP_DATE, gmtime_r(&date, &utc));
+    return arena_printf(arena, "%s", text);
+}
+
+static bool is_held(const struct exchange *exchange, const struct cards_card *card, const char *tag)
+{
+    const char *tags = exchange_param(exchange, "HTTP_IF_NONE_MATCH");
+    if (tags)
+        return strstr(tags, tag) || strcmp(tags, "*") == 0;
+    const char *date = exchange_param(exchange, "HTTP_IF_MODIFIED_SINCE");
+    struct tm utc = {0};
+    return date && strptime(date, HTTP_DATE, &utc) &&
+           timegm(&utc) > card->updated_at / CLOCK_SECOND;
+}
+
 static void respond(struct request *request, const struct job *job)
 {
     if (job->result != RESULT_OK) {
@@ -97,11 +123,12 @@ static void respond(struct request *request, const struct job *job)
     struct buffer body = {0};
     SHAPE_PRINT(&body, show_agent_card, *card);
     const char *tag = tag_of(&request->arena, buffer_bytes(&body));
-    const char *headers = arena_printf(
-        &request->arena, "Cache-Control: %s, max-age=%d\r\nETag: %s\r\nVary: Accept, Origin\r\n",
-        card->is_public ? "public" : "private", CACHE_SECONDS, tag);
-    const char *held = exchange_param(request->exchange, "HTTP_IF_NONE_MATCH");
-    if (held && (strstr(held, tag) || strcmp(held, "*") == 0))
+    const char *headers = arena_printf(&request->arena,
+                                       "Cache-Control: %s, max-age=%d\r\nETag: "
+                                       "%s\r\nLast-Modified: %s\r\nVary: Accept, Origin\r\n",
+                                       card->is_public ? "public" : "private", CACHE_SECONDS, tag,
+                                       date_of(&request->arena, card));
+    if (is_held(request->exchange, card, tag))
         headers_reply(request->exchange, 304, headers, NULL, (struct bytes){0});
     else
         headers_reply(request->exchange, 200, headers, a2a_respond_media_type(request),

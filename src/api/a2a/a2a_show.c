@@ -35,7 +35,7 @@ static void show_parts(struct shape *out, const struct output_chunk *chunks, siz
     buffer_free(&parts);
 }
 
-/* `number` is that of a prompt, or 0 for the word on a failure. */
+/* `number` is that of a prompt, or 0 for a remark. */
 static void show_agent(struct shape *out, const struct a2a_view *view, int64_t number)
 {
     char id[2 * sizeof(struct id_text)];
@@ -81,11 +81,11 @@ static void show_timestamp(struct shape *out, int64_t at)
     SHOW(out, ALWAYS, text, "timestamp", text, NULL);
 }
 
-static void show_failure(struct shape *out, const struct a2a_view *view)
+static void show_remark(struct shape *out, const struct a2a_view *view)
 {
     show_agent(out, view, 0);
     SHOW_TIMES (out, "parts", parts, 1)
-        SHOW(&parts.element, ALWAYS, bytes, "text", view->failure, NULL);
+        SHOW(&parts.element, ALWAYS, bytes, "text", view->remark, NULL);
 }
 
 static void show_question(struct shape *out, const struct a2a_view *view)
@@ -99,10 +99,16 @@ static void show_status(struct shape *out, const struct a2a_view *view)
 {
     SHOW_CHOICE(out, "state", a2a_show_state_names, view->task.state, NULL);
     show_timestamp(out, view->task.updated_at);
-    if (view->failure.data)
-        SHOW_OBJECT(out, "message", show_failure, view);
+    if (view->remark.data)
+        SHOW_OBJECT(out, "message", show_remark, view);
     else if (view->prompt.json.data || view->choices.count > 0)
         SHOW_OBJECT(out, "message", show_question, view);
+}
+
+static void show_metadata(struct shape *out, const struct a2a_view *view)
+{
+    SHOW_INSIDE (SHAPE_IF(out, view->is_cut), "metadata", metadata)
+        SHOW(&metadata, ALWAYS, boolean, "outputCut", true, NULL);
 }
 
 /* A task has one. Its result takes the place of its output. */
@@ -120,6 +126,7 @@ void a2a_show_task(struct shape *out, const struct a2a_view *view)
     const struct task_history *history = &view->history;
     show_ids(out, view, "id");
     SHOW_OBJECT(out, "status", show_status, view);
+    show_metadata(out, view);
     SHOW_TIMES (SHAPE_IF(out, view->has_artifacts), "artifacts", artifacts,
                 view->result.data || view->output.count > 0)
         show_artifact(&artifacts.element, view);
@@ -155,6 +162,7 @@ void a2a_show_status_event(struct shape *out, const struct a2a_view *view)
     SHOW_INSIDE (out, "statusUpdate", update) {
         show_ids(&update, view, "taskId");
         SHOW_OBJECT(&update, "status", show_status, view);
+        show_metadata(&update, view);
     }
 }
 

@@ -58,13 +58,19 @@ static const char *after_message(const struct items_view *view)
 
 static const char *after_turn(struct arena *arena, const struct items_view *view)
 {
+    if (view->item.state == ITEM_DONE && view->item.output_cut && !view->result.data)
+        return "It has no result, and some of its output could not be stored, so its reply is not "
+               "whole.";
     if (!view->item.suspended)
         return NULL;
     return arena_printf(arena,
                         "It is suspended%s. To wait past this, call get_turn with suspensionAfter "
                         "%" PRId64 " and a waitSeconds.",
                         view->suspension.question ? " until the recipient of its question answers"
-                                                  : ". If its prompt is for you, call resume_turn",
+                        : view->suspension.for_client
+                            ? " until its end user answers. Call resume_turn only if that is you, "
+                              "or with their answer"
+                            : ". If its prompt is for you, call resume_turn",
                         view->item.suspensions);
 }
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/id.h"
 #include "cli/input.h"
 #include "cli/listing.h"
 #include "cli/output.h"
@@ -81,17 +82,50 @@ const struct command dead_letter_commands_show = {
     .run = show,
 };
 
-static enum result_exit act_on_each(struct invocation *call, const char *method, const char *rest,
-                                    const char *done)
+struct named_entry {
+    const char *id;
+    int64_t item; /* its number, or 0 if that was not looked up or there is no such entry */
+};
+
+static int by_item(const void *one, const void *other)
 {
-    for (size_t i = 0; i < call->operands.count; i++)
-        input_operand(call, "id", i);
+    const struct named_entry *a = one, *b = other;
+    return (a->item > b->item) - (a->item < b->item);
+}
+
+static int64_t item_of(struct invocation *call, const char *id)
+{
+    if (id_parse(ID_DEAD_LETTER, id) == 0)
+        return 0;
+    const char *path = remote_path(call, DEAD_LETTERS "?source=all&payloads=false&ids=%s", id);
+    struct bytes entries = remote_get(call, path), entry;
+    if (!json_scan_element(&entries, &entry))
+        return 0;
+    const bool is_turn = pluck_is(entry, "source", "\"turn\"");
+    return id_parse(is_turn ? ID_TURN : ID_MESSAGE, pluck_text(&call->arena, entry, "itemId"));
+}
+
+/* A runner takes a turn as soon as it is replayed, so replays go in the order of submission. */
+static enum result_exit act_on_each(struct invocation *call, bool replays)
+{
+    const size_t count = call->operands.count;
+    struct named_entry *entries = arena_new(&call->arena, count * sizeof *entries);
+    for (size_t i = 0; i < count; i++)
+        entries[i].id = input_operand(call, "id", i);
+    if (replays && count > 1) {
+        for (size_t i = 0; i < count; i++)
+            entries[i].item = item_of(call, entries[i].id);
+        qsort(entries, count, sizeof *entries, by_item);
+    }
     enum result_exit status = RESULT_EXIT_OK;
-    for (size_t i = 0; i < call->operands.count; i++) {
-        const char *id = input_operand(call, "id", i);
-        if (remote_one_of_many(call, method, remote_path(call, DEAD_LETTERS "/%s%s", id, rest),
-                               &status))
-            output_done(call, "id", id, done);
+    for (size_t i = 0; i < count; i++) {
+        const char *path =
+            remote_path(call, DEAD_LETTERS "/%s%s", entries[i].id, replays ? "/replay" : "");
+        json_object *body = NULL;
+        if (invocation_has(call, "fresh"))
+            json_out_bool(body = json_out_object(), "fresh", true);
+        if (remote_one_of_many(call, replays ? "POST" : "DELETE", path, body, &status))
+            output_done(call, "id", entries[i].id, replays ? "replayed" : "discarded");
     }
     return status;
 }
@@ -130,9 +164,14 @@ static enum result_exit replay(struct invocation *call)
     if (bulk == (call->operands.count > 0))
         invocation_refuse(call, "give either ids, or filters or --all");
     if (!bulk)
-        return act_on_each(call, "POST", "/replay", "replayed");
-    const char *path = filtered(call, DEAD_LETTERS "/replay");
-    const bool any = confirm_matches(call, "replay", ", running their side effects again");
+        return act_on_each(call, true);
+    const bool fresh = invocation_has(call, "fresh");
+    const char *path =
+        filtered(call, fresh ? DEAD_LETTERS "/replay?fresh=true" : DEAD_LETTERS "/replay");
+    const bool any = confirm_matches(
+        call, "replay",
+        fresh ? ", running all their side effects again"
+              : ", running their side effects again since each one's last suspension");
     return print_count(call, "replayed",
                        any ? pluck_int(remote_send_once(call, "POST", path, NULL), "replayed") : 0);
 }
@@ -142,18 +181,22 @@ const struct command dead_letter_commands_replay = {
     .operands = "[ID]...",
     .most_operands = COMMAND_ANY_NUMBER,
     .summary = "Run dead letters again",
-    .details = "Each returns to its place with fresh attempts, and whatever it did before it\n"
-               "failed is done again. With filters or --all instead of ids, this asks first.",
+    .details = "Each returns to its place with fresh attempts. A turn goes on from its last\n"
+               "suspension, and whatever it did since is done again. With filters or --all\n"
+               "instead of ids, this asks first.",
     .example = "restante dead-letters replay --error 'rate limit'",
-    .options = COMMAND_OPTIONS({"all", COMMAND_FLAG, .help = "every dead letter"}, FILTER_OPTIONS,
-                               INPUT_YES_OPTION),
+    .options =
+        COMMAND_OPTIONS({"all", COMMAND_FLAG, .help = "every dead letter"}, FILTER_OPTIONS,
+                        {"fresh", COMMAND_FLAG,
+                         .help = "start each turn from nothing, and ask its questions again"},
+                        INPUT_YES_OPTION),
     .reach = COMMAND_ADMIN,
     .run = replay,
 };
 
 static enum result_exit discard(struct invocation *call)
 {
-    return act_on_each(call, "DELETE", "", "discarded");
+    return act_on_each(call, false);
 }
 
 const struct command dead_letter_commands_discard = {

@@ -85,7 +85,9 @@ static enum result_exit conclude(struct follower *follower, struct bytes end)
         const struct bytes turn = remote_attempt(call, "GET", path, NULL).json;
         end = pluck_is(turn, "state", "\"dead\"") ? turn : end;
     }
-    return item_commands_report_end(call, id, end);
+    const enum result_exit status = item_commands_report_end(call, id, end);
+    const bool lacks_reply = pluck_is(end, "outputCut", "true") && !result.data;
+    return status == RESULT_EXIT_OK && lacks_reply ? RESULT_EXIT_FAILED : status;
 }
 
 static enum result_exit read_stream(struct follower *follower, struct subscription *stream,
@@ -140,7 +142,8 @@ const struct command follow_command = {
     .summary = "Print a turn's output as it comes",
     .details = "Prints from the turn's start to its end, through suspensions and lost\n"
                "connections. If the turn is run again, a file is cut back, and a terminal or a\n"
-               "pipe gets a new line and a note on stderr. The status is as for `restante wait`.",
+               "pipe gets a new line and a note on stderr. The status is as for `restante wait`,\n"
+               "but 1 if the output was cut and there is no result in its place.",
     .example = "restante follow turn-7",
     .options = COMMAND_OPTIONS(ITEM_COMMANDS_TIMEOUT_OPTION, REMOTE_WORKSPACE_OPTION),
     .reach = COMMAND_AGENT,

@@ -73,8 +73,11 @@ void item_commands_note_suspension(const char *id, struct bytes suspension)
     const char *question = pluck_text(&arena, suspension, "questionId");
     if (question)
         terminal_note("%s is suspended until its question %s is answered", id, question);
-    else
-        terminal_note("%s is suspended; `restante resume %s` lets it go on", id, id);
+    else /* a client is shown neither, and may not resume it */
+        terminal_note("%s is suspended; `restante resume %s`%s lets it go on", id, id,
+                      prompt.data || pluck_is(suspension, "forClient", "true")
+                          ? ""
+                          : " with an agent's token");
     fputs(buffer_bytes(&details).data, stderr);
     buffer_free(&details);
     arena_free(&arena);
@@ -83,6 +86,9 @@ void item_commands_note_suspension(const char *id, struct bytes suspension)
 enum result_exit item_commands_report_end(struct invocation *call, const char *id,
                                           struct bytes item)
 {
+    if (pluck_is(item, "outputCut", "true"))
+        terminal_note("the output of %s is not whole: some of it was too large, or had no room",
+                      id);
     if (pluck_is(item, "state", is_turn(id) ? "\"completed\"" : "\"handled\""))
         return RESULT_EXIT_OK;
     if (pluck_is(item, "state", "\"dead\"")) {
@@ -229,7 +235,7 @@ static enum result_exit cancel(struct invocation *call)
     enum result_exit status = RESULT_EXIT_OK;
     for (size_t i = 0; i < call->operands.count; i++) {
         const char *id = id_operand(call, i);
-        if (remote_one_of_many(call, "DELETE", path_of(call, id, ""), &status))
+        if (remote_one_of_many(call, "DELETE", path_of(call, id, ""), NULL, &status))
             output_done(call, "id", id, "cancelled");
     }
     return status;

@@ -116,11 +116,16 @@ static enum result_exit purge_mailbox(struct invocation *call)
 {
     const char *path =
         remote_path(call, "%s/messages", remote_admin_path(call, "mailboxes", "address"));
-    if (!invocation_has(call, "yes"))
+    if (!invocation_has(call, "yes")) {
+        const struct bytes mailbox = read_mailbox(call);
         input_confirm(call, arena_printf(&call->arena,
                                          "cancel all that is queued for %s, which is now %" PRId64,
                                          input_operand(call, "address", 0),
-                                         pluck_int(read_mailbox(call), "queued")));
+                                         pluck_int(mailbox, "queued")));
+        /* A workspace with no event yet has no `asOf`, and nothing that was asked about. */
+        const int64_t as_of = pluck_int(mailbox, "asOf");
+        path = remote_path(call, "%s?asOf=%" PRId64, path, as_of > 0 ? as_of : 1);
+    }
     const struct bytes reply = remote_send_once(call, "DELETE", path, NULL);
     output_line(call, reply, "%" PRId64 " cancelled", pluck_int(reply, "cancelled"));
     return RESULT_EXIT_OK;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/bounds.h"
+#include "base/id.h"
 #include "cli/input.h"
 #include "cli/listing.h"
 #include "cli/output.h"
@@ -15,6 +16,12 @@
             BOUNDS_RETENTION_DAYS                                                             \
     }
 
+#define MEMORY_OPTION                                                                              \
+    {                                                                                              \
+        "conversation-days", COMMAND_INTEGER, "N",                                                 \
+            "how long an idle conversation keeps its memory; 0 for ever", 0, BOUNDS_RETENTION_DAYS \
+    }
+
 #define QUOTA_OPTION                                                            \
     {                                                                           \
         "max-bytes", COMMAND_TEXT, "SIZE",                                      \
@@ -23,13 +30,14 @@
 
 static enum result_exit list_workspaces(struct invocation *call)
 {
-    return listing_print(call, REMOTE_WORKSPACES, "workspaces",
-                         TABLE_COLUMNS({"WORKSPACE", "name", TABLE_VALUE},
-                                       {"RETENTION-DAYS", "messageRetentionDays", TABLE_VALUE},
-                                       {"CONVERSATIONS", "activeConversations", TABLE_VALUE},
-                                       {"DEAD-TURNS", "deadTurns", TABLE_VALUE},
-                                       {"STORED", "bytes", TABLE_SIZE},
-                                       {"QUOTA", "quotaBytes", TABLE_SIZE}));
+    return listing_print(
+        call, REMOTE_WORKSPACES, "workspaces",
+        TABLE_COLUMNS({"WORKSPACE", "name", TABLE_VALUE},
+                      {"RETENTION-DAYS", "messageRetentionDays", TABLE_VALUE},
+                      {"CONVERSATION-DAYS", "conversationRetentionDays", TABLE_VALUE},
+                      {"ACTIVE", "activeConversations", TABLE_VALUE},
+                      {"DEAD-TURNS", "deadTurns", TABLE_VALUE}, {"STORED", "bytes", TABLE_SIZE},
+                      {"QUOTA", "quotaBytes", TABLE_SIZE}));
 }
 
 const struct command workspace_commands_list = {
@@ -82,10 +90,11 @@ static enum result_exit put_workspace(struct invocation *call, bool is_new)
     if (!is_new)
         need_workspace(call, name);
     const char *path = remote_path(call, REMOTE_WORKSPACES "/%s", name);
-    if (quota >= 0 && invocation_has(call, "default-retention")) /* a quota alone keeps it */
+    if (invocation_has(call, "default-retention")) /* a call that sets something else keeps it */
         remote_send(call, "PUT", path, json_out_object());
     json_object *body = json_out_object();
     compose_option(body, "messageRetentionDays", call, "retention-days");
+    compose_option(body, "conversationRetentionDays", call, "conversation-days");
     if (quota >= 0)
         json_out_int(body, "maxBytes", quota);
     output_record(call, remote_send(call, "PUT", path, body));
@@ -104,7 +113,7 @@ const struct command workspace_commands_create = {
     .most_operands = 1,
     .summary = "Make a workspace",
     .example = "restante workspace create research --retention-days 90",
-    .options = COMMAND_OPTIONS(RETENTION_OPTION, QUOTA_OPTION),
+    .options = COMMAND_OPTIONS(RETENTION_OPTION, MEMORY_OPTION, QUOTA_OPTION),
     .reach = COMMAND_ADMIN,
     .run = create_workspace,
 };
@@ -113,8 +122,9 @@ static enum result_exit set_workspace(struct invocation *call)
 {
     invocation_exclude(call, "retention-days", "default-retention");
     if (!invocation_has(call, "retention-days") && !invocation_has(call, "default-retention") &&
-        !invocation_has(call, "max-bytes"))
-        invocation_refuse(call, "give --retention-days, --default-retention or --max-bytes");
+        !invocation_has(call, "conversation-days") && !invocation_has(call, "max-bytes"))
+        invocation_refuse(
+            call, "give --retention-days, --default-retention, --conversation-days or --max-bytes");
     return put_workspace(call, false);
 }
 
@@ -128,41 +138,71 @@ const struct command workspace_commands_set = {
     .example = "restante workspace set research --retention-days 7",
     .options = COMMAND_OPTIONS(RETENTION_OPTION,
                                {"default-retention", COMMAND_FLAG, .help = "go back to 30 days"},
-                               QUOTA_OPTION),
+                               MEMORY_OPTION, QUOTA_OPTION),
     .reach = COMMAND_ADMIN,
     .run = set_workspace,
 };
 
-static const char *describe_mail(struct invocation *call, const char *name, const char *prefix,
-                                 const char *from)
-{
-    struct arena *arena = &call->arena;
-    return arena_printf(arena, "erase for good all %smail%s%s in the workspace %s",
-                        invocation_has(call, "ended")        ? "ended "
-                        : invocation_has(call, "unfinished") ? "unfinished "
-                                                             : "",
-                        prefix ? arena_printf(arena, " to %s*", prefix) : "",
-                        from ? arena_printf(arena, " from %s", from) : "", name);
-}
+struct erasure {
+    const char *workspace, *prefix, *from, *token;
+    const char *ended; /* as the API spells it, or NULL for either */
+    bool of_turns;
+};
 
-static enum result_exit erase_mail(struct invocation *call)
+static struct erasure read_erasure(struct invocation *call)
 {
     invocation_exclude(call, "ended", "unfinished");
-    const char *name = input_operand(call, "workspace", 0);
-    const char *prefix = input_name(call, "--prefix", invocation_text(call, "prefix"));
-    const char *from = input_name(call, "--from", invocation_text(call, "from"));
-    const char *ended = invocation_has(call, "ended")        ? "true"
-                        : invocation_has(call, "unfinished") ? "false"
-                                                             : NULL;
-    if (!prefix && !from && !ended)
-        invocation_refuse(call, "say which mail, with --prefix, --from, --ended or --unfinished");
-    need_workspace(call, name);
-    input_confirm(call, describe_mail(call, name, prefix, from));
+    invocation_exclude(call, "turns", "from");
+    const bool of_turns = invocation_has(call, "turns");
+    const char *prefix = invocation_text(call, "prefix"),
+               *token = invocation_text(call, "token-id");
+    const struct erasure erasure = {
+        .workspace = input_operand(call, "workspace", 0),
+        .prefix = of_turns ? input_conversation_prefix(call, prefix)
+                           : input_name(call, "--prefix", prefix),
+        .from = input_name(call, "--from", invocation_text(call, "from")),
+        .token = token ? arena_copy(&call->arena, bytes_trim(bytes_of(token))).data : NULL,
+        .ended = invocation_has(call, "ended")        ? "true"
+                 : invocation_has(call, "unfinished") ? "false"
+                                                      : NULL,
+        .of_turns = of_turns};
+    if (token && id_parse(ID_TOKEN, erasure.token) == 0) /* not echoed, as it may be a secret */
+        invocation_refuse(call, "--token-id takes an id such as tok-4, which `restante show` gives "
+                                "an admin as tokenId");
+    if (!erasure.prefix && !erasure.from && !erasure.token && !erasure.ended)
+        invocation_refuse(call,
+                          "say which %s, with --prefix, %s--token-id, --ended or --unfinished",
+                          of_turns ? "turns" : "mail", of_turns ? "" : "--from, ");
+    return erasure;
+}
 
-    const char *path = remote_path(call, REMOTE_WORKSPACES "/%s/messages", name);
-    path = compose_query(&call->arena, path, "prefix", prefix);
-    path = compose_query(&call->arena, path, "from", from);
-    path = compose_query(&call->arena, path, "ended", ended);
+static const char *describe(struct arena *arena, const struct erasure *erasure)
+{
+    return arena_printf(
+        arena, "erase for good all %s%s%s%s%s in the workspace %s",
+        !erasure->ended          ? ""
+        : *erasure->ended == 't' ? "ended "
+                                 : "unfinished ",
+        erasure->of_turns ? "turns" : "mail",
+        erasure->prefix
+            ? arena_printf(arena, " %s %s*", erasure->of_turns ? "of" : "to", erasure->prefix)
+            : "",
+        erasure->from ? arena_printf(arena, " from %s", erasure->from) : "",
+        erasure->token ? arena_printf(arena, " by %s", erasure->token) : "", erasure->workspace);
+}
+
+static enum result_exit erase(struct invocation *call)
+{
+    const struct erasure erasure = read_erasure(call);
+    need_workspace(call, erasure.workspace);
+    input_confirm(call, describe(&call->arena, &erasure));
+
+    const char *path = remote_path(call, REMOTE_WORKSPACES "/%s/%s", erasure.workspace,
+                                   erasure.of_turns ? "turns" : "messages");
+    path = compose_query(&call->arena, path, "prefix", erasure.prefix);
+    path = compose_query(&call->arena, path, "from", erasure.from);
+    path = compose_query(&call->arena, path, "token", erasure.token);
+    path = compose_query(&call->arena, path, "ended", erasure.ended);
     const struct bytes reply = remote_send_once(call, "DELETE", path, NULL);
     output_line(call, reply, "%" PRId64 " erased", pluck_int(reply, "erased"));
     return RESULT_EXIT_OK;
@@ -173,17 +213,20 @@ const struct command workspace_commands_erase = {
     .operands = "NAME",
     .least_operands = 1,
     .most_operands = 1,
-    .summary = "Cancel and erase the mail that matches",
-    .details = "Mail must match every filter, and one is needed. It asks first, and leaves turns\n"
-               "alone. `restante compact` then gives the room back to the file system.",
+    .summary = "Cancel and erase the mail or the turns that match",
+    .details = "Each must match every filter, and one is needed. It asks first.\n"
+               "`restante compact` then gives the room back to the file system.",
     .example = "restante workspace erase research --from session:7",
     .options = COMMAND_OPTIONS(
-        {"prefix", COMMAND_TEXT, "TEXT", .help = "only mail to addresses that start with TEXT"},
+        {"turns", COMMAND_FLAG, .help = "erase turns, and not mail"},
+        {"prefix", COMMAND_TEXT, "TEXT",
+         .help = "only at addresses or conversations that start with TEXT"},
         {"from", COMMAND_TEXT, "ADDRESS", .help = "only mail from this address"},
-        {"ended", COMMAND_FLAG, .help = "only mail that is handled, expired, cancelled or dead"},
-        {"unfinished", COMMAND_FLAG, .help = "only mail that has not ended"}, INPUT_YES_OPTION),
+        {"token-id", COMMAND_TEXT, "ID", .help = "only what this token sent or submitted"},
+        {"ended", COMMAND_FLAG, .help = "only what is finished, expired, cancelled or dead"},
+        {"unfinished", COMMAND_FLAG, .help = "only what has not ended"}, INPUT_YES_OPTION),
     .reach = COMMAND_ADMIN,
-    .run = erase_mail,
+    .run = erase,
 };
 
 static enum result_exit delete_workspace(struct invocation *call)

@@ -27,11 +27,15 @@ struct a2a_view a2a_view_of(struct call *call, const struct item *turn, int64_t 
         view.choices = suspension.choices;
     }
     if (view.task.state == TASK_FAILED)
-        view.failure = failure_of(call, turn, &view.task);
+        view.remark = failure_of(call, turn, &view.task);
+    view.is_cut = turn->output_cut && !view.task.replayed &&
+                  !(view.task.state == TASK_COMPLETED && item_result(txn, turn).data);
+    if (view.is_cut && view.task.state == TASK_COMPLETED)
+        view.remark = bytes_of("The output is not whole: some of it could not be stored.");
     if (history_length > 0)
         view.history =
             task_history(txn, turn->id, history_length, call->caller.role == TOKEN_CLIENT);
-    view.bytes = view.prompt.json.size + view.failure.size + view.history.bytes;
+    view.bytes = view.prompt.json.size + view.remark.size + view.history.bytes;
     return view;
 }
 

@@ -31,7 +31,8 @@ struct a2a_view {
     const char *context;
     struct task_message prompt; /* while input is required */
     struct name_list choices;
-    struct bytes failure; /* as text */
+    struct bytes remark; /* on how it ended, as text */
+    bool is_cut;         /* chunks are missing from its artifact */
     struct task_history history;
     bool has_artifacts; /* the next two were read */
     struct output_page output;

@@ -103,12 +103,14 @@ enum result cards_find(struct call *call, const char *queue, struct cards_card *
     static const struct field fields[] = {CARD_FIELDS, {0}};
 
     struct txn *txn = call->txn;
-    const struct bytes json = card_get(txn, call->workspace.id, queue);
-    if (!json.data)
+    const struct card stored = card_get(txn, call->workspace.id, queue);
+    if (!stored.json.data)
         return refuse_no_card(call, queue);
-    *card = (struct cards_card){.queue = queue, .url = url_of(call, call->workspace.name, queue)};
+    *card = (struct cards_card){.queue = queue,
+                                .url = url_of(call, call->workspace.name, queue),
+                                .updated_at = stored.updated_at};
     struct decoding decoding = decode_begin(txn->arena, fields, card);
-    if (!decode_document(&decoding, json))
+    if (!decode_document(&decoding, stored.json))
         store_damaged(txn->store, "the card of the queue %s cannot be read", queue);
     return RESULT_OK;
 }
@@ -184,11 +186,12 @@ static enum result put(struct call *call, const struct cards_card *request,
         return txn_refuse(txn, RESULT_TOO_LARGE, "the card has %zu bytes, and the limit is %d",
                           json.size, CARD_BYTES);
     /* One that does not grow can be made private in a full workspace too. */
-    const size_t before = card_get(txn, workspace, request->queue).size;
-    if (json.size > before + sizeof "false" - sizeof "true")
-        CALL_TRY(quota_admit(txn, workspace, json.size - before));
+    const struct bytes before = card_get(txn, workspace, request->queue).json;
+    if (json.size > before.size + sizeof "false" - sizeof "true")
+        CALL_TRY(quota_admit(txn, workspace, json.size - before.size));
     turn_queue_count(txn, workspace, request->queue, 0); /* so that it is listed */
-    card_put(txn, workspace, request->queue, json);
+    if (!bytes_equal(json, before)) /* a runner may put its card at each start */
+        card_put(txn, workspace, request->queue, json);
     return cards_find(call, request->queue, reply);
 }
 

@@ -18,7 +18,8 @@ struct cards_card {
     } skills;
     struct name_list input_modes, output_modes;
     bool is_public;
-    const char *url; /* in a reply */
+    const char *url; /* these two are in a reply */
+    int64_t updated_at;
 };
 
 /* cards_card -> cards_card. Those that do not put take only its `queue`. */
