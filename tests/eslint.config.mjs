@@ -5,7 +5,7 @@ import typescript from 'typescript-eslint';
 const MARKUP_SINKS = ['innerHTML', 'outerHTML', 'insertAdjacentHTML', 'setHTMLUnsafe', 'srcdoc'];
 
 export default [
-  { ignores: ['clients/typescript/src/api.ts'] },
+  { ignores: ['clients/typescript/src/api.ts', 'src/console/lib/library.js', '**/*.d.ts'] },
   js.configs.recommended,
   ...typescript.config({
     files: ['**/*.ts'],

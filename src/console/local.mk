@@ -27,6 +27,7 @@ dist_consolelib_DATA = \
 	src/console/lib/follow.js \
 	src/console/lib/format.js \
 	src/console/lib/json.js \
+	src/console/lib/library.js \
 	src/console/lib/names.js \
 	src/console/lib/page.js \
 	src/console/lib/payload.js \
@@ -35,7 +36,6 @@ dist_consolelib_DATA = \
 	src/console/lib/taps.js \
 	src/console/lib/theme.js \
 	src/console/lib/timing.js \
-	src/console/lib/types.js \
 	src/console/lib/widgets.js
 
 dist_consoleoperator_DATA = \
@@ -92,3 +92,12 @@ dist_consoleview_DATA = \
 	src/console/view/session.js \
 	src/console/view/standing.js \
 	src/console/view/timeline.js
+
+EXTRA_DIST += src/console/lib/library.d.ts src/console/lib/types.d.ts
+
+GENERATED += src/console/lib/library.js
+generated/src/console/lib/library.js: src/console/lib/library.d.ts \
+		$(wildcard $(srcdir)/clients/typescript/src/*.ts)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && (cd $(srcdir) && tests/node_modules/.bin/esbuild \
+	    src/console/lib/library.d.ts --bundle --format=esm --target=es2022 --log-level=warning \
+	    --banner:js='// Made from library.d.ts by `./dev generate`. Do not edit it.') >$@.new && mv $@.new $@

@@ -6,15 +6,16 @@ export interface Frame {
 }
 
 function parseFrame(text: string): Frame {
-  const frame: Frame = { data: '' };
+  const frame: Omit<Frame, 'data'> = {};
+  const lines = [];
   for (const line of text.split('\n')) {
     const colon = line.indexOf(':');
     const field = line.slice(0, colon);
     const value = line.slice(colon + (line[colon + 1] === ' ' ? 2 : 1));
-    if (field === 'data') frame.data += `${value}\n`;
+    if (field === 'data') lines.push(value);
     else if (field === 'id' || field === 'event') frame[field] = value;
   }
-  return frame;
+  return { ...frame, data: lines.join('\n') };
 }
 
 /** A frame that is cut short is dropped. Restante ends its lines with LF alone. */

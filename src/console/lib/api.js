@@ -1,6 +1,8 @@
 import { setClockBy } from './clock.js';
 import { parseKeepingPayloads } from './json.js';
+import { fetchTransport } from './library.js';
 
+/** @import {HttpReply} from './library.js' */
 /** @typedef {Record<string, string | number | boolean | null | undefined>} Query */
 
 /**
@@ -8,12 +10,13 @@ import { parseKeepingPayloads } from './json.js';
  * @property {Query} [query] empty values are left out
  * @property {object | string} [body] a string is sent as it is
  * @property {Record<string, string>} [headers]
- * @property {AbortSignal | null} [signal] in place of the usual timeout; null for none
+ * @property {AbortSignal} [signal]
+ * @property {number} [silenceSeconds] how long nothing may come, in place of the usual
  * @property {number} [tolerate] an error status whose body is wanted all the same
  */
 
 const PAGE = 500;
-const TIMEOUT_MS = 30_000;
+const SILENCE_SECONDS = 30;
 
 /** A refusal by the server or, with status 0, no reply at all. */
 export class ApiError extends Error {
@@ -77,14 +80,29 @@ function unanswered(method) {
   throw new ApiError(0, method === 'GET' ? 'The server cannot be reached.' : unsure);
 }
 
-/** @param {Response} response */
-async function refusal(response) {
-  const body = await response.json().catch(() => null);
-  return new ApiError(response.status, body?.message ?? `The server answered ${response.status}.`);
+/** @param {HttpReply} reply */
+async function refusal(reply) {
+  const body = await reply
+    .text()
+    .then(JSON.parse)
+    .catch(() => null);
+  return new ApiError(reply.status, body?.message ?? `The server answered ${reply.status}.`);
 }
 
 export class Api {
   #token;
+  #send = fetchTransport('', async (url, init) => {
+    const askedAt = Date.now();
+    const response = await fetch(url, {
+      ...init,
+      cache: 'no-store',
+      credentials: this.credentials,
+      // Under `no-referrer` a browser may send `Origin: null`, and a cookie write needs the origin.
+      referrerPolicy: 'same-origin',
+    });
+    setClockBy(response, askedAt);
+    return response;
+  });
 
   /** Called when the server no longer accepts the credentials. */
   onUnauthenticated = () => {};
@@ -104,24 +122,21 @@ export class Api {
    * Resolves once the headers of a successful reply are in.
    * @param {string} method
    * @param {string} route
-   * @param {Options} options
+   * @param {Options} [options]
    */
-  async open(method, route, { query = {}, body, headers, signal, tolerate }) {
-    const askedAt = Date.now();
-    const response = await fetch(route + queryString(query), {
+  async open(method, route, options = {}) {
+    const { query = {}, body, headers, signal, silenceSeconds = SILENCE_SECONDS } = options;
+    const reply = await this.#send({
       method,
-      signal,
-      cache: 'no-store',
-      credentials: this.credentials,
-      // Under `no-referrer` a browser may send `Origin: null`, and a cookie write needs the origin.
-      referrerPolicy: 'same-origin',
+      path: route + queryString(query),
       headers: { ...headers, ...(this.#token && { Authorization: `Bearer ${this.#token}` }) },
       body: typeof body === 'object' ? JSON.stringify(body) : body,
+      signal,
+      silenceSeconds,
     }).catch(() => unanswered(method));
-    setClockBy(response, askedAt);
-    if (response.ok || response.status === tolerate) return response;
-    if (response.status === 401) this.onUnauthenticated();
-    throw await refusal(response);
+    if (reply.status < 300 || reply.status === options.tolerate) return reply;
+    if (reply.status === 401) this.onUnauthenticated();
+    throw await refusal(reply);
   }
 
   /**
@@ -129,10 +144,9 @@ export class Api {
    * @param {string} route
    * @param {Options} [options]
    */
-  async text(method, route, options = {}) {
-    const signal = AbortSignal.timeout(TIMEOUT_MS);
-    const response = await this.open(method, route, { signal, ...options });
-    return response.text().catch(() => unanswered(method));
+  async text(method, route, options) {
+    const reply = await this.open(method, route, options);
+    return reply.text().catch(() => unanswered(method));
   }
 
   /**

@@ -4,7 +4,8 @@ import { now } from './clock.js';
 import { readStream } from './stream.js';
 
 /** @import {Api, Query} from './api.js' */
-/** @import {Frame, Stream} from './stream.js' */
+/** @import {Frame} from './library.js' */
+/** @import {Stream} from './stream.js' */
 /** @import {AuditEvent} from './types.js' */
 
 /**
@@ -45,7 +46,7 @@ function dispatch({ onEvent, onDelayed, onGap, onStart }, { event, data }, resum
     case 'system.gap':
       return onGap();
     default:
-      return data && !event.startsWith('system.') ? onEvent(JSON.parse(data)) : undefined;
+      return data && !event?.startsWith('system.') ? onEvent(JSON.parse(data)) : undefined;
   }
 }
 

@@ -2,41 +2,15 @@
 // refusal, and does not notice a connection that has gone silent.
 
 import { ApiError, explain } from './api.js';
-import { backoff, sleep } from './timing.js';
+import { pauseSeconds, readFrames } from './library.js';
+import { pause } from './timing.js';
 
 /** @import {Api, Query} from './api.js' */
-/** @typedef {{event: string, data: string, id?: string}} Frame */
+/** @import {Frame} from './library.js' */
 /** @typedef {'connecting' | 'live' | 'reconnecting'} Connection */
 
 /** Three missed heartbeats, at the server's default. */
-const SILENCE_MS = 45_000;
-
-/** @param {string} block */
-function parseFrame(block) {
-  /** @type {Record<string, string[]>} */
-  const fields = { event: [], data: [], id: [] };
-  for (const [, name, value] of block.matchAll(/(?:^|\n)(event|data|id): ?([^\n]*)/g))
-    fields[name].push(value);
-  return { event: fields.event.at(-1) ?? '', data: fields.data.join('\n'), id: fields.id.at(-1) };
-}
-
-/**
- * Yields whole frames only, heartbeats included, so a cut connection never moves the cursor past
- * an event.
- * @param {Response} response
- * @returns {AsyncGenerator<Frame>}
- */
-async function* framesOf(response) {
-  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
-  let rest = '';
-  while (reader) {
-    const { done, value } = await reader.read();
-    if (done) return;
-    const blocks = (rest + value).split('\n\n');
-    rest = blocks.pop() ?? '';
-    yield* blocks.map(parseFrame);
-  }
-}
+const SILENCE_SECONDS = 45;
 
 /**
  * @typedef {object} Stream
@@ -60,19 +34,17 @@ async function readOnce(api, stream, progress) {
   const { route, query, position, signal, onFrame, onConnection } = stream;
   const connection = new AbortController();
   const drop = () => connection.abort();
-  let watchdog = setTimeout(drop, SILENCE_MS);
   signal.addEventListener('abort', drop);
   addEventListener('offline', drop);
   try {
-    const response = await api.open('GET', route, {
+    const reply = await api.open('GET', route, {
       query: query(),
       headers: position.cursor ? { 'Last-Event-ID': position.cursor } : undefined,
       signal: connection.signal,
+      silenceSeconds: SILENCE_SECONDS,
     });
     onConnection('live');
-    for await (const frame of framesOf(response)) {
-      clearTimeout(watchdog);
-      watchdog = setTimeout(drop, SILENCE_MS);
+    for await (const frame of readFrames(reply.pieces())) {
       progress.failures = 0;
       if (frame.event === 'reconnect') return JSON.parse(frame.data).reason === 'lifetime';
       onFrame(frame);
@@ -80,7 +52,6 @@ async function readOnce(api, stream, progress) {
     }
     return false;
   } finally {
-    clearTimeout(watchdog);
     signal.removeEventListener('abort', drop);
     removeEventListener('offline', drop);
     drop();
@@ -105,6 +76,6 @@ export async function readStream(api, stream) {
     }
     if (signal.aborted) return;
     onConnection('reconnecting', refusal);
-    await sleep(backoff(++progress.failures), signal);
+    await pause(pauseSeconds(++progress.failures), signal);
   }
 }

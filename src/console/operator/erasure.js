@@ -51,7 +51,7 @@ export function askToEraseMail(context, { name }) {
         throw new Error('Give an address, or choose one state.');
       const route = path`/administration/workspaces/${name}/messages`;
       const { erased } = await context.api
-        .call('DELETE', route, { query, signal: null })
+        .call('DELETE', route, { query, silenceSeconds: Infinity })
         .finally(context.refresh);
       return `Erased ${count(erased, 'message')}.`;
     },
@@ -75,7 +75,9 @@ export function askToDeleteWorkspace(context, { name, bytes: size }) {
     async action() {
       if (typed.value.trim() !== name) throw new Error(`Type ${name} to delete it.`);
       const route = path`/administration/workspaces/${name}`;
-      await context.api.call('DELETE', route, { signal: null }).finally(context.refresh);
+      await context.api
+        .call('DELETE', route, { silenceSeconds: Infinity })
+        .finally(context.refresh);
       return `Deleted ${name}.`;
     },
   });

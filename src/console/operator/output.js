@@ -8,7 +8,7 @@ import { coalesce } from '../lib/timing.js';
 import { button, connectionBadge } from '../lib/widgets.js';
 import { panel } from './parts.js';
 
-/** @import {Frame} from '../lib/stream.js' */
+/** @import {Frame} from '../lib/library.js' */
 /** @import {Turn} from '../lib/types.js' */
 /** @import {Context} from './pages.js' */
 
@@ -58,7 +58,7 @@ class Reading {
       signal: AbortSignal.any([signal, this.#stop.signal]),
       onFrame: (frame) => {
         this.#take(frame);
-        if (['suspended', 'end'].includes(frame.event)) context.refresh();
+        if (frame.event === 'suspended' || frame.event === 'end') context.refresh();
         drawSoon();
       },
       onConnection: (state, refusal = '') => {
@@ -74,7 +74,7 @@ class Reading {
   }
 
   /** @param {Frame} frame */
-  #take({ event, data }) {
+  #take({ event = '', data }) {
     if (event === 'chunk') this.#chunks.push(textOf(data, this.#chunks.at(-1)));
     if (event === 'reset') this.#chunks.length = JSON.parse(data).keep;
     if (event !== 'end') return;

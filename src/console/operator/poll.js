@@ -1,4 +1,4 @@
-import { sleep } from '../lib/timing.js';
+import { pause } from '../lib/timing.js';
 
 /** A slow read is repeated less often: a page keeps the server busy a fifth of the time at most. */
 const REST_FACTOR = 4;
@@ -23,7 +23,7 @@ export function poll(ms, signal, task) {
       const began = performance.now();
       await task();
       const earned = Math.min(REST_FACTOR * (performance.now() - began), LONGEST_REST_MS);
-      do await sleep(Math.max(ms, earned), rest.signal);
+      do await pause(Math.max(ms, earned) / 1000, rest.signal);
       while (document.hidden && !rest.signal.aborted);
     }
   };

@@ -2,7 +2,8 @@
 // again, and reads go one batch at a time, so an older state never replaces a newer one.
 
 import { explain, hasStatus, path } from '../lib/api.js';
-import { backoff, sleep } from '../lib/timing.js';
+import { pauseSeconds } from '../lib/library.js';
+import { pause } from '../lib/timing.js';
 import { isOwn } from './scope.js';
 
 /** @import {AuditEvent, Message, Turn} from '../lib/types.js' */
@@ -86,7 +87,7 @@ export class Feed {
     this.#busy = true;
     let failures = 0;
     while (this.#allStale || this.#stale.size > 0) {
-      await sleep(failures > 0 ? backoff(failures) : SETTLE_MS, this.#signal);
+      await pause(failures > 0 ? pauseSeconds(failures) : SETTLE_MS / 1000, this.#signal);
       if (this.#signal.aborted) return;
       this.failure = await this.#readStale().then(() => '', explain);
       failures = this.failure ? failures + 1 : 0;

@@ -53,7 +53,7 @@ function askToDelete(context, id) {
     danger: true,
     async action() {
       await context.api
-        .call('DELETE', route, { query: { conversationId: id }, signal: null })
+        .call('DELETE', route, { query: { conversationId: id }, silenceSeconds: Infinity })
         .finally(context.refresh);
       return 'Deleted the conversation. The ids and states of its turns stay until they are purged.';
     },

@@ -75,7 +75,7 @@ function askToEmpty(context, { address, queued, through }) {
     async action() {
       const { cancelled } = await context.api.call('DELETE', route, {
         query: { through },
-        signal: null,
+        silenceSeconds: Infinity,
       });
       context.refresh();
       return `Cancelled ${count(cancelled, 'message')}.`;

@@ -1,0 +1,30 @@
+// What the API returns, from the library's generated types. Only the type check reads this.
+
+import type * as api from '../../../clients/typescript/src/api.js';
+
+/** The pages have these as their JSON text, never as the parsed value: see json.js. */
+type AsText = 'payload' | 'result' | 'prompt' | 'memory';
+type Verbatim<T> = { [Field in keyof T]: Field extends AsText ? string : Verbatim<T[Field]> };
+
+export type {
+  Card,
+  DeadLetter,
+  Queue,
+  Readiness,
+  Team,
+  Token,
+  Token as Identity,
+  ViewEvent as AuditEvent,
+  Waiting,
+  Workspace,
+} from '../../../clients/typescript/src/api.js';
+export type Conversation = Verbatim<api.Conversation>;
+/** The pages also make one of their own, from what the operator has just done. */
+export type Freeze = Pick<api.Freeze, 'frozen'> & Partial<api.Freeze>;
+export type Item = Message | Turn;
+/** An operator is told every count. */
+export type Mailbox = api.Mailbox &
+  Required<Pick<api.Mailbox, 'queued' | 'delivering' | 'maxQueued' | 'dropped'>>;
+export type Message = Verbatim<api.Message>;
+export type Suspension = Verbatim<api.Suspension>;
+export type Turn = Verbatim<api.Turn>;
