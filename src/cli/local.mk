@@ -17,7 +17,7 @@ libcli_a_SOURCES = \
 	src/cli/size.c src/cli/size.h \
 	src/cli/table.c src/cli/table.h \
 	src/cli/terminal.c src/cli/terminal.h \
-	src/cli/transcript.c src/cli/transcript.h \
+	src/cli/printout.c src/cli/printout.h \
 	src/cli/waiting.c src/cli/waiting.h \
 	src/cli/offline/offline_backup.c src/cli/offline/offline_backup.h \
 	src/cli/offline/offline_check.c src/cli/offline/offline_check.h \
@@ -35,14 +35,14 @@ libcli_a_SOURCES = \
 	src/cli/runner/descendants.c src/cli/runner/descendants.h \
 	src/cli/runner/guardian.c src/cli/runner/guardian.h \
 	src/cli/runner/holding.c src/cli/runner/holding.h \
-	src/cli/runner/job.c src/cli/runner/job.h \
-	src/cli/runner/job_environment.c src/cli/runner/job_environment.h \
-	src/cli/runner/job_lease.c src/cli/runner/job_lease.h \
-	src/cli/runner/job_outcome.c src/cli/runner/job_outcome.h \
-	src/cli/runner/job_plan.h \
-	src/cli/runner/job_report.c src/cli/runner/job_report.h \
-	src/cli/runner/job_state.h \
-	src/cli/runner/job_stream.c src/cli/runner/job_stream.h \
+	src/cli/runner/execution.c src/cli/runner/execution.h \
+	src/cli/runner/execution_environment.c src/cli/runner/execution_environment.h \
+	src/cli/runner/execution_lease.c src/cli/runner/execution_lease.h \
+	src/cli/runner/execution_outcome.c src/cli/runner/execution_outcome.h \
+	src/cli/runner/execution_plan.h \
+	src/cli/runner/execution_report.c src/cli/runner/execution_report.h \
+	src/cli/runner/execution_state.h \
+	src/cli/runner/execution_stream.c src/cli/runner/execution_stream.h \
 	src/cli/runner/latch.h \
 	src/cli/runner/program.c src/cli/runner/program.h \
 	src/cli/runner/record.c src/cli/runner/record.h \

@@ -163,7 +163,7 @@ static void a_slip_is_refused_and_records_nothing(UNIT_STATE)
         item_after("exec 2>&1; restante release $RESTANTE_ID; restante fail rc-7-5d41402abc4b2a76; "
                    "restante release --delay 9999d; true"),
         "result");
-    assert_contains(result, "or none to release, fail or suspend this job");
+    assert_contains(result, "or none to release, fail or suspend its own item");
     assert_contains(result, "or only ERROR");
     assert_contains(result, "--delay is at most");
 }
@@ -171,7 +171,7 @@ static void a_slip_is_refused_and_records_nothing(UNIT_STATE)
 static void a_daemon_cannot_record_an_outcome_after_its_job(UNIT_STATE)
 {
     assert_json(item_after("(" HELD "restante release) >$0/late 2>&1 &"), "{'state':'completed'}");
-    WAIT_UNTIL(cli_file_has(scene_file("late"), "the job is over"));
+    WAIT_UNTIL(cli_file_has(scene_file("late"), "the run is over"));
 }
 
 static void a_runner_with_no_temporary_folder_still_runs_commands(UNIT_STATE)

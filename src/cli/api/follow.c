@@ -8,8 +8,8 @@
 #include "base/clock.h"
 #include "cli/api/item_commands.h"
 #include "cli/output.h"
+#include "cli/printout.h"
 #include "cli/terminal.h"
-#include "cli/transcript.h"
 #include "cli/waiting.h"
 #include "client/subscription.h"
 
@@ -17,7 +17,7 @@ struct follower {
     struct invocation *call;
     const char *id;
     int64_t started; /* steady */
-    struct transcript transcript;
+    struct printout printout;
     int64_t suspensions; /* the number of the last one told of; a new connection repeats it */
 };
 
@@ -50,19 +50,19 @@ static void print_as_json(const struct frames_event *event)
 
 static void print_as_text(struct follower *follower, const struct frames_event *event)
 {
-    struct transcript *transcript = &follower->transcript;
+    struct printout *printout = &follower->printout;
     if (strcmp(event->type, "chunk") == 0) {
-        transcript_add(transcript, event->data);
+        printout_add(printout, event->data);
     } else if (strcmp(event->type, "reset") == 0) {
         const size_t keep = (size_t)pluck_int(event->data, "keep");
-        if (!transcript_reset(transcript, keep))
+        if (!printout_reset(printout, keep))
             terminal_note("%s starts over%s; disregard what it wrote %s", follower->id,
                           keep > 0 ? " from its last suspension" : "",
                           keep > 0 ? "since" : "above");
     } else if (strcmp(event->type, "suspended") == 0 &&
                pluck_int(event->data, "number") != follower->suspensions) {
         follower->suspensions = pluck_int(event->data, "number");
-        transcript_suspend(transcript);
+        printout_suspend(printout);
         item_commands_note_suspension(follower->id, event->data);
     }
 }
@@ -73,8 +73,8 @@ static enum result_exit conclude(struct follower *follower, struct bytes end)
     const char *id = follower->id;
     const struct bytes result = json_scan_find(end, "result");
     const bool is_shown =
-        output_is_json(call) || !result.data || transcript_complete(&follower->transcript, result);
-    transcript_finish(&follower->transcript);
+        output_is_json(call) || !result.data || printout_complete(&follower->printout, result);
+    printout_finish(&follower->printout);
     if (pluck_is(end, "outputGone", "true"))
         terminal_note("the output of %s is not kept any more", id);
     if (!is_shown)
@@ -103,7 +103,7 @@ static enum result_exit read_stream(struct follower *follower, struct subscripti
         if (strcmp(event.type, "end") == 0)
             return conclude(follower, event.data);
     }
-    transcript_finish(&follower->transcript);
+    printout_finish(&follower->printout);
     failure.uncertain = false;
     if (failure.result != RESULT_UNAVAILABLE || clock_steady() - follower->started < limit)
         return remote_report(follower->call, &failure);

@@ -28,7 +28,7 @@ static const char *verb_path(struct invocation *call)
     if (is_id(receipt))
         invocation_refuse(
             call, "%s is an id; give the receipt that `restante receive` printed%s", receipt,
-            record_is_offered() ? ", or none to release, fail or suspend this job" : "");
+            record_is_offered() ? ", or none to release, fail or suspend its own item" : "");
     return remote_path(call, "/v1/leases/%s/%s", receipt, call->command->name);
 }
 
@@ -64,7 +64,7 @@ static enum result_exit put_back(struct invocation *call, const char *path, json
         return settle(call, path, body);
     if (invocation_has(call, "pause-queue") && !record_is_of_turn()) {
         json_object_put(body);
-        invocation_refuse(call, "--pause-queue is for turns, and this job is a message");
+        invocation_refuse(call, "--pause-queue is for turns, and this run is of a message");
     }
     return record_outcome(call, body);
 }
@@ -98,10 +98,10 @@ const struct command lease_commands_ack = {
 
 static enum result_exit release(struct invocation *call)
 {
-    const bool own_job = call->operands.count == 0;
-    if (own_job && !record_is_offered())
+    const bool own_item = call->operands.count == 0;
+    if (own_item && !record_is_offered())
         invocation_refuse(call, "release needs RECEIPT, except in a command of `restante work`");
-    const char *path = own_job ? NULL : verb_path(call);
+    const char *path = own_item ? NULL : verb_path(call);
     return put_back(call, path, json_out_object());
 }
 
@@ -121,7 +121,7 @@ const struct command lease_commands_release = {
 };
 
 /* A lone operand is the error, unless it shows that the error was forgotten. */
-static bool fails_own_job(struct invocation *call)
+static bool fails_own_item(struct invocation *call)
 {
     if (call->operands.count == 2)
         return false;
@@ -130,19 +130,19 @@ static bool fails_own_job(struct invocation *call)
     const char *word =
         arena_copy(&call->arena, bytes_trim(bytes_of(invocation_operand(call, 0)))).data;
     if (id_parse_receipt(word).item != 0 || is_id(word))
-        invocation_refuse(call, "fail needs RECEIPT ERROR, or only ERROR to fail this job");
+        invocation_refuse(call, "fail needs RECEIPT ERROR, or only ERROR to fail its own item");
     return true;
 }
 
 static enum result_exit fail(struct invocation *call)
 {
     invocation_exclude(call, "no-retry", "delay");
-    const bool own_job = fails_own_job(call);
-    const char *path = own_job ? NULL : verb_path(call);
+    const bool own_item = fails_own_item(call);
+    const char *path = own_item ? NULL : verb_path(call);
     const struct bytes error =
-        bytes_of(input_text(call, "ERROR", invocation_operand(call, own_job ? 0 : 1)));
+        bytes_of(input_text(call, "ERROR", invocation_operand(call, own_item ? 0 : 1)));
     json_object *body = json_out_object();
-    if (!own_job || bytes_trim(error).size > 0)
+    if (!own_item || bytes_trim(error).size > 0)
         json_out_bytes(body, "error", bytes_cut(error, BOUNDS_ERROR_BYTES));
     json_out_bool(body, "retry", !invocation_has(call, "no-retry"));
     return put_back(call, path, body);

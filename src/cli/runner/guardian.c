@@ -166,7 +166,7 @@ static _Noreturn void become_guardian(const struct guardian_plan *plan, const in
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         dup2(standard[fd], fd);
     dup3(runner, RUNNER_FD, O_CLOEXEC);
-    closefrom(RUNNER_FD + 1); /* the runner's connections, and the pipes of other jobs */
+    closefrom(RUNNER_FD + 1); /* the runner's connections, and the pipes of other runs */
 
     sigemptyset(&signals);
     sigaddset(&signals, SIGCHLD);

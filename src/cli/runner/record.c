@@ -112,7 +112,7 @@ static int open_offered(int flags, const char *verb, const char *name)
     const int fd = open(path, flags | O_CLOEXEC);
     if (fd < 0 && errno == ENOENT)
         terminal_fail(RESULT_EXIT_FAILED,
-                      "cannot %s the %s: the job is over, or %s is out of this program's sight",
+                      "cannot %s the %s: the run is over, or %s is out of this program's sight",
                       verb, name, path);
     if (fd < 0)
         terminal_fail(RESULT_EXIT_FAILED, "cannot %s the %s in %s: %s", verb, name, path,

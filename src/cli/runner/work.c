@@ -11,7 +11,7 @@
 #include "base/clock.h"
 #include "cli/input.h"
 #include "cli/output.h"
-#include "cli/runner/job.h"
+#include "cli/runner/execution.h"
 #include "cli/runner/latch.h"
 #include "cli/terminal.h"
 #include "cli/waiting.h"
@@ -26,7 +26,7 @@ enum {
 /* The threads of one `restante work`. Each claims one item at a time, and runs it. */
 struct crew {
     struct invocation *call;
-    struct job_plan plan;
+    struct execution_plan plan;
     const char *claim_path;
     bool until_empty;
     int stopping, finished; /* latches */
@@ -37,7 +37,7 @@ struct crew {
 
 struct member {
     struct crew *crew;
-    struct job_runner runner;
+    struct execution_runner runner;
     bool is_answered; /* until then its claim does not wait, so as to learn that the URL is right */
     pthread_t thread;
 };
@@ -65,7 +65,7 @@ static struct client_request claim_request(const struct crew *crew, struct arena
                                    .hold = hold, .expects = list_of(crew)};
 }
 
-/* After an outage, running jobs renew their leases first. A claim could take one that has lapsed,
+/* After an outage, running runs renew their leases first. A claim could take one that has lapsed,
  * and run it a second time beside the first. */
 static bool may_claim(struct crew *crew)
 {
@@ -131,7 +131,7 @@ static void *serve_claims(void *data)
     struct arena arena = {0};
     for (struct bytes item;
          atomic_fetch_sub(&crew->runs_left, 1) > 0 && claim(member, &arena, &item);) {
-        const enum result_exit status = job_run(&member->runner, item);
+        const enum result_exit status = execution_run(&member->runner, item);
         if (status != RESULT_EXIT_OK)
             give_up(crew, status);
     }
@@ -191,7 +191,7 @@ static void run_crew(struct crew *crew, int size, int signals)
     }
 }
 
-static void read_plan(struct invocation *call, struct job_plan *plan)
+static void read_plan(struct invocation *call, struct execution_plan *plan)
 {
     invocation_exclude(call, "queue", "mailbox");
     invocation_exclude(call, "stream", "mailbox");

@@ -1,6 +1,6 @@
-/* What all the jobs of one `restante work` share. Only the atomics and the holdings change. */
-#ifndef RESTANTE_CLI_RUNNER_JOB_PLAN_H
-#define RESTANTE_CLI_RUNNER_JOB_PLAN_H
+/* What all the runs of one `restante work` share. Only the atomics and the holdings change. */
+#ifndef RESTANTE_CLI_RUNNER_EXECUTION_PLAN_H
+#define RESTANTE_CLI_RUNNER_EXECUTION_PLAN_H
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -8,7 +8,7 @@
 
 #include "cli/runner/holding.h"
 
-struct job_plan {
+struct execution_plan {
     const char *const *argv;
     const char *queue, *mailbox; /* one of them is NULL */
     int64_t lease;
@@ -16,7 +16,7 @@ struct job_plan {
     int64_t patience;
     bool streams, as_text, as_json, quiet;
     int abort;          /* readable once running commands are to be stopped */
-    atomic_int unheard; /* jobs that cannot reach the server, so that their leases may lapse */
+    atomic_int unheard; /* runs that cannot reach the server, so that their leases may lapse */
     atomic_bool lacks_record; /* that has been said */
     struct holdings holdings;
 };

@@ -1,44 +1,45 @@
-/* A job under way: what its supervision, its lease and its report share. */
-#ifndef RESTANTE_CLI_RUNNER_JOB_STATE_H
-#define RESTANTE_CLI_RUNNER_JOB_STATE_H
+/* A run under way: what its supervision, its lease and its report share. */
+#ifndef RESTANTE_CLI_RUNNER_EXECUTION_STATE_H
+#define RESTANTE_CLI_RUNNER_EXECUTION_STATE_H
 
 #include "base/clock.h"
-#include "cli/runner/job_plan.h"
-#include "cli/runner/job_stream.h"
+#include "cli/runner/execution_plan.h"
+#include "cli/runner/execution_stream.h"
 #include "cli/runner/program.h"
 #include "cli/runner/record.h"
 #include "client/client.h"
 
 /* One of the --jobs threads. */
-struct job_runner {
-    struct job_plan *plan;
+struct execution_runner {
+    struct execution_plan *plan;
     struct client *client;
     struct backoff releases; /* spaces out the retries of a command that keeps exiting with 75 */
 };
 
 /* Why a command was stopped. The first reason stands. */
-enum job_stop {
-    JOB_STOP_NONE,
-    JOB_STOP_LEFTOVERS, /* it ended by itself, and what it started is not to run beside the retry */
-    JOB_STOP_TIMEOUT,
-    JOB_STOP_ABORT,
-    JOB_STOP_CANCELLED,
-    JOB_STOP_LEASE_LOST,
+enum execution_stop {
+    EXECUTION_STOP_NONE,
+    EXECUTION_STOP_LEFTOVERS, /* it ended by itself, and what it started is not to run beside the
+                                 retry */
+    EXECUTION_STOP_TIMEOUT,
+    EXECUTION_STOP_ABORT,
+    EXECUTION_STOP_CANCELLED,
+    EXECUTION_STOP_LEASE_LOST,
 };
 
-struct job {
-    struct job_runner *runner;
-    struct job_plan *plan;
+struct execution {
+    struct execution_runner *runner;
+    struct execution_plan *plan;
     struct bytes item;
     const char *id, *receipt;
     struct holding holding;
     struct program program;
     struct record record;
-    enum job_stop stop;
+    enum execution_stop stop;
     bool unheard;
     bool renews_by_output; /* which, unlike `extend`, keeps a cancelled turn's conversation held */
     bool streams;          /* until the server refuses a chunk */
-    struct job_stream stream;
+    struct execution_stream stream;
     int64_t stream_at; /* steady; no chunks are sent before then */
     struct backoff extensions;
     int64_t check_at, extend_at, timeout_at, kill_at, overdue_at; /* steady; 0 for never */
@@ -47,7 +48,7 @@ struct job {
 };
 
 /* Of one of those times. */
-static inline bool job_state_is_due(int64_t time)
+static inline bool execution_state_is_due(int64_t time)
 {
     return time != 0 && time <= clock_steady();
 }

@@ -1,4 +1,4 @@
-#include "cli/runner/job_environment.h"
+#include "cli/runner/execution_environment.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -25,8 +25,8 @@ static bool is_among(const char *assignment, const struct variable *variables, s
     return false;
 }
 
-const char *const *job_environment(struct arena *arena, const struct job_plan *plan,
-                                   struct bytes item, const char *record_path)
+const char *const *execution_environment(struct arena *arena, const struct execution_plan *plan,
+                                         struct bytes item, const char *record_path)
 {
     const char *id = pluck_text(arena, item, "id");
     const struct variable variables[] = {

@@ -1,4 +1,4 @@
-#include "cli/runner/job_outcome.h"
+#include "cli/runner/execution_outcome.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -93,11 +93,13 @@ static struct bytes headline_of(struct bytes text, bool takes_warnings)
     return takes_warnings ? bytes_trim(take_last_line(&text)) : (struct bytes){0};
 }
 
-struct job_outcome job_outcome_failure(struct arena *arena, const struct program *program,
-                                       enum job_outcome_kind kind, const char *reason)
+struct execution_outcome execution_outcome_failure(struct arena *arena,
+                                                   const struct program *program,
+                                                   enum execution_outcome_kind kind,
+                                                   const char *reason)
 {
     const struct bytes errors = bytes_trim(buffer_bytes(&program->errors_end));
-    const struct bytes output = kind == JOB_OUTCOME_REJECT
+    const struct bytes output = kind == EXECUTION_OUTCOME_REJECT
                                     ? (struct bytes){0}
                                     : bytes_trim(buffer_bytes(&program->output_end));
     struct bytes headline = headline_of(errors, false);
@@ -115,8 +117,8 @@ struct job_outcome job_outcome_failure(struct arena *arena, const struct program
         buffer_add_text(&error, errors.size > 0 ? "\n--- stdout ---\n" : "\n");
         compose_add_utf8(&error, output);
     }
-    const struct job_outcome outcome = {kind, .reason = reason,
-                                        .error = arena_copy(arena, buffer_bytes(&error))};
+    const struct execution_outcome outcome = {kind, .reason = reason,
+                                              .error = arena_copy(arena, buffer_bytes(&error))};
     buffer_free(&error);
     return outcome;
 }
@@ -133,9 +135,9 @@ static const char *prompt_of(struct arena *arena, struct bytes suspension)
 }
 
 /* Were the last to count, its answer could be taken for the answer to each of them. */
-static struct job_outcome first_suspension(struct arena *arena, struct bytes_list recorded)
+static struct execution_outcome first_suspension(struct arena *arena, struct bytes_list recorded)
 {
-    struct job_outcome outcome = {.kind = JOB_OUTCOME_SUSPEND};
+    struct execution_outcome outcome = {.kind = EXECUTION_OUTCOME_SUSPEND};
     for (size_t i = 0; i < recorded.count; i++) {
         const struct bytes body = json_scan_find(recorded.at[i], "body");
         if (!is_suspension(recorded.at[i]) || bytes_equal(body, outcome.suspension))
@@ -151,27 +153,29 @@ static struct job_outcome first_suspension(struct arena *arena, struct bytes_lis
                              "the command ran `restante suspend` for %s and for %s; give each a "
                              "--checkpoint, so that the next run knows which was answered",
                              prompt_of(arena, outcome.suspension), prompt_of(arena, body));
-            return (struct job_outcome){JOB_OUTCOME_REJECT, .reason = "the command suspended twice",
-                                        .error = bytes_of(error)};
+            return (struct execution_outcome){EXECUTION_OUTCOME_REJECT,
+                                              .reason = "the command suspended twice",
+                                              .error = bytes_of(error)};
         }
     }
     return outcome;
 }
 
-struct job_outcome job_outcome_recorded(struct arena *arena, const struct program *program,
-                                        struct bytes_list recorded)
+struct execution_outcome execution_outcome_recorded(struct arena *arena,
+                                                    const struct program *program,
+                                                    struct bytes_list recorded)
 {
     const struct bytes last = recorded.at[recorded.count - 1], body = json_scan_find(last, "body"),
                        error = json_scan_find(body, "error");
     if (is_suspension(last))
         return first_suspension(arena, recorded);
-    struct job_outcome outcome = {JOB_OUTCOME_RELEASE,
-                                  .reason = "the command ran `restante release`"};
+    struct execution_outcome outcome = {EXECUTION_OUTCOME_RELEASE,
+                                        .reason = "the command ran `restante release`"};
     if (!pluck_is(last, "verb", "\"release\"")) {
-        outcome = job_outcome_failure(arena, program, JOB_OUTCOME_FAIL,
-                                      "the command ran `restante fail`");
+        outcome = execution_outcome_failure(arena, program, EXECUTION_OUTCOME_FAIL,
+                                            "the command ran `restante fail`");
         if (pluck_is(body, "retry", "false"))
-            outcome.kind = JOB_OUTCOME_REJECT;
+            outcome.kind = EXECUTION_OUTCOME_REJECT;
         if (error.data && json_scan_kind(error) == JSON_SCAN_STRING)
             outcome.error = json_scan_text(arena, error, NULL);
     }
@@ -201,19 +205,23 @@ static struct bytes result_of(struct arena *arena, struct bytes output, bool as_
     return json;
 }
 
-struct job_outcome job_outcome_of(struct arena *arena, const struct program *program, bool as_text)
+struct execution_outcome execution_outcome_of(struct arena *arena, const struct program *program,
+                                              bool as_text)
 {
     if (program->signal != 0)
-        return job_outcome_failure(arena, program, JOB_OUTCOME_FAIL,
-                                   arena_printf(arena, "killed by signal %d", program->signal));
+        return execution_outcome_failure(
+            arena, program, EXECUTION_OUTCOME_FAIL,
+            arena_printf(arena, "killed by signal %d", program->signal));
     if (program->exit_status != 0)
-        return job_outcome_failure(arena, program,
-                                   program->exit_status == EX_TEMPFAIL ? JOB_OUTCOME_RELEASE
-                                                                       : JOB_OUTCOME_FAIL,
-                                   arena_printf(arena, "exit status %d", program->exit_status));
+        return execution_outcome_failure(
+            arena, program,
+            program->exit_status == EX_TEMPFAIL ? EXECUTION_OUTCOME_RELEASE
+                                                : EXECUTION_OUTCOME_FAIL,
+            arena_printf(arena, "exit status %d", program->exit_status));
     const struct bytes result = result_of(arena, buffer_bytes(&program->output), as_text);
     if (program->overflowed || result.size > BOUNDS_PAYLOAD_BYTES)
-        return job_outcome_failure(arena, program, JOB_OUTCOME_REJECT,
-                                   "exit status 0, but its output is over the 1 MiB of a result");
-    return (struct job_outcome){JOB_OUTCOME_ACK, .result = result};
+        return execution_outcome_failure(
+            arena, program, EXECUTION_OUTCOME_REJECT,
+            "exit status 0, but its output is over the 1 MiB of a result");
+    return (struct execution_outcome){EXECUTION_OUTCOME_ACK, .result = result};
 }

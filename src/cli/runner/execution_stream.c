@@ -1,4 +1,4 @@
-#include "cli/runner/job_stream.h"
+#include "cli/runner/execution_stream.h"
 
 #include "cli/compose.h"
 
@@ -21,7 +21,8 @@ static struct bytes without_cut_character(struct bytes text)
     return text;
 }
 
-static struct bytes next_chunk(const struct job_stream *stream, struct bytes output, bool is_whole)
+static struct bytes next_chunk(const struct execution_stream *stream, struct bytes output,
+                               bool is_whole)
 {
     const struct bytes rest = {output.data + stream->taken, output.size - stream->taken};
     if (rest.size > CHUNK_BYTES)
@@ -29,12 +30,14 @@ static struct bytes next_chunk(const struct job_stream *stream, struct bytes out
     return is_whole ? rest : without_cut_character(rest);
 }
 
-bool job_stream_has_more(const struct job_stream *stream, struct bytes output, bool is_whole)
+bool execution_stream_has_more(const struct execution_stream *stream, struct bytes output,
+                               bool is_whole)
 {
     return stream->batch_chunks > 0 || next_chunk(stream, output, is_whole).size > 0;
 }
 
-struct bytes job_stream_batch(struct job_stream *stream, struct bytes output, bool is_whole)
+struct bytes execution_stream_batch(struct execution_stream *stream, struct bytes output,
+                                    bool is_whole)
 {
     if (stream->batch.size > 0)
         return buffer_bytes(&stream->batch);
@@ -54,14 +57,14 @@ struct bytes job_stream_batch(struct job_stream *stream, struct bytes output, bo
     return buffer_bytes(&stream->batch);
 }
 
-void job_stream_confirm(struct job_stream *stream)
+void execution_stream_confirm(struct execution_stream *stream)
 {
     stream->stored += stream->batch_chunks;
     stream->batch_chunks = 0;
     buffer_free(&stream->batch);
 }
 
-void job_stream_free(struct job_stream *stream)
+void execution_stream_free(struct execution_stream *stream)
 {
     buffer_free(&stream->batch);
 }

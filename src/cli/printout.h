@@ -1,14 +1,14 @@
 /* A turn's output on stdout, as text that grows and is now and then taken back. */
-#ifndef RESTANTE_CLI_TRANSCRIPT_H
-#define RESTANTE_CLI_TRANSCRIPT_H
+#ifndef RESTANTE_CLI_PRINTOUT_H
+#define RESTANTE_CLI_PRINTOUT_H
 
 #include <stdint.h>
 
 #include "base/arena.h"
 #include "base/buffer.h"
 
-/* A zeroed transcript is empty. Its functions exit if they cannot write. */
-struct transcript {
+/* A zeroed printout is empty. Its functions exit if they cannot write. */
+struct printout {
     struct buffer text; /* not escaped */
     struct {
         size_t *at;
@@ -23,20 +23,20 @@ struct transcript {
 };
 
 /* A string is printed as its text, and other JSON as a line. */
-void transcript_add(struct transcript *transcript, struct bytes chunk);
+void printout_add(struct printout *printout, struct bytes chunk);
 
 /* Drops all but the first `keep` chunks. A file is cut back. A terminal or a pipe cannot be, so
  * there the line is ended, and the result is false. */
-bool transcript_reset(struct transcript *transcript, size_t keep);
+bool printout_reset(struct printout *printout, size_t keep);
 
 /* What follows comes from another run of the turn. */
-void transcript_suspend(struct transcript *transcript);
+void printout_suspend(struct printout *printout);
 
 /* Prints what the output lacks of `result`: all of it if the last run streamed nothing, and its end
  * if streaming stopped early. False if the result is something else than the output. */
-bool transcript_complete(struct transcript *transcript, struct bytes result);
+bool printout_complete(struct printout *printout, struct bytes result);
 
-/* Ends the last line, and frees the transcript. */
-void transcript_finish(struct transcript *transcript);
+/* Ends the last line, and frees the printout. */
+void printout_finish(struct printout *printout);
 
 #endif

@@ -1,0 +1,178 @@
+#include "cli/runner/execution.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "cli/compose.h"
+#include "cli/runner/execution_environment.h"
+#include "cli/runner/execution_lease.h"
+#include "cli/runner/execution_report.h"
+#include "cli/runner/latch.h"
+#include "cli/terminal.h"
+#include "client/pluck.h"
+
+/* Choices are strings, even those that read as JSON, such as 2 or true. */
+static bool prints_a_choice(struct execution *run)
+{
+    const struct bytes printed = bytes_trim(buffer_bytes(&run->program.output));
+    for (struct bytes rest = pluck_array(run->item, "choices"), choice;
+         json_scan_element(&rest, &choice);) {
+        if (bytes_equal(json_scan_text(&run->arena, choice, NULL), printed))
+            return true;
+    }
+    return false;
+}
+
+/* Output that is too long for a result is not lost if all of it was streamed. */
+static struct execution_outcome judge_exit(struct execution *run, bool is_streamed)
+{
+    const struct execution_outcome outcome = execution_outcome_of(
+        &run->arena, &run->program, run->plan->as_text || prints_a_choice(run));
+    if (outcome.kind != EXECUTION_OUTCOME_REJECT || !is_streamed)
+        return outcome;
+    return (struct execution_outcome){EXECUTION_OUTCOME_ACK,
+                                      .reason = "its output is over 1 MiB, so it has no result"};
+}
+
+static struct execution_outcome judge(struct execution *run, bool is_streamed)
+{
+    static const char *const reasons[] = {
+        [EXECUTION_STOP_TIMEOUT] = "stopped by --timeout",
+        [EXECUTION_STOP_ABORT] = "stopped by a second signal",
+        [EXECUTION_STOP_CANCELLED] = "stopped",
+        [EXECUTION_STOP_LEASE_LOST] = "stopped",
+    };
+
+    const struct bytes_list recorded = record_find_all(&run->record, &run->arena, RECORD_OUTCOME);
+    if (recorded.count > 0 && run->stop != EXECUTION_STOP_CANCELLED &&
+        run->stop != EXECUTION_STOP_LEASE_LOST)
+        return execution_outcome_recorded(&run->arena, &run->program, recorded);
+    if (run->stop == EXECUTION_STOP_NONE || run->stop == EXECUTION_STOP_LEFTOVERS)
+        return judge_exit(run, is_streamed);
+    return execution_outcome_failure(
+        &run->arena, &run->program,
+        run->stop == EXECUTION_STOP_TIMEOUT ? EXECUTION_OUTCOME_FAIL : EXECUTION_OUTCOME_RELEASE,
+        reasons[run->stop]);
+}
+
+static bool is_over(const struct execution *run)
+{
+    if (run->stop == EXECUTION_STOP_NONE)
+        return run->program.phase == PROGRAM_ENDED;
+    /* Only a second signal ends the wait for a process that SIGKILL does not end. */
+    return program_is_gone(&run->program) ||
+           (run->overdue_at == 0 && latch_is_set(run->plan->abort));
+}
+
+/* A command that exited in time is not failed for the moment that a daemon's pipe costs. */
+static int64_t timeout_of(const struct execution *run)
+{
+    return run->program.phase == PROGRAM_LINGERING ? 0 : run->timeout_at;
+}
+
+static void attend(struct execution *run)
+{
+    if (latch_is_set(run->plan->abort))
+        execution_lease_stop(run, EXECUTION_STOP_ABORT);
+    if (execution_state_is_due(timeout_of(run)))
+        execution_lease_stop(run, EXECUTION_STOP_TIMEOUT);
+    if (execution_state_is_due(run->overdue_at)) {
+        terminal_note("%s: waiting for a process of the command that SIGKILL has not ended",
+                      run->id);
+        run->overdue_at = 0;
+    }
+    execution_lease_attend(run);
+}
+
+static void await_end(struct execution *run)
+{
+    while (!is_over(run)) {
+        const int64_t next =
+            clock_earlier(execution_lease_next(run),
+                          clock_earlier(timeout_of(run), clock_steady() + EXECUTION_LEASE_CHECK));
+        program_pump(&run->program, next, run->stop == EXECUTION_STOP_NONE ? run->plan->abort : -1);
+        if (!is_over(run))
+            attend(run);
+    }
+}
+
+static struct execution_outcome supervise(struct execution *run)
+{
+    run->timeout_at = run->plan->timeout > 0 ? clock_steady() + run->plan->timeout : 0;
+    await_end(run);
+    /* Only a command that succeeds may leave something running. */
+    if (run->stop == EXECUTION_STOP_NONE &&
+        (run->program.exit_status != 0 || run->program.signal != 0 ||
+         record_find(&run->record, &run->arena, RECORD_OUTCOME).data)) {
+        execution_lease_stop(run, EXECUTION_STOP_LEFTOVERS);
+        await_end(run);
+    }
+    program_finish(&run->program);
+    if (run->program.filter_outwaited)
+        terminal_note("%s: a process that the command left has not finished its output", run->id);
+    const bool is_streamed = execution_lease_flush(run);
+    return judge(run, is_streamed);
+}
+
+/* The item is not at fault, and every other would fare the same. */
+static enum result_exit give_up(struct execution *run, int error)
+{
+    terminal_note("cannot run %s: %s", run->plan->argv[0], strerror(error));
+    run->stop = EXECUTION_STOP_ABORT;
+    execution_report(run, (struct execution_outcome){EXECUTION_OUTCOME_RELEASE,
+                                                     .reason = "the command did not start"});
+    return RESULT_EXIT_FAILED;
+}
+
+/* The RECORD_CLAIM of the item. It leaves out the receipt, since only the runner is to settle. */
+static struct bytes claim_of(struct execution *run)
+{
+    static const char *const names[] = {"checkpoint",  "resumed", "memory",    "lastError",
+                                        "interrupted", "choices", "a2aMessage"};
+
+    json_object *claim = json_out_object();
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        json_out_raw(claim, names[i], json_scan_find(run->item, names[i]));
+    const struct bytes json = compose_json(&run->arena, claim);
+    return bytes_equal(json, bytes_of("{}")) ? (struct bytes){0} : json;
+}
+
+static int start(struct execution *run)
+{
+    execution_lease_start(run);
+    /* Most commands record nothing, so they run all the same. */
+    if (!record_open(&run->record, &run->arena, claim_of(run)) &&
+        !atomic_exchange(&run->plan->lacks_record, true))
+        terminal_note("cannot make a file in TMPDIR, so commands cannot record or recall: %s",
+                      strerror(errno));
+    const struct guardian_plan plan = {
+        run->plan->argv,
+        execution_environment(&run->arena, run->plan, run->item, run->record.path),
+        /* Two thirds of the lease are left when the runner dies, or more. */
+        .orphan_grace = clock_earlier(EXECUTION_LEASE_GRACE, run->plan->lease / 3),
+        .temporary = run->record.path,
+    };
+    return program_start(&run->program, &plan);
+}
+
+enum result_exit execution_run(struct execution_runner *runner, struct bytes item)
+{
+    struct execution run = {runner, runner->plan, item, .program.streams = runner->plan->streams};
+    run.id = client_escape(&run.arena, pluck_text(&run.arena, item, "id"));
+    run.receipt = client_escape(&run.arena, pluck_text(&run.arena, item, "receipt"));
+    run.program.label = run.plan->quiet ? NULL : arena_printf(&run.arena, "%s: ", run.id);
+    run.program.input = json_scan_find(item, "payload");
+    if (run.plan->as_text && json_scan_kind(run.program.input) == JSON_SCAN_STRING)
+        run.program.input = json_scan_text(&run.arena, run.program.input, NULL);
+
+    client_interrupt_on(runner->client, run.plan->abort);
+    const int error = start(&run);
+    const enum result_exit status =
+        error != 0 ? give_up(&run, error) : execution_report(&run, supervise(&run));
+    record_close(&run.record);
+    execution_lease_end(&run);
+    program_free(&run.program);
+    arena_free(&run.arena);
+    return status;
+}

@@ -1,0 +1,278 @@
+#include "cli/runner/execution_lease.h"
+
+#include <string.h>
+
+#include "cli/compose.h"
+#include "cli/runner/latch.h"
+#include "cli/terminal.h"
+#include "client/pluck.h"
+
+/* What a program prints within this time of the last request goes into one chunk. */
+#define STREAM_PAUSE INT64_C(50)
+
+/* A request that has had no reply for a sixth of the lease is made again on a new connection. */
+#define SHORTEST_SILENCE INT64_C(300)
+#define LONGEST_SILENCE (10 * CLOCK_SECOND)
+
+static int64_t silence_of(const struct execution *run)
+{
+    const int64_t sixth = clock_earlier(run->plan->lease / 6, LONGEST_SILENCE);
+    return sixth > SHORTEST_SILENCE ? sixth : SHORTEST_SILENCE;
+}
+
+static void set_unheard(struct execution *run, bool unheard)
+{
+    atomic_fetch_add(&run->plan->unheard, (int)unheard - (int)run->unheard);
+    run->unheard = unheard;
+}
+
+static void note_renewal(struct execution *run, int64_t when)
+{
+    run->extend_at = when + run->plan->lease / 3;
+    run->safe_until = run->extend_at + run->plan->lease / 3;
+}
+
+void execution_lease_start(struct execution *run)
+{
+    const int64_t now = clock_steady();
+    note_renewal(run, now);
+    run->check_at = now + EXECUTION_LEASE_CHECK;
+    run->extensions.patience = BACKOFF_FOREVER;
+    run->renews_by_output = run->plan->queue;
+    run->streams = run->plan->streams;
+    run->stream_at = now;
+    holding_begin(&run->plan->holdings, &run->holding, run->item);
+}
+
+void execution_lease_stop(struct execution *run, enum execution_stop why)
+{
+    if (run->stop == EXECUTION_STOP_NONE)
+        run->stop = why;
+    run->timeout_at = 0;
+    int64_t kill_at = clock_steady() + EXECUTION_LEASE_GRACE;
+    if (why != EXECUTION_STOP_LEFTOVERS && why != EXECUTION_STOP_TIMEOUT) {
+        holding_end(&run->plan->holdings, &run->holding);
+        run->check_at = 0;
+        run->streams = false;
+        if (why != EXECUTION_STOP_CANCELLED || !run->renews_by_output || run->unheard)
+            run->extend_at = 0;
+    }
+    /* If the lease is not renewed again, the next turn starts when it lapses. */
+    if (run->extend_at == 0 && why != EXECUTION_STOP_LEASE_LOST)
+        kill_at = clock_earlier(kill_at, run->safe_until);
+    if (run->kill_at != 0 && run->kill_at <= kill_at)
+        return;
+    run->kill_at = kill_at;
+    run->overdue_at = clock_steady() + 2 * EXECUTION_LEASE_GRACE;
+    program_stop(&run->program, kill_at);
+}
+
+bool execution_lease_inherit(struct execution *run, const struct client_reply *reply)
+{
+    const char *receipt = reply->result == RESULT_LEASE_LOST
+                              ? holding_accept(&run->plan->holdings, &run->holding, &run->arena)
+                              : NULL;
+    if (!receipt)
+        return false;
+    terminal_note("%s: the lease lapsed, but its run goes on", run->id);
+    run->receipt = client_escape(&run->arena, receipt);
+    execution_stream_free(&run->stream);
+    run->stream = (struct execution_stream){0};
+    run->streams = run->plan->streams;
+    run->extend_at = clock_steady();
+    return true;
+}
+
+struct client_request execution_lease_verb(const struct execution *run, struct arena *arena,
+                                           const char *verb, struct bytes body)
+{
+    return (struct client_request){
+        "POST", arena_printf(arena, "/v1/leases/%s/%s", run->receipt, verb), body,
+        .silence = silence_of(run), .expects = strcmp(verb, "output") == 0 ? "count" : "id"};
+}
+
+/* A renewal would tell too, but it is a write. The history is the read that carries no payload. */
+static void check_cancellation(struct execution *run)
+{
+    struct arena arena = {0};
+    const bool is_turn = run->plan->queue;
+    const struct client_request request = {
+        "GET",
+        .path = arena_printf(&arena, "/v1/%s/%s/events", is_turn ? "turns" : "messages", run->id),
+        .silence = silence_of(run)};
+    const struct client_reply reply = client_try(run->runner->client, &arena, &request);
+    run->check_at = clock_steady() + EXECUTION_LEASE_CHECK;
+    for (struct bytes rest = pluck_array(reply.json, "events"), event;
+         json_scan_element(&rest, &event);) {
+        if (pluck_is(event, "type", is_turn ? "\"turn.cancelled\"" : "\"message.cancelled\""))
+            execution_lease_stop(run, EXECUTION_STOP_CANCELLED);
+    }
+    arena_free(&arena);
+}
+
+/* Waiting would not make room soon, and the run is to go on. */
+static bool lacks_room(const struct client_reply *reply)
+{
+    return reply->result == RESULT_OVER_CEILING || reply->result == RESULT_OVER_QUOTA ||
+           reply->result == RESULT_DISK_FULL;
+}
+
+static bool has_output(const struct execution *run, bool is_whole)
+{
+    return run->streams &&
+           execution_stream_has_more(&run->stream, program_certain_output(&run->program), is_whole);
+}
+
+/* False if the chunks were refused for a reason that says nothing of the lease. */
+static bool note_batch(struct execution *run, const struct client_reply *reply)
+{
+    if (reply->result == RESULT_OK)
+        execution_stream_confirm(&run->stream);
+    if (reply->result == RESULT_OK || reply->result == RESULT_CANCELLED ||
+        reply->result == RESULT_LEASE_LOST ||
+        ((reply->transient || reply->status == 0) && !lacks_room(reply)))
+        return true;
+    terminal_note("%s: going on without streaming: %s", run->id, reply->message);
+    run->streams = false;
+    return false;
+}
+
+/* A receipt outlives a lapse, so an outage of any length is no reason to stop the command. */
+static void note_outage(struct execution *run, const struct client_reply *reply)
+{
+    const int64_t now = clock_steady();
+    if (run->extensions.failures == 0)
+        terminal_note("%s: cannot extend the lease, and will keep trying: %s", run->id,
+                      reply->message);
+    const int64_t pause = backoff_next(&run->extensions, now, reply->retry_after);
+    run->extend_at = run->stream_at =
+        reply->silent ? now : now + clock_earlier(pause, run->plan->lease / 3);
+    if (run->stop == EXECUTION_STOP_CANCELLED)
+        execution_lease_stop(run, EXECUTION_STOP_CANCELLED);
+}
+
+static void note_reply(struct execution *run, const struct client_reply *reply, int64_t asked)
+{
+    set_unheard(run, reply->transient || reply->status == 0);
+    if (run->unheard) {
+        note_outage(run, reply);
+        return;
+    }
+    run->extensions.failures = 0;
+    run->stream_at = asked + STREAM_PAUSE;
+    if (reply->result == RESULT_OK) {
+        note_renewal(run, asked);
+        run->check_at = run->check_at != 0 ? asked + EXECUTION_LEASE_CHECK : 0;
+    } else if (reply->result == RESULT_CANCELLED) {
+        if (run->renews_by_output)
+            note_renewal(run, asked);
+        else
+            run->safe_until = asked; /* an extension ends the lease of a cancelled item */
+        execution_lease_stop(run, EXECUTION_STOP_CANCELLED);
+    } else if (!execution_lease_inherit(run, reply)) {
+        execution_lease_stop(run, EXECUTION_STOP_LEASE_LOST);
+    }
+}
+
+static struct client_request renewal_of(struct execution *run, struct arena *arena)
+{
+    if (!run->renews_by_output) {
+        json_object *body = json_out_object();
+        compose_seconds(body, "leaseSeconds", run->plan->lease);
+        return execution_lease_verb(run, arena, "extend", compose_json(arena, body));
+    }
+    const struct bytes output = program_certain_output(&run->program);
+    return execution_lease_verb(run, arena, "output",
+                                has_output(run, false)
+                                    ? execution_stream_batch(&run->stream, output, false)
+                                    : bytes_of("{\"chunks\":[]}"));
+}
+
+static void renew(struct execution *run)
+{
+    struct arena arena = {0};
+    const bool has_chunks = has_output(run, false);
+    const struct client_request request = renewal_of(run, &arena);
+    const int64_t asked = clock_steady();
+    const struct client_reply reply = client_try(run->runner->client, &arena, &request);
+    if (!has_chunks || note_batch(run, &reply))
+        note_reply(run, &reply, asked);
+    arena_free(&arena);
+}
+
+static int64_t renewal_time(const struct execution *run)
+{
+    return clock_earlier(run->extend_at, has_output(run, false) ? run->stream_at : 0);
+}
+
+int64_t execution_lease_next(const struct execution *run)
+{
+    /* With the server away, one request at a time is enough to wait for. */
+    return clock_earlier(renewal_time(run), run->unheard ? 0 : run->check_at);
+}
+
+void execution_lease_attend(struct execution *run)
+{
+    if (execution_state_is_due(renewal_time(run))) {
+        /* Learning of a cancellation from `extend` would leave the command no time to stop. */
+        if (!run->renews_by_output && !run->unheard && run->check_at != 0)
+            check_cancellation(run);
+        if (run->extend_at != 0)
+            renew(run);
+    } else if (!run->unheard && execution_state_is_due(run->check_at)) {
+        check_cancellation(run);
+    }
+}
+
+static struct client_reply post(struct execution *run, struct client_request request,
+                                bool awaits_room)
+{
+    request.silence = silence_of(run);
+    struct client *client = run->runner->client;
+    struct backoff backoff = {.patience = run->plan->patience};
+    if (latch_is_set(run->plan->abort)) {
+        client_interrupt_on(client, -1);
+        backoff.patience = 0;
+    }
+    for (bool uncertain = false, is_first = true;; is_first = false) {
+        struct client_reply reply = client_try(client, &run->arena, &request);
+        uncertain = reply.uncertain = reply.uncertain || uncertain;
+        reply.transient = reply.transient && (awaits_room || !lacks_room(&reply));
+        set_unheard(run, reply.transient);
+        const bool is_urgent = reply.silent && is_first && backoff.patience > 0;
+        if (!is_urgent && !client_pause(client, &backoff, &reply))
+            return reply;
+    }
+}
+
+struct client_reply execution_lease_insist(struct execution *run, struct client_request request)
+{
+    return post(run, request, true);
+}
+
+struct client_reply execution_lease_offer(struct execution *run, struct client_request request)
+{
+    return post(run, request, false);
+}
+
+bool execution_lease_flush(struct execution *run)
+{
+    while (has_output(run, true)) {
+        const struct bytes batch =
+            execution_stream_batch(&run->stream, program_certain_output(&run->program), true);
+        const struct client_reply reply =
+            execution_lease_offer(run, execution_lease_verb(run, &run->arena, "output", batch));
+        if (execution_lease_inherit(run, &reply))
+            continue;
+        if (!note_batch(run, &reply) || reply.result != RESULT_OK)
+            return false;
+    }
+    return run->streams && !run->program.overflowed;
+}
+
+void execution_lease_end(struct execution *run)
+{
+    holding_end(&run->plan->holdings, &run->holding);
+    set_unheard(run, false);
+    execution_stream_free(&run->stream);
+}
