@@ -15,7 +15,6 @@ struct store {
 
     struct statement *statements[DRIVER_STATEMENT_SLOTS]; /* open addressing */
     struct statement *current;                            /* the one whose rows are being read */
-    int reads;                                            /* of its present row, so far */
 
     struct cache *cache;
 
@@ -43,16 +42,17 @@ struct driver_value {
     struct bytes bytes; /* until the next step */
 };
 
-/* A function that fails calls driver_fail(), and those of statement.h and transaction.h
+/* A function that fails calls statement_fail(), and those of statement.h and transaction.h
  * that it stands behind say the rest. */
 struct driver {
     const char *name;
     bool is_concurrent;
     const struct store_sql *list_tables; /* the name of each, and whether it is a view */
 
-    struct statement *(*prepare)(struct store *store, const char *name, const char *text);
+    /* Fills in the handle, `writes` and the counts; that of the columns, by its first step. */
+    bool (*prepare)(struct store *store, struct statement *statement, const char *text);
     void (*finalize)(struct statement *statement);
-    int (*find_parameter)(const struct statement *statement, const char *name);
+    int (*find_parameter)(const struct statement *statement, const char *name); /* from 1 */
     bool (*bind)(const struct statement *statement, int index, const struct store_arg *arg);
     /* If it is remote: sends a read that is bound. The next to be run must be those, in order. */
     void (*send)(struct store *store, struct statement *statement);
@@ -76,8 +76,5 @@ struct driver {
     void (*drop_cache)(struct store *store); /* if it has one */
     void (*close)(struct store *store);      /* and frees it */
 };
-
-/* Makes an error the transaction's, unless it has one. */
-void driver_fail(struct store *store, const char *problem, const char *doing);
 
 #endif

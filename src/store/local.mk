@@ -3,7 +3,7 @@ libstore_a_SOURCES = \
 	src/store/backup.h \
 	src/store/cache.c src/store/cache.h \
 	src/store/column.c src/store/column.h \
-	src/store/driver.c src/store/driver.h \
+	src/store/driver.h \
 	src/store/location.c src/store/location.h \
 	src/store/migration.c src/store/migration.h \
 	src/store/notices.h \
@@ -22,7 +22,6 @@ libstore_a_SOURCES = \
 	src/store/sqlite/checkpoint.c src/store/sqlite/checkpoint.h \
 	src/store/sqlite/connection.c src/store/sqlite/connection.h \
 	src/store/sqlite/file.c \
-	src/store/sqlite/format.c src/store/sqlite/format.h \
 	src/store/sqlite/scrub.c src/store/sqlite/scrub.h \
 	src/store/sqlite/sqlite.c src/store/sqlite/sqlite.h \
 	src/store/sqlite/sqlite_transaction.c src/store/sqlite/sqlite_transaction.h \
@@ -31,8 +30,6 @@ libstore_a_SOURCES = \
 SQL_FILES += src/store/migration.sql
 if WITH_POSTGRESQL
 libstore_a_SOURCES += \
-	src/store/postgresql/bulk.c src/store/postgresql/bulk.h \
-	src/store/postgresql/command.h \
 	src/store/postgresql/transfer.c \
 	src/store/postgresql/dialect.c src/store/postgresql/dialect.h \
 	src/store/postgresql/dialer.c src/store/postgresql/dialer.h \

@@ -120,7 +120,7 @@ static int size_for(size_t count, bool may_repeat)
 static bool check_bound(struct store *store, const struct rows *rows, bool bound)
 {
     if (!bound)
-        driver_fail(store, "an argument cannot be bound", rows->table->name);
+        statement_fail(store, "an argument cannot be bound", rows->table->name);
     return bound;
 }
 
@@ -146,12 +146,12 @@ struct statement *rows_select(struct store *store, struct rows *rows, const stru
          column_is_key(rows->table, column); column++) {
         for (size_t i = 0; i < (size_t)1 << size; i++) {
             const struct store_arg value = part_of_key(column, keys[i < count ? i : count - 1]);
-            bound &= statement_bind(statement, ++index, &value);
+            bound &= statement->driver->bind(statement, ++index, &value);
         }
     }
     const struct store_arg limit = {.number = takes_large ? INT64_MAX : ROWS_LARGE};
     while (index < statement->parameter_count)
-        bound &= statement_bind(statement, ++index, &limit);
+        bound &= statement->driver->bind(statement, ++index, &limit);
     return check_bound(store, rows, bound) ? statement : NULL;
 }
 
@@ -185,7 +185,7 @@ static void write_some(struct store *store, struct rows *rows, unsigned write,
                 continue;
             const struct store_arg value =
                 column_value(column, &arena, records[i < count ? i : count - 1]);
-            bound &= statement_bind(statement, ++index, &value);
+            bound &= statement->driver->bind(statement, ++index, &value);
         }
     }
     if (check_bound(store, rows, bound))

@@ -1,8 +1,10 @@
 #include "store/statement.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/log.h"
+#include "base/memory.h"
 
 static struct statement **slot_of(struct store *store, const struct store_sql *sql)
 {
@@ -17,7 +19,12 @@ static struct statement **slot_of(struct store *store, const struct store_sql *s
 
 struct statement *statement_new(struct store *store, const char *name, const char *text)
 {
-    return store->driver->prepare(store, name, text);
+    struct statement *statement = memory_new(sizeof *statement);
+    *statement = (struct statement){.name = name, .driver = store->driver};
+    if (store->driver->prepare(store, statement, text))
+        return statement;
+    free(statement);
+    return NULL;
 }
 
 void statement_free(struct statement *statement)
@@ -35,31 +42,24 @@ struct statement *statement_prepare(struct store *store, const struct store_sql 
     return *slot;
 }
 
-void statement_finalize_all(struct store *store)
-{
-    for (size_t i = 0; i < DRIVER_STATEMENT_SLOTS; i++)
-        statement_free(store->statements[i]);
-}
-
-bool statement_bind(const struct statement *statement, int index, const struct store_arg *arg)
-{
-    return statement->driver->bind(statement, index, arg);
-}
-
 bool statement_bind_all(struct statement *statement, const struct store_arg *args)
 {
+    const struct driver *driver = statement->driver;
     int i = 0;
     for (; args[i].name && i < statement->parameter_count; i++) {
-        struct statement_slot *slot = &statement->slots[i];
-        if (slot->name != args[i].name)
-            *slot = (struct statement_slot){
-                args[i].name, statement->driver->find_parameter(statement, args[i].name)};
-        if (!statement_bind(statement, slot->index, &args[i]))
+        if (!driver->bind(statement, driver->find_parameter(statement, args[i].name), &args[i]))
             return false;
     }
     if (args[i].name || i < statement->parameter_count)
         log_bug("%s takes %d arguments", statement->name, statement->parameter_count);
     return true;
+}
+
+void statement_fail(struct store *store, const char *problem, const char *doing)
+{
+    if (store->state != TRANSACTION_FAILED)
+        snprintf(store->problem, sizeof store->problem, "%s, in %s", problem, doing);
+    store->state = TRANSACTION_FAILED;
 }
 
 void statement_end_rows(struct store *store)
@@ -81,7 +81,6 @@ bool statement_step(struct store *store)
         return false;
     if (!store->current)
         log_bug("a statement's rows were read after their end");
-    store->reads = 0;
     if (store->driver->step(store, store->current))
         return true;
     statement_end_rows(store);
@@ -109,7 +108,7 @@ bool statement_run(struct store *store, struct statement *statement, const struc
         return false;
     if (statement_bind_all(statement, args))
         return statement_start(store, statement);
-    driver_fail(store, "an argument cannot be bound", statement->name);
+    statement_fail(store, "an argument cannot be bound", statement->name);
     return false;
 }
 

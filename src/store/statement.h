@@ -15,11 +15,6 @@ struct statement {
         uint64_t named, written;
     } tables; /* see schema.h; none until that is needed */
     int parameter_count, column_count;
-    /* Where the argument, and then the read, in each position went last time. */
-    struct statement_slot {
-        const char *name;
-        int index;
-    } slots[];
 };
 
 /* Each gives NULL, and fails the transaction, if it cannot be prepared.
@@ -28,14 +23,15 @@ struct statement *statement_prepare(struct store *store, const struct store_sql 
 struct statement *statement_new(struct store *store, const char *name, const char *text);
 void statement_free(struct statement *statement);
 
+/* Makes an error the transaction's, unless it has one. */
+void statement_fail(struct store *store, const char *problem, const char *doing);
+
 /* Ends the rows of the last statement. False if the transaction can run no more. */
 bool statement_may_run(struct store *store);
 
 /* False if it is not sound, or is a read, which then needs the lock. */
 bool statement_may_write(struct store *store);
 
-/* `index` starts from 1. */
-bool statement_bind(const struct statement *statement, int index, const struct store_arg *arg);
 bool statement_bind_all(struct statement *statement, const struct store_arg *args);
 
 /* Run a statement that is bound, and go on with it. Each moves to a row, or returns false. */
@@ -49,7 +45,5 @@ bool statement_run(struct store *store, struct statement *statement, const struc
 /* A column of the present row. NULL is 0, or absent. */
 int64_t statement_int(const struct store *store, int column);
 struct bytes statement_bytes(const struct store *store, struct arena *arena, int column);
-
-void statement_finalize_all(struct store *store);
 
 #endif

@@ -11,7 +11,8 @@ void store_close(struct store *store)
     if (!store)
         return;
     cache_free(store->cache);
-    statement_finalize_all(store);
+    for (size_t i = 0; i < DRIVER_STATEMENT_SLOTS; i++)
+        statement_free(store->statements[i]);
     store->driver->close(store);
 }
 
@@ -51,17 +52,10 @@ const char *store_kind(const struct store *store)
 
 static int column_named(struct store *store, const char *name)
 {
-    struct statement *statement = store->current;
-    const int count = statement->column_count;
-    struct statement_slot *slot =
-        &statement->slots[statement->parameter_count + store->reads++ % count];
-    if (slot->name == name)
-        return slot->index;
-    for (int i = 0; i < count; i++) {
-        if (strcmp(store->driver->column_name(statement, i), name) == 0) {
-            *slot = (struct statement_slot){name, i};
+    const struct statement *statement = store->current;
+    for (int i = 0; i < statement->column_count; i++) {
+        if (strcmp(store->driver->column_name(statement, i), name) == 0)
             return i;
-        }
     }
     log_bug("%s has no column %s", statement->name, name);
 }

@@ -32,8 +32,7 @@ bool store_next(struct store *store);
 #define STORE_EACH(store, sql, args) \
     for (bool row_ = store_first(store, sql, args); row_; row_ = store_next(store))
 
-/* Each reads a column of the row, by a name that outlives the store. NULL reads as 0, or as absent.
- */
+/* Each reads a column of the row. NULL reads as 0, or as absent. */
 int64_t store_int(struct store *store, const char *column);
 const char *store_text(struct store *store, struct arena *arena, const char *column);
 struct bytes store_bytes(struct store *store, struct arena *arena, const char *column);

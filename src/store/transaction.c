@@ -57,7 +57,7 @@ int64_t transaction_any_held(const struct store *store)
 void transaction_insist_on(struct store *store, int64_t scope)
 {
     if (store->writing && store->state == TRANSACTION_SOUND && !transaction_holds(store, scope))
-        driver_fail(store, "a bug: the workspace is not locked", "a write");
+        statement_fail(store, "a bug: the workspace is not locked", "a write");
 }
 
 void transaction_need_lock(struct store *store)
@@ -136,13 +136,6 @@ enum transaction_state transaction_end(struct store *store)
 enum transaction_state transaction_end_unsynced(struct store *store)
 {
     return end(store, false);
-}
-
-enum transaction_state transaction_abandon(struct store *store)
-{
-    if (store->state == TRANSACTION_SOUND)
-        store->state = TRANSACTION_NEEDS_LOCK;
-    return transaction_end(store);
 }
 
 const char *transaction_problem(const struct store *store)

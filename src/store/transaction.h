@@ -65,9 +65,6 @@ enum transaction_state transaction_end(struct store *store);
 /* The same without waiting for the disk. A power cut can undo it, whole, until the next sync. */
 enum transaction_state transaction_end_unsynced(struct store *store);
 
-/* Rolls back. The state is TRANSACTION_NEEDS_LOCK, unless it had failed. */
-enum transaction_state transaction_abandon(struct store *store);
-
 /* Why the last transaction failed. */
 const char *transaction_problem(const struct store *store);
 

@@ -2,6 +2,7 @@
 #include "proof/dice.h"
 #include "proof/rig.h"
 #include "store/record.h"
+#include "store/statement.h"
 #include "support/unit.h"
 
 enum {
@@ -165,7 +166,7 @@ static void any_mix_of_records_statements_and_undoing_matches_a_plain_table(UNIT
         read_some_ahead(rig);
         take_parts(rig, &changed, i % 3 ? (uint32_t)i % 3 - 1 : 30);
         if (dice_chance(10)) {
-            transaction_abandon(rig->store);
+            statement_fail(rig->store, "bad luck", "the test");
             rig_end(rig);
         } else {
             assert_int_equal(rig_end(rig), TRANSACTION_SOUND);

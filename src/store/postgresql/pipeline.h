@@ -8,7 +8,18 @@
 #include <stdint.h>
 
 #include "base/arena.h"
-#include "store/postgresql/command.h"
+
+/* A statement, and its last result, in binary form. It may outlast any number of pipelines. */
+struct pipeline_command {
+    const char *name, *text;
+    int count; /* of parameters, and so of the next three */
+    Oid *types;
+    const char **values;
+    int *sizes;
+
+    uint64_t prepared_in;
+    PGresult *result;
+};
 
 struct pipeline {
     PGconn *connection;

@@ -87,7 +87,7 @@ static bool pick_up(struct store *store, int64_t patience)
         own->pipeline =
             dialer_take(own->dialer, atomic_load(&is_silent) ? 0 : BRIEF_MS, &own->arena, &problem);
         if (!own->pipeline) {
-            driver_fail(store, problem, "connecting");
+            statement_fail(store, problem, "connecting");
             return false;
         }
         dialer_stop(own->dialer);
@@ -113,7 +113,7 @@ static bool wait_for_results(struct store *store, const char *doing)
     struct pipeline *pipeline = own_of(store)->pipeline;
     if (pipeline_wait(pipeline))
         return true;
-    driver_fail(store, pipeline->problem, pipeline->failed_in ? pipeline->failed_in : doing);
+    statement_fail(store, pipeline->problem, pipeline->failed_in ? pipeline->failed_in : doing);
     return false;
 }
 
@@ -249,7 +249,7 @@ static void enter(struct store *store, const struct statement *facts)
     *ARENA_PUSH(&own->arena, &own->blocks) = number_in(facts, 1);
     migration_need_format(store, number_in(facts, 2));
     if (number_in(facts, 3))
-        driver_fail(store, "the database has fsync or synchronous_commit off", "BEGIN");
+        statement_fail(store, "the database has fsync or synchronous_commit off", "BEGIN");
 }
 
 /* False if the locks are another's. */

@@ -15,18 +15,15 @@ enum {
     TYPE_NUMERIC = 1700,
 };
 
-enum {
-    MOST_COLUMNS = 128
-};
-
-struct statement *query_prepare(struct store *store, const char *name, const char *text)
+bool query_prepare(struct store *store, struct statement *statement, const char *text)
 {
+    (void)store;
     struct query *query = memory_new(sizeof *query);
     struct arena *arena = &query->lasting;
     query->translated = dialect_translate(arena, text);
     const size_t count = query->translated.parameters.count;
     query->command = (struct pipeline_command){
-        .name = name,
+        .name = statement->name,
         .text = query->translated.text,
         .count = (int)count,
         .types = arena_new(arena, count * sizeof(Oid)),
@@ -34,14 +31,10 @@ struct statement *query_prepare(struct store *store, const char *name, const cha
         .sizes = arena_new(arena, count * sizeof(int)),
     };
     query->row = -1;
-    struct statement *statement =
-        memory_new(sizeof *statement + (count + MOST_COLUMNS) * sizeof(struct statement_slot));
-    *statement = (struct statement){.name = name,
-                                    .driver = store->driver,
-                                    .handle = query,
-                                    .writes = query->translated.writes,
-                                    .parameter_count = (int)count};
-    return statement;
+    statement->handle = query;
+    statement->writes = query->translated.writes;
+    statement->parameter_count = (int)count;
+    return true;
 }
 
 void query_finalize(struct statement *statement)
@@ -146,17 +139,11 @@ void query_send(struct statement *statement, struct pipeline *pipeline, PGresult
     query->row = -1;
 }
 
-static const PGresult *result_of(const struct statement *statement)
-{
-    const struct query *query = statement->handle;
-    return query->command.result;
-}
-
 bool query_next(struct statement *statement)
 {
     struct query *query = statement->handle;
-    statement->column_count = PQnfields(result_of(statement));
-    return ++query->row < PQntuples(result_of(statement));
+    statement->column_count = PQnfields(query->command.result);
+    return ++query->row < PQntuples(query->command.result);
 }
 
 void query_reset(struct statement *statement)
@@ -169,7 +156,7 @@ void query_reset(struct statement *statement)
 
 const char *query_column_name(const struct statement *statement, int column)
 {
-    return PQfname(result_of(statement), column);
+    return PQfname(((struct query *)statement->handle)->command.result, column);
 }
 
 static int64_t integer_at(const char *data, size_t size)
@@ -193,7 +180,7 @@ static int64_t numeric_at(const char *data)
 struct driver_value query_value(const struct statement *statement, int column, bool as_number)
 {
     const struct query *query = statement->handle;
-    const PGresult *result = result_of(statement);
+    const PGresult *result = query->command.result;
     if (PQgetisnull(result, query->row, column))
         return (struct driver_value){.is_null = true};
     const struct bytes bytes = {PQgetvalue(result, query->row, column),

@@ -16,7 +16,7 @@ struct query {
 };
 
 /* For struct driver. */
-struct statement *query_prepare(struct store *store, const char *name, const char *text);
+bool query_prepare(struct store *store, struct statement *statement, const char *text);
 void query_finalize(struct statement *statement);
 int query_find_parameter(const struct statement *statement, const char *name);
 bool query_bind(const struct statement *statement, int index, const struct store_arg *arg);

@@ -11,7 +11,6 @@
 #include "base/buffer.h"
 #include "store/migration.h"
 #include "store/sqlite/connection.h"
-#include "store/sqlite/format.h"
 #include "store/sqlite/sqlite.h"
 #include "store/sqlite/vfs.h"
 #include "store/transaction.h"
@@ -95,7 +94,7 @@ const char *backup_open(struct backup_source *source, const char *path, struct a
         return arena_printf(arena, "cannot open the store %s: %s", path,
                             connection_problem(own->db, arena));
     int format = 0;
-    const char *problem = format_read(own->db, &format, arena);
+    const char *problem = connection_read_format(own->db, &format, arena);
     source->is_older = format < migration_current_format();
     if (!problem && format == 0)
         problem = "it is empty";
@@ -181,7 +180,7 @@ const char *backup_upgrade(struct backup_source *source, struct arena *arena)
     if (problem)
         return arena_printf(arena, "cannot make a temporary copy of %s: %s; TMPDIR says where",
                             own->path, problem);
-    problem = format_upgrade_copy(own->db, arena);
+    problem = connection_migrate(own->db, false, arena);
     return problem ? arena_printf(arena, "cannot open the store %s: %s", own->path, problem) : NULL;
 }
 

@@ -1,11 +1,12 @@
-/* The inside of a store that is an SQLite file. */
+/* The inside of a store that is an SQLite file. A function that gives a text gives NULL, or why it
+ * failed. */
 #ifndef RESTANTE_STORE_SQLITE_CONNECTION_H
 #define RESTANTE_STORE_SQLITE_CONNECTION_H
 
 #include <sqlite3.h>
 
 #include "base/memory.h"
-#include "store/driver.h"
+#include "store/statement.h"
 
 enum {
     CONNECTION_PATIENCE_MS = 10000 /* for a lock, of whatever is not a request */
@@ -41,8 +42,15 @@ sqlite3 *connection_open(const char *path, bool create, struct arena *arena, con
 /* The last error, with the system's reason if there is one. */
 const char *connection_problem(sqlite3 *db, struct arena *arena);
 
-/* Runs statements that give no rows. NULL, or why it failed. */
+/* Runs statements that give no rows. */
 const char *connection_run(sqlite3 *db, const char *sql, struct arena *arena);
+
+/* 0 for a blank file. One that is another program's, or a newer release's, is refused untouched. */
+const char *connection_read_format(sqlite3 *db, int *format, struct arena *arena);
+
+/* Each brings it to this release's format, atomically. The second also makes a store of a file. */
+const char *connection_migrate(sqlite3 *db, bool logged, struct arena *arena);
+const char *connection_prepare(sqlite3 *db, struct arena *arena);
 
 /* Makes the last error the transaction's. */
 void connection_fail(struct store *store, const char *doing);

@@ -10,9 +10,7 @@
 #include "base/memory.h"
 #include "store/cache.h"
 #include "store/migration.h"
-#include "store/sqlite/format.h"
 #include "store/sqlite/sqlite_transaction.h"
-#include "store/statement.h"
 
 static const struct store_sql list_tables = {
     "list_tables", "SELECT name, type = 'view' FROM sqlite_schema WHERE type IN ('table', 'view') "
@@ -33,7 +31,7 @@ void sqlite_spell_lists(const char *text, struct buffer *sql)
     buffer_add_text(sql, text);
 }
 
-static struct statement *prepare(struct store *store, const char *name, const char *text)
+static bool prepare(struct store *store, struct statement *statement, const char *text)
 {
     struct buffer sql = {0};
     sqlite_spell_lists(text, &sql);
@@ -42,20 +40,14 @@ static struct statement *prepare(struct store *store, const char *name, const ch
                                         SQLITE_PREPARE_PERSISTENT, &handle, NULL);
     buffer_free(&sql);
     if (code != SQLITE_OK) {
-        connection_fail(store, name);
-        return NULL;
+        connection_fail(store, statement->name);
+        return false;
     }
-    const int parameters = sqlite3_bind_parameter_count(handle);
-    const int columns = sqlite3_column_count(handle);
-    struct statement *statement = memory_new(sizeof *statement + (size_t)(parameters + columns) *
-                                                                     sizeof(struct statement_slot));
-    *statement = (struct statement){.name = name,
-                                    .driver = store->driver,
-                                    .handle = handle,
-                                    .writes = !sqlite3_stmt_readonly(handle),
-                                    .parameter_count = parameters,
-                                    .column_count = columns};
-    return statement;
+    statement->handle = handle;
+    statement->writes = !sqlite3_stmt_readonly(handle);
+    statement->parameter_count = sqlite3_bind_parameter_count(handle);
+    statement->column_count = sqlite3_column_count(handle);
+    return true;
 }
 
 static void finalize(struct statement *statement)
@@ -142,13 +134,6 @@ static int64_t last_changes(struct store *store)
     return sqlite3_changes64(connection_of(store)->db);
 }
 
-static int64_t version(struct store *store)
-{
-    static const struct store_sql read = {"data_version", "PRAGMA data_version"};
-
-    return sqlite_transaction_pragma(store, &read);
-}
-
 static void drop_cache(struct store *store)
 {
     sqlite3_db_release_memory(connection_of(store)->db);
@@ -185,7 +170,7 @@ static const struct driver driver = {
     .begin_part = sqlite_transaction_begin_part,
     .end_part = sqlite_transaction_end_part,
     .end = sqlite_transaction_end,
-    .version = version,
+    .version = sqlite_transaction_version,
     .clock = clock_wall,
     .drop_cache = drop_cache,
     .close = close_file,
@@ -215,7 +200,7 @@ const char *sqlite_prepare(const char *path, struct arena *arena)
     const char *problem = NULL;
     sqlite3 *db = connection_open(path, true, arena, &problem);
     if (db)
-        problem = format_prepare(db, arena);
+        problem = connection_prepare(db, arena);
     sqlite3_close(db);
     return problem;
 }
@@ -225,7 +210,7 @@ struct store *sqlite_open(const char *path, struct arena *arena, const char **pr
     struct store *store = sqlite_new_store(path);
     sqlite3 *db = connection_of(store)->db = connection_open(path, false, arena, problem);
     int format = 0;
-    if (db && !(*problem = format_read(db, &format, arena)) &&
+    if (db && !(*problem = connection_read_format(db, &format, arena)) &&
         !(*problem = migration_judge(format, arena)))
         return store;
     store_close(store);

@@ -11,7 +11,6 @@
 #include "store/migration.h"
 #include "store/sqlite/checkpoint.h"
 #include "store/sqlite/vfs.h"
-#include "store/statement.h"
 
 enum {
     /* A stopped process may be holding the turnstile, so it counts for this long only. */
@@ -23,6 +22,7 @@ enum {
 static const struct store_sql begin_read = {"BEGIN", "BEGIN"};
 static const struct store_sql begin_write = {"BEGIN", "BEGIN IMMEDIATE"};
 static const struct store_sql read_format = {"user_version", "PRAGMA user_version"};
+static const struct store_sql read_version = {"data_version", "PRAGMA data_version"};
 static const struct store_sql commit = {"COMMIT", "COMMIT"};
 static const struct store_sql rollback = {"ROLLBACK", "ROLLBACK"};
 static const struct store_sql begin_part = {"SAVEPOINT", "SAVEPOINT part"};
@@ -115,13 +115,19 @@ static int on_wal_commit(void *data, sqlite3 *db, const char *schema, int pages)
     return SQLITE_OK;
 }
 
-int64_t sqlite_transaction_pragma(struct store *store, const struct store_sql *sql)
+/* It leaves no rows open. */
+static int64_t read_pragma(struct store *store, const struct store_sql *sql)
 {
     struct statement *statement = statement_may_run(store) ? statement_prepare(store, sql) : NULL;
     const int64_t value =
         statement && statement_start(store, statement) ? statement_int(store, 0) : 0;
     statement_end_rows(store);
     return value;
+}
+
+int64_t sqlite_transaction_version(struct store *store)
+{
+    return read_pragma(store, &read_version);
 }
 
 /* False if another process has the lock. */
@@ -135,7 +141,7 @@ static bool take_lock(struct store *store)
         connection_fail(store, begin_write.name);
     take_pages_written(store);
     /* A migration takes the write lock too, so the answer holds until the transaction ends. */
-    migration_need_format(store, sqlite_transaction_pragma(store, &read_format));
+    migration_need_format(store, read_pragma(store, &read_format));
     return true;
 }
 
@@ -220,11 +226,8 @@ static void prepare_to_undo(struct store *store)
     }
     const int code = sqlite3_db_cacheflush(connection_of(store)->db);
     take_pages_written(store);
-    if (code != SQLITE_OK) {
-        snprintf(store->problem, sizeof store->problem, "%s, in %s", sqlite3_errstr(code),
-                 undo_part.name);
-        store->state = TRANSACTION_FAILED;
-    }
+    if (code != SQLITE_OK)
+        statement_fail(store, sqlite3_errstr(code), undo_part.name);
 }
 
 void sqlite_transaction_end_part(struct store *store, bool keep)

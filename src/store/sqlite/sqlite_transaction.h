@@ -10,8 +10,6 @@ void sqlite_transaction_leave_line(struct store *store);
 void sqlite_transaction_begin_part(struct store *store);
 void sqlite_transaction_end_part(struct store *store, bool keep);
 void sqlite_transaction_end(struct store *store, bool synced);
-
-/* The number that a PRAGMA reads. It leaves no rows open. */
-int64_t sqlite_transaction_pragma(struct store *store, const struct store_sql *sql);
+int64_t sqlite_transaction_version(struct store *store);
 
 #endif
