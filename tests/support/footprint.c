@@ -59,6 +59,8 @@ struct footprint footprint_of_workers(const struct stack *stack)
 
 void footprint_cap_workers(const struct stack *stack, int64_t room)
 {
+    /* A thread's first malloc() reserves 64 MiB of addresses, so each must have run a round. */
+    http_put(stack->admin, "/administration/workspaces/default", "{}");
     const struct process_list workers = list_workers(stack);
     for (size_t i = 0; FOOTPRINT_TELLS_MEMORY && i < workers.count; i++) {
         const rlim_t cap = (rlim_t)(status_bytes(workers.at[i], "VmSize:") + room);
