@@ -50,6 +50,27 @@ a_killed_worker_is_replaced() {
     journalctl -u restanted -p warning..warning -o cat | grep "pid $victim.*signal 9"
 }
 
+# Prints the workers that answer 20 sends, made at once. One that is frozen answers none.
+writers() {
+    curl -s --parallel --max-time 2 --oauth2-bearer "$(<~/agent.token)" -o "$scratch/reply-#1" \
+        --data '{"to": "task:writers", "payload": 1, "idempotencyKey": "k"}' \
+        -w '%header{restante-worker}\n' "$RESTANTE_URL/v1/messages#[1-20]" | grep . | sort -u || true
+}
+
+one_worker_writes_but() {
+    [[ $(writers) =~ ^[01]$ && ${BASH_REMATCH[0]} != "$1" ]]
+}
+
+one_worker_writes_and_the_other_takes_over_when_it_is_frozen() {
+    local writer victim
+    await one_worker_writes_but none
+    writer=${BASH_REMATCH[0]}
+    victim=$(workers | sed -n "$((writer + 1))p")
+    kill -STOP "$victim"
+    await one_worker_writes_but "$writer"
+    kill -CONT "$victim" || true
+}
+
 a_killed_pool_is_restarted() {
     local id
     id=$(send task:pool)
@@ -139,6 +160,7 @@ logs_hold_no_payload_token_or_receipt() {
 
 require units_start_with_their_watchdogs
 check idle_daemons_feed_their_watchdogs
+check one_worker_writes_and_the_other_takes_over_when_it_is_frozen
 check a_killed_worker_is_replaced
 check a_killed_pool_is_restarted
 check a_hung_sweeper_is_ended_by_its_watchdog
