@@ -73,7 +73,10 @@ function printOperation(operation) {
 
 function printRoute({ operationId, method, path, parameters = [], responses }) {
   const parts = [`method: '${method}'`, `path: '${path}'`];
-  const query = parameters.filter((each) => each.in === 'query').map((each) => quote(each.name));
+  const namesIn = (place) =>
+    parameters.filter((each) => each.in === place).map((each) => quote(each.name));
+  const [params, query] = [namesIn('path'), namesIn('query')];
+  if (params.length) parts.push(`params: [${params.join(', ')}]`);
   if (query.length && ['POST', 'PUT'].includes(method)) parts.push(`query: [${query.join(', ')}]`);
   if (parameters.some((each) => each.name === 'Idempotency-Key')) parts.push('keyed: true');
   if (responses[200]?.content?.['text/plain']) parts.push('text: true');

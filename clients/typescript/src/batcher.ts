@@ -2,7 +2,7 @@
 
 import { RestanteError, hasCode, refusalOf } from './errors.js';
 import { type Call, routeOf } from './request.js';
-import { abortable, onAbort } from './timing.js';
+import { onAbort } from './timing.js';
 import type { Host } from './transport.js';
 
 /** Fewer would leave the server idle while replies are read; more would make batches small. */
@@ -16,6 +16,8 @@ interface Entry {
   signal?: AbortSignal;
   resolve: (reply: unknown) => void;
   reject: (error: unknown) => void;
+  /** Stops listening to the signal. */
+  forget?: () => void;
 }
 
 interface Replies {
@@ -57,11 +59,12 @@ export class Batcher {
 
   /** A call whose signal aborts before it has left is not sent. */
   add(call: Call, signal?: AbortSignal): Promise<unknown> {
-    const reply = new Promise((resolve, reject) => {
-      this.#queue.push({ call, signal, resolve, reject });
+    return new Promise((resolve, reject) => {
+      signal?.throwIfAborted();
+      const forget = signal && onAbort(signal, () => reject(signal.reason));
+      this.#queue.push({ call, signal, resolve, reject, forget });
       this.#flushSoon();
     });
-    return abortable(reply, signal);
   }
 
   #flushSoon(): void {
@@ -80,6 +83,7 @@ export class Batcher {
     this.#requests++;
     await (entries.length > 1 ? this.#sendTogether(entries) : this.#sendApart(entries));
     this.#requests--;
+    for (const { forget } of entries) forget?.();
     if (this.#queue.length > 0) this.#flushSoon();
   }
 

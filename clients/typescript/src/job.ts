@@ -135,6 +135,7 @@ export class Run {
       return await run.#finish(end.status === 'fulfilled' ? end.value : undefined);
     } catch (error) {
       if (isVoid(error)) return error.code === 'cancelled' ? 'cancelled' : 'lost';
+      if (hasCode(error, 'unauthenticated')) run.#holder.onUnauthenticated(error);
       run.#holder.report(error, lease.id);
       return 'unconfirmed';
     }

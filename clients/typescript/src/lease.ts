@@ -192,19 +192,14 @@ export class Lease {
     }
   }
 
-  async #call<O extends Operation>(
+  #call<O extends Operation>(
     operation: O,
     fields: Omit<Options<O>, 'receipt'>,
     policy: Policy,
   ): Promise<Reply<O>> {
-    const { connection, signal, onUnauthenticated } = this.#holder;
-    const all = { ...fields, receipt: this.#receipt, signal } as unknown as Options<O>;
-    try {
-      return await connection.call(operation, all, policy);
-    } catch (error) {
-      if (hasCode(error, 'unauthenticated')) onUnauthenticated(error);
-      throw error;
-    }
+    const { connection, signal } = this.#holder;
+    const all = { receipt: this.#receipt, signal, ...fields } as unknown as Options<O>;
+    return connection.call(operation, all, policy);
   }
 
   async #store(chunks: Encoded, offset: number): Promise<boolean> {
@@ -242,6 +237,7 @@ export class Lease {
 
   #heed(error: unknown): void {
     if (isVoid(error)) this.interrupt(error);
+    else if (hasCode(error, 'unauthenticated')) this.#holder.onUnauthenticated(error);
     else if (!this.#holder.signal.aborted) this.#holder.report(error, this.id);
   }
 }

@@ -12,6 +12,8 @@ export type Reply<O extends Operation> = Operations[O]['reply'];
 export interface Route {
   method: string;
   path: string;
+  /** The fields that go in the path. */
+  params?: readonly string[];
   /** The fields of a POST or a PUT that go in the query. */
   query?: readonly string[];
   /** It takes an idempotency key. */
@@ -48,20 +50,22 @@ function segment(name: string, value: unknown): string {
 
 export function prepare(operation: Operation, given: object, silenceSeconds: number): Call {
   const route = routeOf(operation);
-  const fields: Record<string, unknown> = { ...given };
-  if (route.keyed) fields.idempotencyKey ??= uniqueId();
+  const fields = given as Record<string, unknown>;
   const hasBody = route.method === 'POST' || route.method === 'PUT';
+  const params = route.params ?? [];
   let path = route.path;
   const query = [];
   const members = [];
   for (const name in fields) {
     const value = fields[name];
-    if (route.path.includes(`{${name}}`)) path = path.replace(`{${name}}`, segment(name, value));
-    else if (value === undefined || name === 'signal') continue;
+    if (params.includes(name)) path = path.replace(`{${name}}`, segment(name, value));
+    else if (value === undefined || name === 'signal' || name === 'idempotencyKey') continue;
     else if (hasBody && !route.query?.includes(name))
       members.push(`"${name}":${encodeField(value, name)}`);
     else if (value !== null) query.push(`${name}=${encodeURIComponent(value as string)}`);
   }
+  const key = fields.idempotencyKey ?? (route.keyed ? uniqueId() : undefined);
+  if (key !== undefined) members.push(`"idempotencyKey":${encodeField(key, 'idempotencyKey')}`);
   return {
     route,
     path: query.length ? `${path}?${query.join('&')}` : path,

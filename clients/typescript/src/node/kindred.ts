@@ -6,7 +6,7 @@ import { type Transport, fetchTransport } from '../transport.js';
 /** Bun's idle connections cannot be closed, but it keeps none for longer than this. */
 const BUN_IDLE_MS = 300_000;
 
-declare const Deno: { createHttpClient(options: { caCerts?: string[] }): object };
+declare const Deno: { createHttpClient(options: { caCerts?: string[] }): { close(): void } };
 
 export function bunTransport(url: string, ca?: string): Transport {
   let silentAt = -Infinity;
@@ -20,11 +20,11 @@ export function bunTransport(url: string, ca?: string): Transport {
 }
 
 export function denoTransport(url: string, ca?: string): Transport {
-  const newPool = (): object => ({ client: Deno.createHttpClient({ caCerts: ca ? [ca] : [] }) });
-  let pool = newPool();
-  return fetchTransport(
-    url,
-    (to, init) => fetch(to, { ...init, ...pool }),
-    () => (pool = newPool()),
-  );
+  const options = { caCerts: ca ? [ca] : [] };
+  let pool = { client: Deno.createHttpClient(options) };
+  function replacePool(): void {
+    pool.client.close(); // The requests that it has begun go on.
+    pool = { client: Deno.createHttpClient(options) };
+  }
+  return fetchTransport(url, (to, init) => fetch(to, { ...init, ...pool }), replacePool);
 }
