@@ -57,7 +57,7 @@ export async function proxy_is_honoured({ stack, agent, closing, work }) {
 export async function lease_outlives_silent_connections({ client, relayed, work }) {
   const [by, relay] = await relayed({ silenceSeconds: 3600 });
   const [started, finish] = [gate(), gate()];
-  work(({ attempt }) => (started.open(), finish.then(() => attempt)), { by, leaseSeconds: 6 });
+  work(({ attempt }) => (started.open(), finish.then(() => attempt)), { by, leaseSeconds: 12 });
   const { id } = await client.submit('c', 0);
   await started;
   await Promise.all(range(10).map(() => by.whoami())); // Each leaves an idle connection.

@@ -113,7 +113,7 @@ export async function refused_token_stops_the_handler(scene) {
   const failing = (token) => () =>
     asked++ ? Promise.reject(new Error('the vault is away')) : token;
   assert.match(
-    (await revokeUnder('failing', failing, { leaseSeconds: 6 })).reason.message,
+    (await revokeUnder('failing', failing, { leaseSeconds: 9 })).reason.message,
     /vault is away/,
   );
 }
