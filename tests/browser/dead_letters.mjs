@@ -11,7 +11,7 @@ import {
   sees,
   suite,
 } from './browser.mjs';
-import { claim, deadLetters, deadTurn, receive, send, settle } from './mail.mjs';
+import { claim, deadLetters, deadTurn, range, receive, send, settle, submit } from './mail.mjs';
 
 const open = (visitor, agent) => visitor.console(`dead-letters?workspace=${agent.workspace}`);
 
@@ -30,6 +30,71 @@ suite('dead letters', {}, (test) => {
     await confirm(page, 'Replay');
     await hasCount(rows(page, 'Dead letters'), 0);
     assert.equal((await claim(agent))[0].id, turn.id);
+  });
+
+  test('a replay goes on from the approval, unless it is told to start from nothing', async (given) => {
+    const { visitor, agent } = given;
+    const { id } = await submit(agent, 'chat', 'Refund it');
+    const page = await open(visitor, agent);
+    for (const [opener, fresh] of [
+      ['Replay', false],
+      ['Replay', true],
+      ['Replay all…', true],
+      ['Replay all…', false],
+    ]) {
+      await settle(agent, (await claim(agent))[0], 'suspend', { checkpoint: 'charged' });
+      await agent.post(`/v1/turns/${id}/resume`, { payload: 'yes' });
+      await settle(agent, (await claim(agent))[0], 'fail', { error: 'bad deploy', retry: false });
+      await page.reload();
+      await press(page, opener);
+      await page.getByLabel('Start turns from nothing').setChecked(fresh);
+      await confirm(page, 'Replay');
+      const [turn] = await claim(agent);
+      assert.deepEqual(
+        [turn.checkpoint, turn.resumed?.payload],
+        fresh ? [undefined, undefined] : ['charged', 'yes'],
+      );
+      await settle(agent, turn, 'release');
+    }
+  });
+
+  test('replaying more than one call holds keeps each conversation in order', async (given) => {
+    const { stack, visitor, agent } = given;
+    const many = async (calls) => {
+      const posts = calls.map(([path, body]) => ({ method: 'POST', path, body }));
+      return (await agent.post('/v1/batch', { calls: posts })).replies.map(({ body }) => body);
+    };
+    const killAll = async () => {
+      const turns = await claim(agent, 'default', { max: 500 });
+      await many(
+        turns.map(({ receipt }) => [`/v1/leases/${receipt}/fail`, { error: 'x', retry: false }]),
+      );
+    };
+    const submitAll = (payload) =>
+      many(range(210).map((n) => [`/v1/conversations/c${n}/turns`, { payload }]));
+    const [first] = await submitAll(0);
+    await submitAll(1);
+    await killAll();
+    await killAll();
+    // It dies again, and so is the last dead letter though the first turn.
+    const { deadLetterId } = await agent.get(`/v1/turns/${first.id}`);
+    await stack.admin.post(`/administration/coordinator/dead-letters/${deadLetterId}/replay`);
+    await killAll();
+
+    const page = await open(visitor, agent);
+    await press(page, 'Replay all…');
+    // A runner takes what it can between the calls.
+    const taken = [];
+    await page.route(/\/replay\?/, async (route) => {
+      taken.push(...(await claim(agent, 'default', { max: 500 })));
+      await route.continue();
+    });
+    await confirm(page, 'Replay');
+    await sees(page, 'Replayed 420 dead letters.');
+    assert.deepEqual(
+      taken.map(({ payload }) => payload),
+      Array(210).fill(0),
+    );
   });
 
   test('a payload is fetched only on request, and all is shown as text', async (given) => {

@@ -36,7 +36,7 @@ const places = ({ message, turn }) => ({
   'replay-all': ['dead-letters?source=all', 'Replay all…'],
   tail: ['tail'],
   workspaces: ['workspaces'],
-  'erase-mail': ['workspaces?filter=staging', 'Erase mail…'],
+  erase: ['workspaces?filter=staging', 'Erase…'],
   tokens: ['tokens'],
   'new-token': ['tokens?', 'New token…'],
 });

@@ -10,7 +10,7 @@ import {
   sees,
   suite,
 } from './browser.mjs';
-import { deadLetters, deadTurn, range, send, sendAll, submit } from './mail.mjs';
+import { deadLetters, deadTurn, range, receive, send, sendAll, settle, submit } from './mail.mjs';
 
 const FREEZE = '/administration/freeze';
 
@@ -110,17 +110,23 @@ suite('slips of the finger', {}, (test) => {
     assert.equal((await stack.admin.get(FREEZE)).frozen, false);
   });
 
-  test('cancelling queued mail spares what came after the question', async ({ visitor, agent }) => {
+  test('cancelling queued mail spares what came, or came back, after the question', async ({
+    visitor,
+    agent,
+  }) => {
+    await send(agent, 'task:1', 'under lease');
+    const [leased] = await receive(agent, 'task:1');
     await send(agent, 'task:1', 'seen');
     const page = await visitor.console(`mailbox?workspace=${agent.workspace}&id=task:1`);
     await press(page, 'Cancel queued…');
     await sees(page, 'The 1 message queued');
+    await settle(agent, leased, 'release');
     await sendAll(
       agent,
       range(40).map((n) => ({ to: 'task:1', payload: n })),
     );
     await confirm(page, 'Cancel the mail');
     await sees(page, 'Cancelled 1 message.');
-    assert.equal((await agent.get('/v1/mailboxes/task:1')).queued, 40);
+    assert.equal((await agent.get('/v1/mailboxes/task:1')).queued, 41);
   });
 });

@@ -55,6 +55,24 @@ suite(
       await hasTexts(output(page), ['Afresh']);
     });
 
+    test('a turn says whether its end user is asked, and that its output is cut', async (given) => {
+      const { stack, agent } = given;
+      const turn = await running(agent);
+      await settle(agent, turn, 'suspend', { prompt: 'Which day?', forClient: true });
+      const page = await turnPage(given, turn);
+      await sees(page.getByRole('region', { name: 'Suspended' }), /^Its end user$/);
+      await agent.post(`/v1/turns/${turn.id}/resume`);
+      const [resumed] = await claim(agent);
+      await write(agent, resumed, 'Chapter 1');
+      await press(page, 'Show output');
+      await sees(output(page), 'Chapter 1');
+      await hasCount(page.getByText('is not whole'), 0);
+      await stack.admin.put(`/administration/workspaces/${agent.workspace}`, { maxBytes: 1 });
+      await assert.rejects(write(agent, resumed, 'Chapter 2'), /over_quota/);
+      await settle(agent, resumed, 'ack');
+      await sees(page, 'Its output is not whole');
+    });
+
     test('a suspended turn says what it waits for, and only that is resumed', async (given) => {
       const { agent } = given;
       const turn = await running(agent);

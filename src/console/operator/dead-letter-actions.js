@@ -7,6 +7,7 @@ import { groupByError } from './error-groups.js';
 import { conversationLink, itemLink, mailboxLink } from './links.js';
 import { concealed, errorText, facts } from './parts.js';
 
+/** @import {Query} from '../lib/api.js' */
 /** @import {DeadLetter} from '../lib/types.js' */
 /** @import {Context} from './pages.js' */
 
@@ -25,8 +26,9 @@ const VERBS = {
     suffix: '/replay',
     danger: false,
     warning:
-      'The work starts over, so its side effects run again: whatever an earlier attempt already ' +
-      'sent, charged or wrote may be done twice.',
+      'A turn goes on from its last suspension, with its answer and its output so far. From there, ' +
+      'or from the start if it had none, its side effects run again: whatever an attempt sent, ' +
+      'charged or wrote may be done twice.',
   },
   Discard: {
     done: 'Discarded',
@@ -48,20 +50,37 @@ function refresh(context) {
 }
 
 /**
+ * The warning, and for a replay its one option.
+ * @param {Verb} verb
+ */
+function terms(verb) {
+  const fresh = h('input', { type: 'checkbox' });
+  const label = 'Start turns from nothing, and ask their questions again';
+  return {
+    body: [
+      h('p', {}, VERBS[verb].warning),
+      verb === 'Replay' && h('label', { class: 'check' }, fresh, label),
+    ],
+    options: () => (fresh.checked ? { fresh: true } : undefined),
+  };
+}
+
+/**
  * @param {Context} context
  * @param {Verb} verb
  * @param {string} id
  */
 function askForOne(context, verb, id) {
-  const { done, method, suffix, danger, warning } = VERBS[verb];
+  const { done, method, suffix, danger } = VERBS[verb];
+  const { body, options } = terms(verb);
   ask({
     title: `${verb} ${id}?`,
-    body: h('p', {}, warning),
+    body,
     verb,
     danger,
     async action() {
       const route = DEAD_LETTERS + path`/${id}` + suffix;
-      await context.api.call(method, route).finally(() => refresh(context));
+      await context.api.call(method, route, { body: options() }).finally(() => refresh(context));
       return `${done} ${id}.`;
     },
   });
@@ -99,24 +118,30 @@ function whereabouts(entries) {
   );
 }
 
+/** @param {DeadLetter} entry */
+const itemNumber = ({ itemId }) => BigInt(itemId.slice(itemId.indexOf('-') + 1));
+
 /**
- * Names each entry, so that whatever dies while the operator reads the question is left alone.
+ * Names each entry, so that whatever dies while the operator reads the question is left alone. A
+ * runner may take a turn between two calls, so they go in the order of submission, not of death.
  * @param {Context} context
  * @param {Verb} verb
  * @param {DeadLetter[]} entries
+ * @param {Query} [options]
  * @returns {Promise<number>} how many were still there to act on
  */
-async function actOnAll({ api }, verb, entries) {
+async function actOnAll({ api }, verb, entries, options) {
+  const ordered = [...entries].sort((a, b) => Number(itemNumber(a) - itemNumber(b)));
   const { done, method, suffix } = VERBS[verb];
   let total = 0;
   for (let i = 0; i < entries.length; i += IDS_IN_A_CALL) {
-    const ids = entries
+    const ids = ordered
       .slice(i, i + IDS_IN_A_CALL)
       .map(({ id }) => id)
       .join();
     try {
       const reply = await api.call(method, DEAD_LETTERS + suffix, {
-        query: { source: 'all', ids },
+        query: { source: 'all', ids, ...options },
       });
       total += reply.replayed ?? reply;
     } catch (error) {
@@ -133,14 +158,17 @@ async function actOnAll({ api }, verb, entries) {
  * @param {DeadLetter[]} entries
  */
 function askForAll(context, verb, entries) {
-  const { done, danger, warning } = VERBS[verb];
+  const { done, danger } = VERBS[verb];
+  const { body, options } = terms(verb);
   ask({
     title: `${verb} ${count(entries.length, 'dead letter')}?`,
-    body: [reach(entries), whereabouts(entries), h('p', {}, warning)],
+    body: [reach(entries), whereabouts(entries), ...body],
     verb,
     danger,
     async action() {
-      const total = await actOnAll(context, verb, entries).finally(() => refresh(context));
+      const total = await actOnAll(context, verb, entries, options()).finally(() =>
+        refresh(context),
+      );
       return `${done} ${count(total, 'dead letter')}.`;
     },
   });
@@ -179,13 +207,14 @@ export const laneLink = ({ source, workspace, conversationId }) =>
  * @param {DeadLetter} entry
  */
 export function inspect({ api }, entry) {
-  const { id, itemId, source, workspace, attempts, timestamp, error } = entry;
+  const { id, itemId, source, workspace, attempts, timestamp, error, tokenId } = entry;
   inform(
     `Dead letter ${id}`,
     facts({
       [source === 'turn' ? 'Conversation' : 'Mailbox']: laneLink(entry),
       History: itemLink(workspace, itemId),
       Workspace: workspace,
+      Token: tokenId,
       Attempts: attempts,
       Died: time(timestamp),
     }),

@@ -38,7 +38,8 @@ const SYMPTOMS = [
     metric: 'restante_refused_total',
     noun: 'call',
     fate: 'refused for lack of room',
-    advice: 'A workspace is at its quota, or the disk at its reserve. Erase mail, or make room.',
+    advice:
+      'A workspace is at its quota, or the disk at its reserve. Erase mail or turns, or make room.',
   },
   {
     metric: 'restante_leases_lapsed_total',
@@ -139,7 +140,7 @@ function* symptoms(vitals) {
 export function diagnoseWorkspace({ name, bytes: used, quotaBytes = Infinity }) {
   if (used < NEARLY_FULL * quotaBytes) return undefined;
   const text = `Workspace ${name} holds ${bytes(used)} of its ${bytes(quotaBytes)}`;
-  const advice = 'New work that does not fit is refused. Erase mail, or raise the quota.';
+  const advice = 'New work that does not fit is refused. Erase mail or turns, or raise the quota.';
   const link = href('workspaces', { filter: name });
   return { ...finding(used < quotaBytes ? 'warn' : 'bad', text, advice, link), workspace: name };
 }

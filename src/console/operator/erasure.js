@@ -1,4 +1,4 @@
-// Erasing a workspace's mail, or the workspace itself.
+// Erasing a workspace's mail or turns, or the workspace itself.
 
 import { path } from '../lib/api.js';
 import { ask } from '../lib/dialog.js';
@@ -12,30 +12,45 @@ import { choice } from './parts.js';
 
 const STATES = [
   ['', 'Choose…'],
-  ['true', 'Only mail that has ended'],
-  ['false', 'Only mail that is unfinished'],
+  ['true', 'Only what has ended'],
+  ['false', 'Only what is unfinished'],
   ['any', 'Both'],
+];
+
+const COLLECTIONS = [
+  ['messages', 'Mail'],
+  ['turns', 'Turns'],
 ];
 
 const nameBox = () => h('input', { maxlength: 200, autocapitalize: 'off', spellcheck: 'false' });
 
 /**
  * @param {Context} context
- * @param {Workspace} workspace
+ * @param {string} name of the workspace
+ * @param {{collection?: string, tokenId?: string}} [start] what the form opens with
  */
-export function askToEraseMail(context, { name }) {
-  const [prefix, from] = [nameBox(), nameBox()];
+export function askToErase(context, name, { collection = 'messages', tokenId = '' } = {}) {
+  const [prefix, from, token] = [nameBox(), nameBox(), nameBox()];
+  prefix.maxLength = 512;
+  token.value = tokenId;
+  const sender = field('From the address', from);
+  const isMail = () => what.value === 'messages';
+  const adapt = () => (sender.hidden = !isMail());
+  const what = choice('What', COLLECTIONS, collection, adapt);
+  adapt();
   const ended = choice('State', STATES, '');
   // With no default, a stray Enter erases nothing.
   ended.required = true;
   const effect =
-    'Every message that matches when you confirm is cancelled and erased, with its result and ' +
-    'its dead letter. Turns are left. This cannot be undone.';
+    'An empty box matches anything. Whatever matches when you confirm is cancelled and erased, ' +
+    'with its result and its dead letter. This cannot be undone.';
   ask({
-    title: `Erase mail in ${name}?`,
+    title: `Erase mail or turns in ${name}?`,
     body: [
-      field('To addresses that start with', prefix, 'Leave it empty for any.'),
-      field('From the address', from, 'Leave it empty for any.'),
+      field('What', what),
+      field('At addresses or conversations that start with', prefix),
+      sender,
+      field('By the token', token, 'Its id, such as tok-4.'),
       field('State', ended),
       h('p', {}, effect),
     ],
@@ -43,17 +58,22 @@ export function askToEraseMail(context, { name }) {
     danger: true,
     async action() {
       const query = {
-        prefix: prefix.value.trim(),
-        from: from.value.trim(),
+        // A conversation's id may have spaces at its ends, and without one a prefix reaches further.
+        prefix: isMail() ? prefix.value.trim() : prefix.value,
+        from: isMail() ? from.value.trim() : '',
+        token: token.value.trim(),
         ended: ended.value === 'any' ? '' : ended.value,
       };
+      // Else a pasted secret would go into the URL, and so into a log.
+      if (query.token && !/^tok-\d+$/.test(query.token))
+        throw new Error('Give the token’s id, such as tok-4, and not its secret.');
       if (!Object.values(query).some(Boolean))
-        throw new Error('Give an address, or choose one state.');
-      const route = path`/administration/workspaces/${name}/messages`;
+        throw new Error('Fill in a filter, or choose one state.');
+      const route = path`/administration/workspaces/${name}/${what.value}`;
       const { erased } = await context.api
         .call('DELETE', route, { query, silenceSeconds: Infinity })
         .finally(context.refresh);
-      return `Erased ${count(erased, 'message')}.`;
+      return `Erased ${count(erased, isMail() ? 'message' : 'turn')}.`;
     },
   });
 }

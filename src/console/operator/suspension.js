@@ -70,11 +70,13 @@ function askToResume(context, id, { number, prompt, choices }) {
  * @param {Suspension} suspension
  */
 export function suspensionPanel(context, id, suspension) {
-  const { prompt, choices, questionId, until } = suspension;
+  const { prompt, choices, questionId, until, forClient } = suspension;
   const terms = facts({
     'Waits for': questionId
       ? ['The answer to ', itemLink(context.workspace, questionId)]
-      : 'A resume',
+      : forClient
+        ? 'Its end user'
+        : 'A resume, which its end user cannot give',
     Choices: choices && h('span', { class: 'user-text' }, choices.join(' · ')),
     'Times out': until ? time(until) : 'Never',
   });

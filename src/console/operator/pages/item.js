@@ -1,7 +1,8 @@
 import { path } from '../../lib/api.js';
 import { h, redraw } from '../../lib/dom.js';
-import { empty, stateBadge, time } from '../../lib/widgets.js';
+import { button, empty, notice, stateBadge, time } from '../../lib/widgets.js';
 import { deadLetterButtons } from '../dead-letter-actions.js';
+import { askToErase } from '../erasure.js';
 import { eventDetails, eventTime } from '../events.js';
 import { conversationLink, itemLink, mailboxLink, queueLink } from '../links.js';
 import { outputPanel } from '../output.js';
@@ -71,7 +72,7 @@ function itemPage(context, collection, describe, panels = []) {
       api.get(route, { workspace }),
       api.get(`${route}/events`, { workspace }),
     ]);
-    const { error, deadLetterId, payload, result, answer } = item;
+    const { error, deadLetterId, tokenId, payload, result, answer } = item;
     // A suspension has a panel that says more.
     redraw(
       why,
@@ -79,8 +80,18 @@ function itemPage(context, collection, describe, panels = []) {
       () => item.waiting?.reason !== 'suspended' && waitingNotice(context, item),
     );
     redraw(head, item, () => [
-      facts({ State: itemState(item), ...describe(item), ...lifeFacts(item) }),
-      deadLetterId && h('div', { class: 'actions' }, deadLetterButtons(context, deadLetterId)),
+      facts({ State: itemState(item), ...describe(item), Token: tokenId, ...lifeFacts(item) }),
+      h(
+        'div',
+        { class: 'actions' },
+        deadLetterId && deadLetterButtons(context, deadLetterId),
+        tokenId &&
+          button(
+            'Erase by token…',
+            () => askToErase(context, workspace, { collection, tokenId }),
+            'danger',
+          ),
+      ),
     ]);
     redraw(failure, [error], () => error && panel('Last error', errorText(error)));
     redraw(content, [payload, result, answer], () => contents(item));
@@ -135,10 +146,14 @@ export function messagePage(context) {
 export function turnPage(context) {
   const { workspace, params } = context;
   const id = params.get('id') ?? '';
-  const element = h('div');
+  const element = h('div', { class: 'stack' });
+  const cut = 'Its output is not whole: some of it was too large, or had no room.';
   /** @param {Turn} turn */
-  const show = ({ suspension }) =>
-    redraw(element, [suspension], () => suspension && suspensionPanel(context, id, suspension));
+  const show = ({ suspension, outputCut }) =>
+    redraw(element, [suspension, outputCut], () => [
+      suspension && suspensionPanel(context, id, suspension),
+      outputCut && notice('warn', cut),
+    ]);
   /** @param {Turn} turn */
   const describe = ({ conversationId, queue, group, replyTo, interrupted }) => ({
     Conversation: conversationLink(workspace, conversationId),

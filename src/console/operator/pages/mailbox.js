@@ -39,34 +39,15 @@ function askForCeiling(context, { address, maxQueued }) {
 }
 
 /**
- * @typedef {object} Backlog
- * @property {string} address
- * @property {number} queued
- * @property {string} [through] an id that none of those is above
- */
-
-/**
- * The id is read before the count, so that no more can be cancelled than were counted.
+ * `asOf` was read with the count, so no more can be cancelled than were counted.
  * @param {Context} context
- * @param {string} address
- * @returns {Promise<Mailbox & Backlog>}
+ * @param {Mailbox} mailbox
  */
-async function readMailbox({ api, workspace }, address) {
-  const query = { workspace, address, state: 'queued', order: 'newest', payloads: false };
-  const { items } = await api.list('/v1/messages', 'messages', query, 1);
-  const mailbox = await api.get(path`/v1/mailboxes/${address}`, { workspace });
-  return { ...mailbox, through: items[0]?.id };
-}
-
-/**
- * @param {Context} context
- * @param {Backlog} backlog
- */
-function askToEmpty(context, { address, queued, through }) {
+function askToEmpty(context, { address, queued, asOf }) {
   const route = path`/administration/workspaces/${context.workspace}/mailboxes/${address}/messages`;
   const effect =
     `The ${count(queued, 'message')} queued for ${address} will never be delivered. ` +
-    'Mail that arrives meanwhile is left alone.';
+    'Mail that arrives or comes back meanwhile is left alone.';
   ask({
     title: 'Cancel the queued mail?',
     body: h('p', {}, effect, ' This cannot be undone.'),
@@ -74,7 +55,7 @@ function askToEmpty(context, { address, queued, through }) {
     danger: true,
     async action() {
       const { cancelled } = await context.api.call('DELETE', route, {
-        query: { through },
+        query: { asOf },
         silenceSeconds: Infinity,
       });
       context.refresh();
@@ -85,10 +66,11 @@ function askToEmpty(context, { address, queued, through }) {
 
 /**
  * @param {Context} context
- * @param {Mailbox & Backlog} mailbox
+ * @param {Mailbox} mailbox
  * @param {Team | undefined} team
+ * @param {() => void} empty
  */
-const summary = (context, mailbox, team) => [
+const summary = (context, mailbox, team, empty) => [
   facts({
     Receiver: !team && presence(mailbox),
     'Fan-out': team && FANOUTS[team.fanout],
@@ -102,9 +84,7 @@ const summary = (context, mailbox, team) => [
     'div',
     { class: 'actions' },
     button('Change ceiling…', () => askForCeiling(context, mailbox)),
-    mailbox.queued > 0 &&
-      mailbox.through &&
-      button('Cancel queued…', () => askToEmpty(context, mailbox), 'danger'),
+    mailbox.queued > 0 && button('Cancel queued…', empty, 'danger'),
   ),
 ];
 
@@ -150,7 +130,7 @@ async function isListed({ api, workspace }, address) {
  * @returns {Page}
  */
 export function mailboxPage(context) {
-  const { workspace, params } = context;
+  const { api, workspace, params } = context;
   const address = params.get('id') ?? '';
   const absence = h('div');
   const diagnosis = h('div', { class: 'stack' });
@@ -164,9 +144,13 @@ export function mailboxPage(context) {
     columns: columns(workspace, address),
   });
 
+  /** @type {Mailbox} */
+  let latest;
+  const empty = () => askToEmpty(context, latest);
+
   const load = async () => {
     const [mailbox, team, listed] = await Promise.all([
-      readMailbox(context, address),
+      /** @type {Promise<Mailbox>} */ (api.get(path`/v1/mailboxes/${address}`, { workspace })),
       readTeam(context, address),
       isListed(context, address),
       messages.load(),
@@ -180,7 +164,10 @@ export function mailboxPage(context) {
       full && notice('bad', 'It is full, so sends to it are refused.'),
       waitingNotice(context, mailbox),
     ]);
-    redraw(head, [mailbox, team?.fanout], () => summary(context, mailbox, team));
+    latest = mailbox;
+    // Any event of the workspace moves `asOf`, which is no reason to replace the buttons.
+    const shown = [{ ...mailbox, asOf: 0 }, team?.fanout];
+    redraw(head, shown, () => summary(context, mailbox, team, empty));
     members.show(team);
   };
   const body = [absence, diagnosis, head, members.element, messages.element];

@@ -5,7 +5,7 @@ import { bytes, count } from '../../lib/format.js';
 import { isWorkspace } from '../../lib/names.js';
 import { badge, button, empty, field } from '../../lib/widgets.js';
 import { directory } from '../directory.js';
-import { askToDeleteWorkspace, askToEraseMail } from '../erasure.js';
+import { askToDeleteWorkspace, askToErase } from '../erasure.js';
 import { href } from '../links.js';
 import { amount, meter } from '../parts.js';
 
@@ -24,6 +24,17 @@ function retentionField(days) {
     input,
     element: field('Retention in days', input, hint),
     body: () => ({ messageRetentionDays: input.value ? input.valueAsNumber : null }),
+  };
+}
+
+/** @param {number | null} days */
+function memoryField(days) {
+  const input = h('input', { type: 'number', min: 1, max: 3650, value: days ?? '' });
+  const hint = 'Then the conversation and its memory are erased. Leave it empty to keep them.';
+  return {
+    input,
+    element: field('Days that an idle conversation is kept', input, hint),
+    body: () => ({ conversationRetentionDays: Number(input.value) }),
   };
 }
 
@@ -46,11 +57,15 @@ function quotaField({ maxBytes, bytes: used }) {
  * @param {Workspace} workspace
  */
 function askForLimits(context, workspace) {
-  const { name, messageRetentionDays } = workspace;
-  const limits = [quotaField(workspace), retentionField(messageRetentionDays)];
+  const { name, messageRetentionDays, conversationRetentionDays } = workspace;
+  const limits = [
+    quotaField(workspace),
+    retentionField(messageRetentionDays),
+    memoryField(conversationRetentionDays),
+  ];
   const effect =
     'Mail already sent keeps its expiry. A shorter retention lets the next sweep purge older ' +
-    'settled items and events, for good.';
+    'settled items, events and idle conversations, for good.';
   ask({
     title: `Set the limits of ${name}`,
     body: [...limits.map(({ element }) => element), h('p', {}, effect)],
@@ -82,10 +97,11 @@ const storage = ({ bytes: used, quotaBytes }) =>
 function tools(context, workspace) {
   if (workspace.deleting) return badge('being deleted', 'warn');
   const remove = button('Delete…', () => askToDeleteWorkspace(context, workspace), 'small danger');
-  remove.disabled = workspace.name === 'default';
+  const { name } = workspace;
+  remove.disabled = name === 'default';
   return [
     button('Limits…', () => askForLimits(context, workspace), 'small'),
-    button('Erase mail…', () => askToEraseMail(context, workspace), 'small danger'),
+    button('Erase…', () => askToErase(context, name), 'small danger'),
     remove,
   ];
 }
@@ -132,7 +148,13 @@ const columns = (context) => [
       days ? count(days, 'day') : h('span', { class: 'muted' }, '30 days'),
   },
   {
-    title: 'Active conversations',
+    title: 'Memory',
+    kind: 'number',
+    cell: ({ conversationRetentionDays: days }) =>
+      days ? count(days, 'day') : h('span', { class: 'muted' }, 'for ever'),
+  },
+  {
+    title: 'Active',
     kind: 'number',
     cell: ({ activeConversations }) => amount(activeConversations),
   },
