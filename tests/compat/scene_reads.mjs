@@ -90,7 +90,7 @@ async function readTurns(reader, as) {
 /** What an end user's token sees, over REST and A2A. */
 async function readAsClients(reader) {
   const conversations = await reader.list('shop', '/v1/conversations', 'conversations');
-  for (const { id } of conversations.filter(({ id }) => id.startsWith('ann:')))
+  for (const { id } of conversations.filter((each) => each.id.startsWith('ann:')))
     await readConversation(reader, 'ann', id);
   await reader.get('ann', '/v1/view/events?after=0');
 
