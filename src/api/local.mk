@@ -9,7 +9,7 @@ libapi_a_SOURCES = \
 	src/api/stream/output_stream.c src/api/stream/output_stream.h \
 	src/api/stream/coordinator_stream.c src/api/stream/coordinator_stream.h \
 	src/api/stream/stream.c src/api/stream/stream.h \
-	src/api/rest/multi.c src/api/rest/multi.h \
+	src/api/rest/batch.c src/api/rest/batch.h \
 	src/api/rest/probes.c src/api/rest/probes.h \
 	src/api/rest/rest.c src/api/rest/rest.h \
 	src/api/rest/rest_decode.c src/api/rest/rest_decode.h \

@@ -10,7 +10,7 @@ struct leases_request {
     const char *receipt;
     struct bytes result;          /* ack */
     struct bytes memory;          /* ack */
-    struct sending_batch send;    /* ack */
+    struct sending_list send;     /* ack */
     int64_t duration;             /* extend; 0 for the setting */
     int64_t delay;                /* release */
     struct lease_failure failure; /* fail */

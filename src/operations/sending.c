@@ -105,13 +105,13 @@ OPERATION(sending_one, sending_send, mail, sending_sent, sending_show_sent, CALL
           CALL_WRITES | CALL_FREEZES, .offers = offer,
           ROUTE(POST, "/v1/messages", "send", "Send a message"), message_fields, 201, .want = want);
 
-enum result sending_send_all(struct call *call, const struct sending_batch *batch,
+enum result sending_send_all(struct call *call, const struct sending_list *list,
                              struct sending_all_sent *sent)
 {
-    sent->at = arena_new(call->txn->arena, batch->count * sizeof *sent->at);
-    for (; sent->count < batch->count; sent->count++) {
+    sent->at = arena_new(call->txn->arena, list->count * sizeof *sent->at);
+    for (; sent->count < list->count; sent->count++) {
         const enum result result =
-            sending_send(call, &batch->at[sent->count], &sent->at[sent->count]);
+            sending_send(call, &list->at[sent->count], &sent->at[sent->count]);
         if (result != RESULT_OK) {
             call->txn->refusal.index = (int64_t)sent->count;
             return result;
@@ -120,9 +120,9 @@ enum result sending_send_all(struct call *call, const struct sending_batch *batc
     return RESULT_OK;
 }
 
-void sending_want_all(struct txn *txn, int64_t workspace, const void *batch)
+void sending_want_all(struct txn *txn, int64_t workspace, const void *list)
 {
-    const struct sending_batch *mails = batch;
+    const struct sending_list *mails = list;
     for (size_t i = 0; i < mails->count; i++)
         want(txn, workspace, &mails->at[i]);
 }
@@ -132,9 +132,9 @@ static void show_all_sent(struct shape *out, const struct sending_all_sent *sent
     SHOW_EACH(out, "messages", sending_show_sent, sent);
 }
 
-OPERATION(sending_many, sending_send_all, sending_batch, sending_all_sent, show_all_sent,
-          CALL_AGENT, CALL_WRITES | CALL_FREEZES,
+OPERATION(sending_many, sending_send_all, sending_list, sending_all_sent, show_all_sent, CALL_AGENT,
+          CALL_WRITES | CALL_FREEZES,
           ROUTE(POST, "/v1/messages/batch", "sendBatch", "Send several, all or none"),
-          FIELDS(FIELD_LIST("messages", mail, sending_batch, at, "They are stored in this order.",
+          FIELDS(FIELD_LIST("messages", mail, sending_list, at, "They are stored in this order.",
                             REQUIRED, BETWEEN(1, BOUNDS_PAGE_ITEMS), .element = &sending_message)),
           201, HTTP_MANY_KEYS, .want = sending_want_all);

@@ -1,4 +1,4 @@
-/* Sending messages: one, or a batch that is stored whole or not at all. */
+/* Sending messages: one, or a list that is stored whole or not at all. */
 #ifndef RESTANTE_OPERATIONS_SENDING_H
 #define RESTANTE_OPERATIONS_SENDING_H
 
@@ -6,7 +6,7 @@
 #include "mailbox/mail.h"
 #include "mailbox/presence.h"
 
-struct sending_batch {
+struct sending_list {
     struct mail *at;
     size_t count;
 };
@@ -27,12 +27,12 @@ struct sending_all_sent {
 };
 
 extern const struct operation sending_one;  /* mail -> sending_sent */
-extern const struct operation sending_many; /* sending_batch -> sending_all_sent */
+extern const struct operation sending_many; /* sending_list -> sending_all_sent */
 
-/* For the lease verbs that also send. A refusal of a batch has an index. */
+/* For the lease verbs that also send. A refusal of a list has an index. */
 enum result sending_send(struct call *call, const struct mail *request, struct sending_sent *sent);
-void sending_want_all(struct txn *txn, int64_t workspace, const void *batch);
-enum result sending_send_all(struct call *call, const struct sending_batch *batch,
+void sending_want_all(struct txn *txn, int64_t workspace, const void *list);
+enum result sending_send_all(struct call *call, const struct sending_list *list,
                              struct sending_all_sent *sent);
 
 extern const struct field_element sending_message;

@@ -21,7 +21,7 @@ static void send_one(struct run *run)
 static void send_many(struct run *run)
 {
     struct mail room[3];
-    const struct sending_batch batch = draw_batch(room, 1, 3);
+    const struct sending_list batch = draw_batch(room, 1, 3);
     struct sending_all_sent sent;
     struct world *world = run_job(run, &sending_many, &batch, &sent);
     run_judge(run, UNLESS_FROZEN(world, mail_rule_send_all(world, &batch, &sent)));

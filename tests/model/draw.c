@@ -87,9 +87,9 @@ struct mail draw_mail(void)
     return mail;
 }
 
-struct sending_batch draw_batch(struct mail *room, int least, int most)
+struct sending_list draw_batch(struct mail *room, int least, int most)
 {
-    const struct sending_batch batch = {room, (size_t)(least + dice_roll(most - least + 1))};
+    const struct sending_list batch = {room, (size_t)(least + dice_roll(most - least + 1))};
     for (size_t i = 0; i < batch.count; i++) {
         story_tell(" (");
         room[i] = draw_mail();

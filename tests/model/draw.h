@@ -32,7 +32,7 @@ struct claim_terms draw_terms(void);
 struct mail draw_mail(void);
 
 /* `room` holds `most`. */
-struct sending_batch draw_batch(struct mail *room, int least, int most);
+struct sending_list draw_batch(struct mail *room, int least, int most);
 
 /* A recent item's id, most often of that kind. */
 int64_t draw_item(struct run *run, enum item_kind kind);

@@ -94,7 +94,7 @@ enum result mail_rule_send(struct world *world, const struct mail *mail,
     return RESULT_OK;
 }
 
-enum result mail_rule_send_all(struct world *world, const struct sending_batch *batch,
+enum result mail_rule_send_all(struct world *world, const struct sending_list *batch,
                                const struct sending_all_sent *sent)
 {
     if (world->observed == RESULT_OK)

@@ -23,7 +23,7 @@ enum result mail_accept(struct world *world, const struct mail *mail,
                         const struct world_item **message, bool *duplicate);
 enum result mail_rule_send(struct world *world, const struct mail *mail,
                            const struct sending_sent *sent);
-enum result mail_rule_send_all(struct world *world, const struct sending_batch *batch,
+enum result mail_rule_send_all(struct world *world, const struct sending_list *batch,
                                const struct sending_all_sent *sent);
 enum result mail_rule_receive(struct world *world, const struct receiving_request *request,
                               const struct receiving_reply *reply, int64_t wake_at);

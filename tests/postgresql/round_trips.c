@@ -83,7 +83,7 @@ static void sends_receives_and_acks_take_five_round_trips(UNIT_STATE)
 static void so_does_a_large_batch(UNIT_STATE)
 {
     struct mail mails[BOUNDS_PAGE_ITEMS];
-    const struct sending_batch batch = {mails, BOUNDS_PAGE_ITEMS};
+    const struct sending_list batch = {mails, BOUNDS_PAGE_ITEMS};
     for (int pass = 0; pass < 2; pass++) {
         for (int i = 0; i < BOUNDS_PAGE_ITEMS; i++)
             mails[i] = (struct mail){.to = scratch_text("task:%d", i % 200),

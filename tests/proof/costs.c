@@ -94,7 +94,7 @@ static bool is_flat(void (*grow)(int from, int to), void (*call)(void), int litt
 
 static void send_many(const char *secret, struct mail mail, int count)
 {
-    struct sending_batch batch = {scratch_new((size_t)count * sizeof mail), (size_t)count};
+    struct sending_list batch = {scratch_new((size_t)count * sizeof mail), (size_t)count};
     for (int i = 0; i < count; i++)
         batch.at[i] = mail;
     rig_do(&rig, secret, &sending_many, &batch, &(struct sending_all_sent){0});
@@ -450,8 +450,8 @@ static void a_filter_over_an_index_is_noticed(UNIT_STATE)
 /* Returns the steps that it took. */
 static int64_t send_to_teams(int teams, int64_t delay)
 {
-    struct sending_batch batch = {scratch_new(BOUNDS_PAGE_ITEMS * sizeof *batch.at),
-                                  BOUNDS_PAGE_ITEMS};
+    struct sending_list batch = {scratch_new(BOUNDS_PAGE_ITEMS * sizeof *batch.at),
+                                 BOUNDS_PAGE_ITEMS};
     for (int i = 0; i < BOUNDS_PAGE_ITEMS; i++)
         batch.at[i] = (struct mail){.to = scratch_text("team:%02d", i % teams),
                                     .payload = bytes_of("1"),

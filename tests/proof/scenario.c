@@ -77,7 +77,7 @@ static enum result send_batch(const struct scene *scene)
         {.to = scene->name, .payload = bytes_of("\"brief\""), .ttl = CLOCK_SECOND},
         {.to = scene->name, .payload = bytes_of("\"later\""), .delay = CLOCK_HOUR},
     };
-    return act(scene, &sending_many, &(struct sending_batch){batch, COUNT_OF(batch)});
+    return act(scene, &sending_many, &(struct sending_list){batch, COUNT_OF(batch)});
 }
 
 static enum result ask(const struct scene *scene)

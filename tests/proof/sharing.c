@@ -61,9 +61,9 @@ static struct mail any_mail(void)
     return mail;
 }
 
-static struct sending_batch any_batch(struct play *play, int most)
+static struct sending_list any_batch(struct play *play, int most)
 {
-    struct sending_batch batch = {0};
+    struct sending_list batch = {0};
     for (int count = dice_roll(most + 1); count > 0; count--)
         *ARENA_PUSH(&play->arena, &batch) = any_mail();
     return batch;
@@ -93,8 +93,8 @@ static void plan_job(struct play *play, struct job *job)
     if (choice == 0) {
         plan_admin_job(play, job);
     } else if (choice < 3) {
-        const struct sending_batch batch = any_batch(play, 2);
-        PLAN(sending_many, sending_batch, batch.at, batch.count);
+        const struct sending_list batch = any_batch(play, 2);
+        PLAN(sending_many, sending_list, batch.at, batch.count);
     } else if (choice < 6) {
         PLAN(receiving_receive, receiving_request, any_address(), .terms.max = 2);
     } else if (choice == 6) {

@@ -74,7 +74,7 @@ static void a_worker_refuses_that_job_and_stores_each_other_once(UNIT_STATE)
     struct mail mails[] = {{.to = "task:1", .payload = large},
                            {.to = "task:2", .payload = large, .key = bytes_of("k")},
                            {.to = "task:2", .payload = bytes_of("1"), .key = bytes_of("k")}};
-    const struct sending_batch sound = {mails, 1}, refused = {mails, 3};
+    const struct sending_list sound = {mails, 1}, refused = {mails, 3};
     struct job jobs[3];
     struct sending_all_sent sent[COUNT_OF(jobs)];
     for (size_t i = 0; i < COUNT_OF(jobs); i++) {

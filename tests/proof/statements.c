@@ -63,7 +63,7 @@ static struct mail *new_mails(int mailboxes, const char *key_prefix)
 
 static int send_at_once(struct mail *mails)
 {
-    const struct sending_batch batch = {mails, CALLS};
+    const struct sending_list batch = {mails, CALLS};
     site_release();
     site_add(&sending_many, &batch);
     return run_jobs();
@@ -227,9 +227,9 @@ static void a_refusal_costs_its_round_and_the_next_no_statements(UNIT_STATE)
     struct mail large[] = {{.to = "new:4", .payload = bytes_of(scratch_repeat("1", 9000))}, late};
     assert_in_range(refuse_among_sends(&sending_one, &late), 1, MOST_STATEMENTS);
     assert_in_range(refuse_among_sends(&turns_submit, &late_turn), 1, MOST_STATEMENTS);
-    assert_in_range(refuse_among_sends(&sending_many, &(struct sending_batch){small, 2}), 1,
+    assert_in_range(refuse_among_sends(&sending_many, &(struct sending_list){small, 2}), 1,
                     MOST_STATEMENTS);
-    assert_in_range(refuse_among_sends(&sending_many, &(struct sending_batch){large, 2}), 1,
+    assert_in_range(refuse_among_sends(&sending_many, &(struct sending_list){large, 2}), 1,
                     MOST_STATEMENTS);
     assert_in_range(send_at_once(new_mails(CALLS, NULL)), 1, MOST_STATEMENTS);
 }

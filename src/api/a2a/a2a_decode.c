@@ -41,7 +41,7 @@ static const struct {
     [A2A_GET_TASK] = {&a2a_tasks_get, a2a_params_of_task},
     [A2A_LIST_TASKS] = {&a2a_tasks_list, a2a_params_of_list},
     [A2A_CANCEL_TASK] = {&a2a_tasks_cancel, a2a_params_of_task},
-    [A2A_SUBSCRIBE] = {&a2a_tasks_follow, a2a_params_of_task},
+    [A2A_SUBSCRIBE] = {&a2a_tasks_stream, a2a_params_of_task},
 };
 
 static const char no_push[] = "this agent sends no push notifications; stream the task, or poll it";

@@ -17,7 +17,7 @@ struct watch {
     struct waiter waiter;
     ev_timer heartbeat;
     bool streams;
-    bool has_begun;       /* the head of a 200 has been sent */
+    bool has_begun;       /* the headers of a 200 have been sent */
     bool is_finished;     /* all of the reply is in the outbox */
     enum task_state told; /* the last state that was sent */
     int64_t told_prompt;  /* and its prompt's number, if it was TASK_INPUT_REQUIRED */
@@ -201,8 +201,8 @@ static void send_task(struct watch *watch, const struct a2a_view *view)
 static void send_page(struct watch *watch, const struct a2a_view *view)
 {
     struct a2a_request *position = &watch->call->request;
-    (position->is_following ? send_updates : send_task)(watch, view);
-    position->is_following = true;
+    (position->has_task ? send_updates : send_task)(watch, view);
+    position->has_task = true;
     if (view->output.resets)
         position->cursor = (struct output_cursor){0};
     if (view->output.count > 0)
@@ -276,7 +276,7 @@ void a2a_watch(struct request *request)
     watch->call = request->context;
     watch->streams = watch->call->method != A2A_SEND;
     request_init_job(request, &watch->waiter.job,
-                     watch->streams ? &a2a_tasks_follow : &a2a_tasks_await, &watch->call->request);
+                     watch->streams ? &a2a_tasks_stream : &a2a_tasks_await, &watch->call->request);
     watch->waiter.job.on_done = on_read;
     waiter_init(&watch->waiter, &runtime->waiters);
     const double period = clock_seconds(runtime->settings->stream_heartbeat);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "api/mcp/mcp.h"
-#include "api/rest/multi.h"
+#include "api/rest/batch.h"
 #include "api/rest/probes.h"
 #include "api/rest/rest.h"
 #include "api/stream/channel.h"
@@ -79,7 +79,7 @@ const struct route routes[] = {
     {&cards_get, .handle = rest_reply},
     {&cards_delete, .handle = rest_reply},
 
-    {&multi_calls, multi_serve, SECTION("Batches", "Many calls in one request.")},
+    {&batch_calls, batch_serve, SECTION("Batches", "Many calls in one request.")},
 
     {&teams_list, rest_reply, SECTION("Teams", "Addresses whose mail is copied to members.")},
     {&teams_get, .handle = rest_reply},

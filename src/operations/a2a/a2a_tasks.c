@@ -249,22 +249,21 @@ static enum result await(struct call *call, const struct a2a_request *request,
 
 METHOD(a2a_tasks_await, await, CALL_READER, CALL_SETTLES);
 
-static enum result follow(struct call *call, const struct a2a_request *request,
-                          struct a2a_reply *reply)
+static enum result read_for_stream(struct call *call, const struct a2a_request *request,
+                                   struct a2a_reply *reply)
 {
     struct item turn;
-    if (!request->is_following)
+    if (!request->has_task)
         CALL_TRY(cards_need_agent(call, request->queue));
     CALL_TRY(find(call, request, &turn, reply));
-    reply->one = a2a_view_of(call, &turn, request->is_following ? 0 : request->history_length);
+    reply->one = a2a_view_of(call, &turn, request->has_task ? 0 : request->history_length);
     const enum task_state state = reply->one.task.state;
-    if (task_has_ended(state) && !request->is_following && !request->message.data)
+    if (task_has_ended(state) && !request->has_task && !request->message.data)
         return txn_refuse(
             call->txn, RESULT_ALREADY_ENDED,
             "%s has ended, so there is nothing to subscribe to; GetTask gives it whole",
             request->id);
-    if (task_is_at_rest(state) &&
-        !request->is_following) /* it is shown at rest with all its output */
+    if (task_is_at_rest(state) && !request->has_task) /* it is shown at rest with all its output */
         a2a_view_add_artifact(call->txn, &turn, &reply->one);
     else
         a2a_view_add_page(call->txn, &turn, request->cursor, &reply->one);
@@ -273,7 +272,7 @@ static enum result follow(struct call *call, const struct a2a_request *request,
     return RESULT_OK;
 }
 
-METHOD(a2a_tasks_follow, follow, CALL_READER, CALL_SETTLES);
+METHOD(a2a_tasks_stream, read_for_stream, CALL_READER, CALL_SETTLES);
 
 /* No id has a control character, so none lies between these two. */
 static void list_conversation(struct call *call, const struct task_query *query, const char *name,

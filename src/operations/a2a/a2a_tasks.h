@@ -11,7 +11,8 @@ extern const struct operation a2a_tasks_get, a2a_tasks_cancel, a2a_tasks_list;
 /* The task once it is at rest. Until then it waits, and shows no more than the state. */
 extern const struct operation a2a_tasks_await;
 
-/* The task with a page of the output that follows `cursor`. It waits until the task is at rest. */
-extern const struct operation a2a_tasks_follow;
+/* The task with a page of the output that follows `cursor`. It waits until the stream is to close.
+ */
+extern const struct operation a2a_tasks_stream;
 
 #endif

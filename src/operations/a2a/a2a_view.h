@@ -22,7 +22,7 @@ struct a2a_request {
     struct task_place after; /* zeroed for the first page */
     bool with_artifacts;
 
-    bool is_following; /* it has been sent the task, and its output up to `cursor` */
+    bool has_task; /* it has been sent the task, and its output up to `cursor` */
     struct output_cursor cursor;
 };
 

@@ -1,4 +1,4 @@
-#include "api/rest/multi.h"
+#include "api/rest/batch.h"
 
 #include <string.h>
 #include <strings.h>
@@ -13,34 +13,34 @@
 #include "operations/suspending.h"
 #include "operations/turns.h"
 
-struct multi_outcome {
+struct batch_outcome {
     enum result result;
     struct refusal refusal;
     void *reply;
 };
 
-struct multi_call {
+struct batch_call {
     struct bytes method, path, body;
 
     const struct operation *operation;
     void *input;
-    struct multi_outcome decoded; /* a refusal, if it cannot be run */
+    struct batch_outcome decoded; /* a refusal, if it cannot be run */
 
     int status;
     struct bytes reply;
 };
 
-struct multi {
-    struct multi_call *at;
+struct batch {
+    struct batch_call *at;
     size_t count;
 
     size_t answered, reply_bytes;
     struct call_progress progress; /* of the next call, if a step ended inside it */
 };
 
-struct multi_step {
+struct batch_step {
     struct {
-        struct multi_outcome *at;
+        struct batch_outcome *at;
         size_t count;
     } outcomes;
     struct claim claim; /* of all its calls */
@@ -62,7 +62,7 @@ static const struct operation *find(const char *method, const char *path)
     return *operation;
 }
 
-static void decode(struct arena *arena, struct multi_call *call)
+static void decode(struct arena *arena, struct batch_call *call)
 {
     struct bytes query = call->path;
     const struct bytes path = arena_copy(arena, bytes_split(&query, '?'));
@@ -75,7 +75,7 @@ static void decode(struct arena *arena, struct multi_call *call)
                          "%s %s cannot be in a batch, which takes sends, submits, lease verbs, "
                          "receives and claims",
                          arena_printable(arena, call->method), arena_printable(arena, path));
-        call->decoded = (struct multi_outcome){RESULT_INVALID_REQUEST, refusal_of(message), NULL};
+        call->decoded = (struct batch_outcome){RESULT_INVALID_REQUEST, refusal_of(message), NULL};
         return;
     }
     call->input = arena_new(arena, call->operation->request_size);
@@ -84,14 +84,14 @@ static void decode(struct arena *arena, struct multi_call *call)
         decode_fail(&decoding, "waitSeconds: a call in a batch cannot wait; make it by itself");
         decode_blame(&decoding, "waitSeconds");
     }
-    call->decoded = (struct multi_outcome){decoding.result, decoding.refusal, NULL};
+    call->decoded = (struct batch_outcome){decoding.result, decoding.refusal, NULL};
 }
 
 /* False if the call has more to do, in the next transaction. */
-static bool run_call(struct call *whole, const struct multi_call *call, struct multi_step *step)
+static bool run_call(struct call *whole, const struct batch_call *call, struct batch_step *step)
 {
     struct arena *arena = whole->txn->arena;
-    struct multi_outcome outcome = call->decoded;
+    struct batch_outcome outcome = call->decoded;
     if (outcome.result == RESULT_OK) {
         struct call part = {.progress = step->progress};
         outcome.reply = arena_new(arena, call->operation->reply_size);
@@ -111,15 +111,15 @@ static bool run_call(struct call *whole, const struct multi_call *call, struct m
     return true;
 }
 
-static enum result run_step(struct call *whole, const struct multi *multi, struct multi_step *step)
+static enum result run_step(struct call *whole, const struct batch *batch, struct batch_step *step)
 {
     const struct txn *txn = whole->txn;
-    const size_t limit = arena_size(txn->arena) + BOUNDS_REPLY_PAYLOAD_BYTES - multi->reply_bytes;
+    const size_t limit = arena_size(txn->arena) + BOUNDS_REPLY_PAYLOAD_BYTES - batch->reply_bytes;
     const int64_t start = txn->effort;
-    step->progress = multi->progress;
+    step->progress = batch->progress;
     whole->claim = &step->claim;
-    for (size_t i = multi->answered; i < multi->count; i++) {
-        if (!run_call(whole, &multi->at[i], step) || arena_size(txn->arena) >= limit ||
+    for (size_t i = batch->answered; i < batch->count; i++) {
+        if (!run_call(whole, &batch->at[i], step) || arena_size(txn->arena) >= limit ||
             txn_parts_fill_a_step(txn, start))
             break;
     }
@@ -128,26 +128,26 @@ static enum result run_step(struct call *whole, const struct multi *multi, struc
 
 static void want_step(struct txn *txn, int64_t workspace, const void *request)
 {
-    const struct multi *multi = request;
-    for (size_t i = multi->answered; i < multi->count; i++) {
-        const struct multi_call *call = &multi->at[i];
+    const struct batch *batch = request;
+    for (size_t i = batch->answered; i < batch->count; i++) {
+        const struct batch_call *call = &batch->at[i];
         if (call->decoded.result == RESULT_OK && call->operation->want)
             call->operation->want(txn, workspace, call->input);
     }
 }
 
-extern const struct operation multi_next_step;
-OPERATION(multi_next_step, run_step, multi, multi_step, shape_nothing, CALL_AGENT,
+extern const struct operation batch_next_step;
+OPERATION(batch_next_step, run_step, batch, batch_step, shape_nothing, CALL_AGENT,
           .traits = CALL_WRITES | CALL_CLAIMS | CALL_FOR_CLIENTS, .want = want_step);
 
 /* Frees `text`. */
 static void answer_next(struct request *request, int status, struct buffer *text)
 {
-    struct multi *multi = request->input;
-    struct multi_call *call = &multi->at[multi->answered++];
+    struct batch *batch = request->input;
+    struct batch_call *call = &batch->at[batch->answered++];
     call->status = status;
     call->reply = arena_copy(&request->arena, buffer_bytes(text));
-    multi->reply_bytes += call->reply.size;
+    batch->reply_bytes += call->reply.size;
     buffer_free(text);
 }
 
@@ -160,87 +160,87 @@ static void refuse_next(struct request *request, enum result result, const struc
 
 static void finish(struct request *request, enum result of_the_rest, struct refusal why)
 {
-    const struct multi *multi = request->input;
-    while (multi->answered < multi->count)
+    const struct batch *batch = request->input;
+    while (batch->answered < batch->count)
         refuse_next(request, of_the_rest, &why);
-    request_show(request, &multi_calls, multi, NULL);
+    request_show(request, &batch_calls, batch, NULL);
 }
 
-static void answer_step(struct request *request, const struct multi_step *step)
+static void answer_step(struct request *request, const struct batch_step *step)
 {
-    struct multi *multi = request->input;
+    struct batch *batch = request->input;
     for (size_t i = 0; i < step->outcomes.count; i++) {
-        const struct multi_outcome *outcome = &step->outcomes.at[i];
+        const struct batch_outcome *outcome = &step->outcomes.at[i];
         if (outcome->result == RESULT_OK) {
             struct buffer text = {0};
-            const struct operation *operation = multi->at[multi->answered].operation;
+            const struct operation *operation = batch->at[batch->answered].operation;
             answer_next(request, operation_print(operation, outcome->reply, &text), &text);
         } else {
             refuse_next(request, outcome->result, &outcome->refusal);
         }
     }
-    multi->progress = step->progress;
+    batch->progress = step->progress;
 }
 
 static void on_step(struct request *request, const struct job *job)
 {
-    const struct multi *multi = request->input;
+    const struct batch *batch = request->input;
     if (job->result != RESULT_OK) {
-        if (multi->answered == 0)
+        if (batch->answered == 0)
             request_refuse_as(request, job);
         else
             finish(request, job->result, job->call.refusal);
         return;
     }
     answer_step(request, job->reply);
-    if (multi->answered < multi->count && multi->reply_bytes < BOUNDS_REPLY_PAYLOAD_BYTES)
-        request_run(request, &multi_next_step, on_step);
+    if (batch->answered < batch->count && batch->reply_bytes < BOUNDS_REPLY_PAYLOAD_BYTES)
+        request_run(request, &batch_next_step, on_step);
     else
         finish(
             request, RESULT_OVER_CAPACITY,
             refusal_of("the replies before this one hold 8 MiB, so it was not run; make it again"));
 }
 
-void multi_serve(struct request *request)
+void batch_serve(struct request *request)
 {
-    const struct multi *multi = request->input;
-    for (size_t i = 0; i < multi->count; i++)
-        decode(&request->arena, &multi->at[i]);
-    request_run(request, &multi_next_step, on_step);
+    const struct batch *batch = request->input;
+    for (size_t i = 0; i < batch->count; i++)
+        decode(&request->arena, &batch->at[i]);
+    request_run(request, &batch_next_step, on_step);
 }
 
-static enum result admit(struct call *call, const struct multi *request, struct multi *reply)
+static enum result admit(struct call *call, const struct batch *request, struct batch *reply)
 {
     (void)call, (void)request, (void)reply;
     return RESULT_OK;
 }
 
-static void show_reply(struct shape *out, const struct multi_call *call)
+static void show_reply(struct shape *out, const struct batch_call *call)
 {
     shape_title(out, "BatchReply", NULL);
     SHOW(out, ALWAYS, integer, "status", call->status, NULL);
     SHOW(out, ALWAYS, json, "body", call->reply, "What the call would have returned by itself.");
 }
 
-static void show_replies(struct shape *out, const struct multi *multi)
+static void show_replies(struct shape *out, const struct batch *batch)
 {
-    SHOW_EACH(out, "replies", show_reply, multi);
+    SHOW_EACH(out, "replies", show_reply, batch);
 }
 
 static const struct field call_fields[] = {
-    FIELD("method", TEXT, multi_call, method, "`POST`.", REQUIRED, BETWEEN(1, 16)),
-    FIELD("path", TEXT, multi_call, path, "Percent-encoded, as in a URL.", REQUIRED,
+    FIELD("method", TEXT, batch_call, method, "`POST`.", REQUIRED, BETWEEN(1, 16)),
+    FIELD("path", TEXT, batch_call, path, "Percent-encoded, as in a URL.", REQUIRED,
           BETWEEN(1, 8192)),
-    FIELD("body", BODY, multi_call, body, "The call's fields."),
+    FIELD("body", BODY, batch_call, body, "The call's fields."),
     {0},
 };
 
 static const struct field_element call_element = {"BatchCall", call_fields,
-                                                  sizeof(struct multi_call)};
+                                                  sizeof(struct batch_call)};
 
-OPERATION(multi_calls, admit, multi, multi, show_replies, CALL_AGENT, CALL_FOR_CLIENTS,
+OPERATION(batch_calls, admit, batch, batch, show_replies, CALL_AGENT, CALL_FOR_CLIENTS,
           ROUTE(POST, "/v1/batch", "batch", "Make many calls, each with its own outcome"),
-          FIELDS(FIELD_LIST("calls", multi_call, multi, at,
+          FIELDS(FIELD_LIST("calls", batch_call, batch, at,
                             "Sends, submits, lease verbs, and receives or claims that do not wait. "
                             "They run in this order.",
                             REQUIRED, BETWEEN(1, BOUNDS_PAGE_ITEMS), .element = &call_element)),
