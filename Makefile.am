@@ -46,8 +46,8 @@ include src/base/local.mk
 include src/store/local.mk
 include src/ledger/local.mk
 include src/access/local.mk
-include src/task/local.mk
 include src/queue/local.mk
+include src/task/local.mk
 include src/mailbox/local.mk
 include src/coordinator/local.mk
 include src/call/local.mk

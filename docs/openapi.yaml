@@ -242,6 +242,7 @@ paths:
                 result: {description: "Any JSON value. It is kept, and mailed to the replyTo."}
                 memory:
                   description: "Of a turn: any JSON value, which each later claim of its conversation has. If absent, it stays as it is."
+                usage: {description: "What it used: an object of up to 16 numbers, such as tokens or cents."}
                 send:
                   type: array
                   items: {$ref: "#/components/schemas/NewMessage"}
@@ -376,7 +377,12 @@ paths:
                   type: integer
                   minimum: 0
                   maximum: 1000000000
-                  description: "How many chunks this lease wrote before. With it, a repeat stores nothing twice."
+                  description: "How many chunks this run wrote before. With it, a repeat stores nothing twice."
+                step:
+                  type: string
+                  minLength: 1
+                  maxLength: 200
+                  description: "The step that they belong to, and are kept with."
       responses:
         "200": {description: Done, content: {application/json: {schema: {$ref: "#/components/schemas/Written"}}}}
         "4XX": {$ref: "#/components/responses/Refusal"}
@@ -417,6 +423,17 @@ paths:
                   type: boolean
                   default: false
                   description: "The end user is asked: a client's token sees the prompt, and may resume the turn. Not with `to`."
+                step:
+                  type: string
+                  minLength: 1
+                  maxLength: 200
+                  description: "A name, under which what ends the wait is recorded as a step's result, in the shape of `resumed`."
+                children:
+                  type: array
+                  items: {type: string}
+                  minItems: 1
+                  maxItems: 1000
+                  description: It is resumed when these children of its have all ended.
                 seconds:
                   type: number
                   minimum: 0.001
@@ -424,6 +441,141 @@ paths:
                   description: It is resumed after this long at the latest.
       responses:
         "200": {description: Done, content: {application/json: {schema: {$ref: "#/components/schemas/Suspended"}}}}
+        "4XX": {$ref: "#/components/responses/Refusal"}
+        "5XX": {$ref: "#/components/responses/Refusal"}
+  "/v1/leases/{receipt}/steps":
+    post:
+      operationId: recordStep
+      tags: [Leases]
+      summary: "Record a step, so that it is not run again, and renew the lease"
+      parameters:
+        - name: receipt
+          in: path
+          required: true
+          schema: {type: string}
+          description: "The `receipt` of the delivery, not its `id`."
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [name]
+              additionalProperties: false
+              properties:
+                name:
+                  type: string
+                  minLength: 1
+                  maxLength: 200
+                  description: "Its name within the turn, of up to 200 bytes."
+                result: {description: "Any JSON value, which each later claim of the turn has."}
+                usage: {description: "What it used: an object of up to 16 numbers, such as tokens or cents."}
+                durationSeconds: {type: number, minimum: 0, maximum: 315360000, description: How long it took.}
+                withdraw:
+                  type: boolean
+                  default: false
+                  description: "The step has failed: record nothing, and take back what it wrote."
+      responses:
+        "200": {description: Done, content: {application/json: {schema: {$ref: "#/components/schemas/Recorded"}}}}
+        "4XX": {$ref: "#/components/responses/Refusal"}
+        "5XX": {$ref: "#/components/responses/Refusal"}
+  "/v1/leases/{receipt}/children":
+    post:
+      operationId: submitChild
+      tags: [Leases]
+      summary: "Submit a turn as a step of this one, once for each name"
+      parameters:
+        - name: receipt
+          in: path
+          required: true
+          schema: {type: string}
+          description: "The `receipt` of the delivery, not its `id`."
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [name, payload]
+              additionalProperties: false
+              properties:
+                name:
+                  type: string
+                  minLength: 1
+                  maxLength: 200
+                  description: "Its name within the turn, of up to 200 bytes."
+                queue:
+                  type: string
+                  pattern: "^[A-Za-z0-9][A-Za-z0-9._:@+-]{0,199}$"
+                  description: "Which runners it is for. By default, its parent's."
+                conversationId: {type: string, minLength: 1, maxLength: 512, description: "By default, a new one."}
+                payload: {description: "The work: any JSON value, up to 1 MiB."}
+                group:
+                  type: string
+                  minLength: 1
+                  maxLength: 512
+                  description: "Whose work it is, such as a customer's. The groups of a queue take turns."
+                replyTo:
+                  type: string
+                  pattern: "^[A-Za-z0-9][A-Za-z0-9._:@+-]{0,199}$"
+                  description: "An address of yours. It is mailed the result, or a notice if the turn fails or expires."
+                delaySeconds:
+                  type: number
+                  minimum: 0
+                  maximum: 315360000
+                  description: Hold it back for this long. Until then it holds up no other turn.
+                ifBusy:
+                  type: string
+                  enum: [queue, reject, interrupt]
+                  default: queue
+                  description: "While the conversation has unfinished turns: wait behind them, be refused, or cancel them."
+                maxRetries:
+                  type: integer
+                  minimum: 0
+                  maximum: 1000000000
+                  description: Retries in a row before it is left to an operator.
+                ttlSeconds:
+                  type: number
+                  minimum: 0.001
+                  maximum: 10000000000
+                  description: Give up if it has not run within this time.
+      responses:
+        "202": {description: Done, content: {application/json: {schema: {$ref: "#/components/schemas/Submitted"}}}}
+        "200":
+          description: A repeat of an earlier turn
+          content: {application/json: {schema: {$ref: "#/components/schemas/Submitted"}}}
+        "4XX": {$ref: "#/components/responses/Refusal"}
+        "5XX": {$ref: "#/components/responses/Refusal"}
+  "/v1/leases/{receipt}/transcript":
+    post:
+      operationId: appendTranscript
+      tags: [Leases]
+      summary: "Add to the conversation's transcript, and renew the lease"
+      parameters:
+        - {name: receipt, in: path, required: true, schema: {type: string}, description: The `receipt` of the claim.}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [items]
+              additionalProperties: false
+              properties:
+                items: {type: array, items: {}, minItems: 1, maxItems: 500, description: Any JSON values.}
+                offset:
+                  type: integer
+                  minimum: 0
+                  maximum: 1000000000
+                  description: "How many items this run wrote before. With it, a repeat stores nothing twice."
+                step:
+                  type: string
+                  minLength: 1
+                  maxLength: 200
+                  description: "The step that they belong to, and are kept with."
+                summary: {type: boolean, default: false, description: The one item stands in for all before it.}
+      responses:
+        "200": {description: Done, content: {application/json: {schema: {$ref: "#/components/schemas/Written"}}}}
         "4XX": {$ref: "#/components/responses/Refusal"}
         "5XX": {$ref: "#/components/responses/Refusal"}
   /v1/mailboxes:
@@ -615,10 +767,6 @@ paths:
               additionalProperties: false
               properties:
                 payload: {description: "The work: any JSON value, up to 1 MiB."}
-                queue:
-                  type: string
-                  pattern: "^[A-Za-z0-9][A-Za-z0-9._:@+-]{0,199}$"
-                  description: "Which runners it is for. By default `default`, or a client's own."
                 group:
                   type: string
                   minLength: 1
@@ -628,11 +776,6 @@ paths:
                   type: string
                   pattern: "^[A-Za-z0-9][A-Za-z0-9._:@+-]{0,199}$"
                   description: "An address of yours. It is mailed the result, or a notice if the turn fails or expires."
-                idempotencyKey:
-                  type: string
-                  minLength: 1
-                  maxLength: 256
-                  description: Makes a retry safe. At most 256 bytes.
                 delaySeconds:
                   type: number
                   minimum: 0
@@ -647,12 +790,21 @@ paths:
                   type: integer
                   minimum: 0
                   maximum: 1000000000
-                  description: Retries before it is left to an operator.
+                  description: Retries in a row before it is left to an operator.
                 ttlSeconds:
                   type: number
                   minimum: 0.001
                   maximum: 10000000000
                   description: Give up if it has not run within this time.
+                queue:
+                  type: string
+                  pattern: "^[A-Za-z0-9][A-Za-z0-9._:@+-]{0,199}$"
+                  description: "Which runners it is for. By default `default`, or a client's own."
+                idempotencyKey:
+                  type: string
+                  minLength: 1
+                  maxLength: 256
+                  description: Makes a retry safe. At most 256 bytes.
       responses:
         "202": {description: Done, content: {application/json: {schema: {$ref: "#/components/schemas/Submitted"}}}}
         "200":
@@ -692,17 +844,7 @@ paths:
           schema: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9._:@+-]{0,199}$"}
           description: For an admin; `default` if it is left out.
       responses:
-        "200":
-          description: Done
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [turns]
-                additionalProperties: false
-                properties:
-                  turns: {type: array, items: {$ref: "#/components/schemas/Turn"}}
-                  next: {type: string, description: "There is more: pass this as `after`."}
+        "200": {description: Done, content: {application/json: {schema: {$ref: "#/components/schemas/Turns"}}}}
         "4XX": {$ref: "#/components/responses/Refusal"}
         "5XX": {$ref: "#/components/responses/Refusal"}
   /v1/conversations:
@@ -1031,6 +1173,113 @@ paths:
                   id: {type: string}
                   state: {type: string, enum: [queued, running, completed, expired, cancelled, dead]}
                   duplicate: {type: boolean, description: The key was used before.}
+        "4XX": {$ref: "#/components/responses/Refusal"}
+        "5XX": {$ref: "#/components/responses/Refusal"}
+  "/v1/turns/{id}/steps":
+    get:
+      operationId: listSteps
+      tags: [Turns]
+      summary: List a turn's steps and waits
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}, description: The turn's id.}
+        - {name: payloads, in: query, schema: {type: boolean, default: true}, description: False leaves them out.}
+        - name: limit
+          in: query
+          schema: {type: integer, minimum: 1, maximum: 500, default: 100}
+          description: The most entries in the page.
+        - name: after
+          in: query
+          schema: {type: string, minLength: 1, maxLength: 512}
+          description: The `next` of the last page.
+        - name: workspace
+          in: query
+          schema: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9._:@+-]{0,199}$"}
+          description: For an admin; `default` if it is left out.
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [steps]
+                additionalProperties: false
+                properties:
+                  steps: {type: array, items: {$ref: "#/components/schemas/Step"}}
+                  next: {type: string, description: "There is more: pass this as `after`."}
+        "4XX": {$ref: "#/components/responses/Refusal"}
+        "5XX": {$ref: "#/components/responses/Refusal"}
+  "/v1/turns/{id}/children":
+    get:
+      operationId: listChildren
+      tags: [Turns]
+      summary: List a turn's children
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}, description: The turn's id.}
+        - {name: payloads, in: query, schema: {type: boolean, default: true}, description: False leaves them out.}
+        - name: limit
+          in: query
+          schema: {type: integer, minimum: 1, maximum: 500, default: 100}
+          description: The most entries in the page.
+        - name: after
+          in: query
+          schema: {type: string, minLength: 1, maxLength: 512}
+          description: The `next` of the last page.
+        - name: workspace
+          in: query
+          schema: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9._:@+-]{0,199}$"}
+          description: For an admin; `default` if it is left out.
+      responses:
+        "200": {description: Done, content: {application/json: {schema: {$ref: "#/components/schemas/Turns"}}}}
+        "4XX": {$ref: "#/components/responses/Refusal"}
+        "5XX": {$ref: "#/components/responses/Refusal"}
+  "/v1/conversations/{conversationId}/transcript":
+    get:
+      operationId: getTranscript
+      tags: [Turns]
+      summary: Read a conversation's transcript
+      parameters:
+        - name: conversationId
+          in: path
+          required: true
+          schema: {type: string, minLength: 1, maxLength: 512}
+          description: "Your own id for the conversation, of up to 512 bytes."
+        - name: before
+          in: query
+          schema: {type: string}
+          description: "Only what this turn is to see: the items that were there when it first started."
+        - name: all
+          in: query
+          schema: {type: boolean, default: false}
+          description: Also what is before the latest summary.
+        - name: order
+          in: query
+          schema: {type: string, enum: [oldest, newest], default: oldest}
+          description: Which come first.
+        - name: limit
+          in: query
+          schema: {type: integer, minimum: 1, maximum: 500, default: 100}
+          description: The most entries in the page.
+        - name: after
+          in: query
+          schema: {type: string, minLength: 1, maxLength: 512}
+          description: The `next` of the last page.
+        - name: workspace
+          in: query
+          schema: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9._:@+-]{0,199}$"}
+          description: For an admin; `default` if it is left out.
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items]
+                additionalProperties: false
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/TranscriptItem"}}
+                  next: {type: string, description: "There is more: pass this as `after`."}
         "4XX": {$ref: "#/components/responses/Refusal"}
         "5XX": {$ref: "#/components/responses/Refusal"}
   "/v1/queues/{queue}/card":
@@ -1662,7 +1911,7 @@ paths:
         - name: fresh
           in: query
           schema: {type: boolean, default: false}
-          description: "A turn starts from nothing, and not from its last suspension with its checkpoint, its answer and its output."
+          description: "A turn starts from nothing, and not with its steps, answers, checkpoint and output."
       responses:
         "200":
           description: Done
@@ -1711,7 +1960,7 @@ paths:
                 fresh:
                   type: boolean
                   default: false
-                  description: "A turn starts from nothing, and not from its last suspension with its checkpoint, its answer and its output."
+                  description: "A turn starts from nothing, and not with its steps, answers, checkpoint and output."
       responses:
         "200":
           description: Done
@@ -2457,6 +2706,7 @@ components:
             - queue_limit
             - group_limit
             - rate_limit
+            - children
         by: {type: string, description: "The turn that holds the conversation, or the member that is full."}
         until:
           type: integer
@@ -2549,8 +2799,9 @@ components:
       required: [count, leaseExpiresAt]
       additionalProperties: false
       properties:
-        count: {type: integer, description: "The chunks that this lease has written: the next `offset`."}
+        count: {type: integer, description: "How many this run has written: the next `offset`."}
         leaseExpiresAt: {type: integer, format: int64}
+        cancelled: {type: boolean, description: "It is stored, but the turn is cancelled: stop working on it."}
     Suspension:
       type: object
       required: [number]
@@ -2572,6 +2823,27 @@ components:
         state: {type: string, enum: [queued, running, completed, expired, cancelled, dead]}
         suspension: {$ref: "#/components/schemas/Suspension"}
         questionId: {type: string, description: "With `to`: the question."}
+    Recorded:
+      type: object
+      required: [name, duplicate, leaseExpiresAt]
+      additionalProperties: false
+      properties:
+        name: {type: string}
+        duplicate: {type: boolean, description: It was recorded before.}
+        result: {description: "Of a duplicate: the one that stands."}
+        leaseExpiresAt: {type: integer, format: int64}
+        cancelled: {type: boolean, description: "It is stored, but the turn is cancelled: stop working on it."}
+    Submitted:
+      type: object
+      required: [id, conversationId, queue, state, duplicate]
+      additionalProperties: false
+      properties:
+        id: {type: string}
+        conversationId: {type: string}
+        queue: {type: string}
+        state: {type: string, enum: [queued, running, completed, expired, cancelled, dead]}
+        interrupted: {type: array, items: {type: string}, description: The turns that it cancelled.}
+        duplicate: {type: boolean, description: "The key was used before, for this turn."}
     Mailbox:
       type: object
       required: [address, kind, live]
@@ -2613,17 +2885,6 @@ components:
         leaseExpiresAt: {type: integer, format: int64}
         receipt: {type: string, description: For the lease verbs.}
         lastError: {type: string, description: "On a retry, why the last attempt failed."}
-    Submitted:
-      type: object
-      required: [id, conversationId, queue, state, duplicate]
-      additionalProperties: false
-      properties:
-        id: {type: string}
-        conversationId: {type: string}
-        queue: {type: string}
-        state: {type: string, enum: [queued, running, completed, expired, cancelled, dead]}
-        interrupted: {type: array, items: {type: string}, description: The turns that it cancelled.}
-        duplicate: {type: boolean, description: "The key was used before, for this turn."}
     Turn:
       type: object
       required: [id, conversationId, queue, attempt, createdAt, expiresAt, state]
@@ -2634,6 +2895,7 @@ components:
         queue: {type: string}
         group: {type: string}
         replyTo: {type: string}
+        parent: {type: string, description: The turn that submitted it.}
         interrupted: {type: array, items: {type: string}, description: The turns that its submit cancelled.}
         payload: {description: Byte for byte as it was sent.}
         attempt: {type: integer, description: "1 plus the attempts charged."}
@@ -2650,7 +2912,18 @@ components:
         outputCut:
           type: boolean
           description: "Chunks were refused, for their size or for lack of room, so the output is not whole."
+        steps: {type: integer, description: "How many, with its waits."}
+        children: {type: integer, description: How many.}
+        usage: {description: The sums of its steps' and its ack's.}
+        totalUsage: {description: "The same, with its descendants'."}
         suspension: {$ref: "#/components/schemas/Suspension"}
+    Turns:
+      type: object
+      required: [turns]
+      additionalProperties: false
+      properties:
+        turns: {type: array, items: {$ref: "#/components/schemas/Turn"}}
+        next: {type: string, description: "There is more: pass this as `after`."}
     Conversation:
       type: object
       required: [id, queue, queued, running]
@@ -2696,12 +2969,33 @@ components:
       required: [reason]
       additionalProperties: false
       properties:
-        reason: {type: string, enum: [answered, resumed, timeout, unanswered]}
+        reason: {type: string, enum: [answered, resumed, timeout, unanswered, children]}
         payload: {description: "The answer, or what the resume gave."}
         from: {type: string, description: Who answered.}
         by: {$ref: "#/components/schemas/Resumer"}
         a2aMessage: {description: "If it was resumed over A2A: the whole Message."}
       description: How the turn's latest suspension ended.
+    RecordedStep:
+      type: object
+      required: [name]
+      additionalProperties: false
+      properties:
+        name: {type: string}
+        result:
+          description: "What a step returned. Of a wait it is as `resumed`, and of a call `{id, state, result?, error?}`."
+    Kept:
+      type: object
+      required: [chunks, items, chunkHashes, itemHashes]
+      additionalProperties: false
+      properties:
+        chunks: {type: integer, description: How many. The `offset` of output starts here.}
+        items: {type: integer, description: The same for the transcript.}
+        chunkHashes:
+          type: array
+          items: {type: integer}
+          description: "The 32-bit FNV-1a of each one's JSON, for the last 10,000."
+        itemHashes: {type: array, items: {type: integer}}
+      description: "What earlier runs wrote outside steps and is kept, which this run must not add again."
     ClaimedTurn:
       type: object
       required: [id, conversationId, queue, payload, attempt, createdAt, expiresAt, leaseExpiresAt, receipt]
@@ -2712,6 +3006,7 @@ components:
         queue: {type: string}
         group: {type: string}
         replyTo: {type: string}
+        parent: {type: string, description: The turn that submitted it.}
         interrupted: {type: array, items: {type: string}, description: The turns that its submit cancelled.}
         payload: {description: Byte for byte as it was sent.}
         attempt: {type: integer, description: "1 plus the attempts charged."}
@@ -2724,6 +3019,38 @@ components:
         memory: {description: What an earlier turn's ack left.}
         checkpoint: {description: What its suspension left.}
         resumed: {$ref: "#/components/schemas/Resumed"}
+        steps: {type: array, items: {$ref: "#/components/schemas/RecordedStep"}}
+        moreSteps: {type: boolean, description: "Not all of them fit: list the turn's steps."}
+        written: {$ref: "#/components/schemas/Kept"}
+        hasTranscript: {type: boolean, description: Earlier turns have left one.}
+    Step:
+      type: object
+      required: [kind, attempt, startedAt]
+      additionalProperties: false
+      properties:
+        name: {type: string, description: "A plain suspension, or a wait for children, has none."}
+        kind: {type: string, enum: [step, call, ask, sleep, children, suspension]}
+        attempt: {type: integer, description: That of the claim under which it began.}
+        startedAt: {type: integer, format: int64}
+        endedAt: {type: integer, format: int64}
+        result:
+          description: "What a step returned. Of a wait it is as `resumed`, and of a call `{id, state, result?, error?}`."
+        usage: {}
+        childId: {type: string}
+        forClient: {type: boolean, description: A client may resume it.}
+        prompt: {}
+        choices: {type: array, items: {type: string}, description: The only answers that it takes.}
+        questionId: {type: string, description: Only an answer to this question resumes it.}
+        until: {type: integer, format: int64, description: When it times out.}
+    TranscriptItem:
+      type: object
+      required: [id, turnId, item]
+      additionalProperties: false
+      properties:
+        id: {type: string}
+        turnId: {type: string}
+        item: {description: Byte for byte as it was appended.}
+        summary: {type: boolean, description: It stands in for all before it.}
     NewSkill:
       type: object
       required: [id]
@@ -2882,6 +3209,8 @@ components:
         attempts: {type: integer}
         itemId: {type: string, description: The turn or the message.}
         tokenId: {type: string, description: "For an admin: the token that sent or submitted it."}
+        steps: {type: integer, description: "The recorded steps, which a replay keeps."}
+        lastStep: {type: string, description: The one after which it goes on.}
     Workspace:
       type: object
       required: [name, messageRetentionDays, conversationRetentionDays, activeConversations, deadTurns, bytes, maxBytes]

@@ -24,7 +24,7 @@ struct store_ids workspace_list(struct txn *txn, const char *after, int64_t limi
 /* Creates it, or changes its retentions and `max_bytes`, and returns its id. */
 int64_t workspace_put(struct txn *txn, const struct workspace *workspace);
 
-/* The first and the last step of deleting it. coordinator/teardown.h has those between. */
+/* The first and the last stride of deleting it. coordinator/teardown.h has those between. */
 void workspace_begin_deletion(struct txn *txn, const struct workspace *workspace);
 void workspace_end_deletion(struct txn *txn, int64_t id);
 

@@ -14,6 +14,14 @@ bool bytes_equal(struct bytes a, struct bytes b)
     return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
 }
 
+uint32_t bytes_hash(struct bytes text)
+{
+    uint32_t hash = 0x811C9DC5;
+    for (size_t i = 0; i < text.size; i++)
+        hash = (hash ^ (uint8_t)text.data[i]) * 0x01000193;
+    return hash;
+}
+
 struct bytes bytes_trim(struct bytes text)
 {
     while (text.size > 0 && isspace((unsigned char)text.data[0])) {

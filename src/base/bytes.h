@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 struct bytes {
     const char *data; /* NULL means absent, which is not the same as empty */
@@ -19,6 +20,9 @@ struct bytes_list {
 struct bytes bytes_of(const char *text);
 
 bool bytes_equal(struct bytes a, struct bytes b);
+
+/* FNV-1a, of 32 bits, which any client can work out. Anyone can make two texts that share one. */
+uint32_t bytes_hash(struct bytes text);
 
 /* Without the ASCII white space at both ends. */
 struct bytes bytes_trim(struct bytes text);

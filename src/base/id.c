@@ -13,6 +13,8 @@ static const char *const prefixes[] = {
     [ID_TURN] = "turn-",
     [ID_DEAD_LETTER] = "dl-",
     [ID_TOKEN] = "tok-",
+    [ID_STEP] = "step-",
+    [ID_ENTRY] = "ent-",
 };
 
 static const char receipt_prefix[] = "rc-";

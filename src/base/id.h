@@ -10,6 +10,8 @@ enum id_kind {
     ID_TURN,
     ID_DEAD_LETTER,
     ID_TOKEN,
+    ID_STEP,  /* numbered within its turn */
+    ID_ENTRY, /* of a transcript */
 };
 
 /* Returned by value, so that `id_format(...).text` can be an argument. */

@@ -7,6 +7,7 @@
 #include "ledger/position.h"
 #include "mailbox/outcome.h"
 #include "queue/overdue.h"
+#include "task/task.h"
 
 enum result call_find_token(struct call *call, struct bytes secret, struct token *token)
 {
@@ -122,8 +123,10 @@ static enum result admit_and_run(struct call *call, const struct operation *oper
 /* False if it met damage. */
 static bool end_job(struct txn *txn, bool keep)
 {
-    if (keep)
+    if (keep) {
         outcome_settle(txn);
+        task_settle(txn);
+    }
     const bool damaged = transaction_recover(txn->store);
     txn_end_job(txn, keep && !damaged);
     return !damaged;

@@ -8,6 +8,7 @@
 #include "base/json_out.h"
 #include "base/refusal.h"
 #include "base/result.h"
+#include "store/sql.h"
 
 /* With neither `text` nor `schema`, its members are left out. */
 struct shape {
@@ -128,6 +129,7 @@ SHAPE_TYPE(integer, int64_t);
 SHAPE_TYPE(time, int64_t);
 SHAPE_TYPE(boolean, bool);
 SHAPE_TYPE(names, const struct name_list *);
+SHAPE_TYPE(integers, const struct store_ids *);
 SHAPE_TYPE(counts, json_object *); /* an object of integers, which it takes over */
 
 #endif

@@ -10,96 +10,101 @@
 #include "mailbox/presence.h"
 #include "mailbox/purge.h"
 #include "queue/erasure.h"
+#include "queue/journal/child.h"
+#include "queue/journal/journal.h"
 #include "queue/listing.h"
 #include "queue/overdue.h"
 
 enum {
-    LANES_IN_A_STEP = 100,
-    LOOKS_IN_A_STEP = 1000,
-    ERASURES_IN_A_STEP = 100,
+    LANES_IN_A_STRIDE = 100,
+    LOOKS_IN_A_STRIDE = 1000,
+    ERASURES_IN_A_STRIDE = 100,
 };
 
-struct step {
+struct stride {
     struct txn *txn;
     const struct clearance_filter *filter;
     struct clearance_cursor *cursor;
     int looks, erasures;
 };
 
-static bool is_full(const struct step *step)
+static bool is_full(const struct stride *stride)
 {
-    return step->looks >= LOOKS_IN_A_STEP || step->erasures >= ERASURES_IN_A_STEP ||
-           txn_step_is_full(step->txn);
+    return stride->looks >= LOOKS_IN_A_STRIDE || stride->erasures >= ERASURES_IN_A_STRIDE ||
+           txn_stride_is_full(stride->txn);
 }
 
 /* A question has not ended while it can be answered. */
-static bool matches(const struct step *step, struct item *item)
+static bool matches(const struct stride *stride, struct item *item)
 {
-    const struct clearance_filter *filter = step->filter;
+    const struct clearance_filter *filter = stride->filter;
     if ((filter->from && (!item->sender || strcmp(item->sender, filter->from) != 0)) ||
         (filter->token && item->token != filter->token))
         return false;
     if (filter->states == CLEARANCE_ANY)
         return true;
-    overdue_item(step->txn, item);
+    overdue_item(stride->txn, item);
     const bool has_ended = !item_is_open(item) && (item->kind != ITEM_QUESTION ||
-                                                   gate_of(step->txn, item).state != GATE_OPEN);
+                                                   gate_of(stride->txn, item).state != GATE_OPEN);
     return has_ended == (filter->states == CLEARANCE_ENDED);
 }
 
 /* One whose holder is at work keeps its row, so that the holder is told that it was cancelled. */
-static void erase(struct step *step, const struct item *found)
+static void erase(struct stride *stride, const struct item *found)
 {
-    struct txn *txn = step->txn;
+    struct txn *txn = stride->txn;
     struct item item;
     if (!purge_cancel(txn, found->id, &item))
         return;
-    if (item.kind == ITEM_TURN)
-        deletion_erase_mail(txn, item.id, step->cursor->through);
-    step->erasures++;
-    step->cursor->erased += item.has_payload;
+    if (item.kind == ITEM_TURN) {
+        child_cancel_descendants(txn, &item); /* those of a dead one */
+        deletion_precede_purge(txn, &item, stride->cursor->through);
+    }
+    stride->erasures++;
+    stride->cursor->erased += item.has_payload;
     const bool holds = item.lane->held_by == item.id && item.lane->held_until > txn->now;
     if (found->state != ITEM_LEASED && !holds) {
         purge_item(txn, &item);
         return;
     }
     item.error = (struct bytes){0};
+    journal_erase_kind(txn, &item, ENTRY_ITEM);
     erasure_of_contents(txn, &item);
 }
 
-/* False if the step has no room for them all. */
-static bool erase_copies(struct step *step, const struct item *original)
+/* False if the stride has no room for them all. */
+static bool erase_copies(struct stride *stride, const struct item *original)
 {
-    struct txn *txn = step->txn;
+    struct txn *txn = stride->txn;
     if (original->kind == ITEM_TURN || name_kind_of(original->lane->name) != NAME_TEAM ||
-        step->filter->states != CLEARANCE_ANY)
+        stride->filter->states != CLEARANCE_ANY)
         return true;
     const struct store_ids ids = store_ids(txn->store, txn->arena, &sql_clearance_copies,
                                            ARGS(ARG_INT("original", original->id)));
     size_t done = 0;
-    for (struct item copy; done < ids.count && !is_full(step) && item_get(txn, ids.at[done], &copy);
-         done++)
-        erase(step, &copy);
+    for (struct item copy;
+         done < ids.count && !is_full(stride) && item_get(txn, ids.at[done], &copy); done++)
+        erase(stride, &copy);
     return done == ids.count;
 }
 
-/* False if the step has no room for the rest of it. */
-static bool erase_in_lane(struct step *step, const struct lane *lane)
+/* False if the stride has no room for the rest of it. */
+static bool erase_in_lane(struct stride *stride, const struct lane *lane)
 {
-    struct clearance_cursor *cursor = step->cursor;
+    struct clearance_cursor *cursor = stride->cursor;
     struct listing items = {
-        .states = LISTING_ALL_STATES, .after = cursor->item, .limit = LOOKS_IN_A_STEP};
-    listing_add_lane(step->txn, &items, lane->id);
+        .states = LISTING_ALL_STATES, .after = cursor->item, .limit = LOOKS_IN_A_STRIDE};
+    listing_add_lane(stride->txn, &items, lane->id);
     for (size_t i = 0; i < items.ids.count && items.ids.at[i] <= cursor->through; i++) {
         struct item item;
-        if (is_full(step))
+        if (is_full(stride))
             return false;
-        if (item_get(step->txn, items.ids.at[i], &item) && matches(step, &item)) {
-            if (!erase_copies(step, &item))
+        if (item_get(stride->txn, items.ids.at[i], &item) && matches(stride, &item)) {
+            if (!erase_copies(stride, &item))
                 return false;
-            erase(step, &item);
+            erase(stride, &item);
         }
-        step->looks++;
+        stride->looks++;
         cursor->item = items.ids.at[i];
     }
     return items.ids.count < items.limit || items.ids.at[items.ids.count - 1] > cursor->through;
@@ -126,17 +131,17 @@ bool clearance_step(struct txn *txn, int64_t workspace, const struct clearance_f
                   filter->of_turns ? &sql_clearance_conversations : &sql_clearance_mailboxes,
                   ARGS(ARG_INT("workspace", workspace), ARG_INT("lane", cursor->lane),
                        ARG_TEXT("from", range.from), ARG_TEXT("to", range.to),
-                       ARG_INT("limit", LANES_IN_A_STEP + 1)));
-    struct step step = {txn, filter, cursor, 0, 0};
+                       ARG_INT("limit", LANES_IN_A_STRIDE + 1)));
+    struct stride stride = {txn, filter, cursor, 0, 0};
     for (size_t i = 0; i < lanes.count; i++) {
         if (cursor->lane != lanes.at[i])
             cursor->item = 0;
         cursor->lane = lanes.at[i];
         struct lane *lane = lane_get(txn, cursor->lane);
-        const int erasures_before = step.erasures;
-        if (i == LANES_IN_A_STEP || !erase_in_lane(&step, lane))
+        const int erasures_before = stride.erasures;
+        if (i == LANES_IN_A_STRIDE || !erase_in_lane(&stride, lane))
             return true;
-        if (step.erasures > erasures_before || !(filter->from || filter->token))
+        if (stride.erasures > erasures_before || !(filter->from || filter->token))
             delete_if_unused(txn, lane);
     }
     return false;

@@ -1,4 +1,4 @@
--- If the lane at which the last step stopped has been deleted since, these two start again.
+-- If the lane at which the last stride stopped has been deleted since, these two start again.
 -- name: clearance_mailboxes
 SELECT lane_id FROM agent_mailboxes
 WHERE workspace_id = :workspace AND address < :to

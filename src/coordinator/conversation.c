@@ -189,7 +189,7 @@ static int64_t cost_of(const struct item *draft, struct bytes payload)
     const char *name = draft->lane->name;
     const bool is_first = !draft->lane->queue;
     return (int64_t)payload.size + item_bytes(draft) + EVENTS_OF_A_TURN * item_event_bytes(draft) +
-           (is_first ? lane_bytes(name) : 0) + (draft->is_task ? task_bytes(name) : 0);
+           (is_first ? lane_bytes(name) : 0) + (draft->watched ? task_bytes(name) : 0);
 }
 
 static struct item draft_of(struct txn *txn, const struct workspace *workspace,
@@ -212,7 +212,7 @@ static struct item draft_of(struct txn *txn, const struct workspace *workspace,
         .key = submitted->key,
         .token = submitted->by->id,
         .client = submitted->by->role == TOKEN_CLIENT ? submitted->by->id : 0,
-        .is_task = submitted->is_task,
+        .watched = submitted->is_task,
     };
 }
 

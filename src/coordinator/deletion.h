@@ -3,21 +3,24 @@
 #ifndef RESTANTE_COORDINATOR_DELETION_H
 #define RESTANTE_COORDINATOR_DELETION_H
 
-#include "queue/lane.h"
+#include "queue/item.h"
 
 /* Every queue that it has a turn or a memory on. */
 struct name_list deletion_queues(struct txn *txn, const struct lane *lane);
 
-/* Cancels its turns, and erases its memory. */
+/* Cancels its turns, erases its memory and ends its transcript. */
 void deletion_begin(struct txn *txn, struct lane *lane);
 
-/* Erases some of its turns after `*cursor` and up to `through`, and moves the cursor past them.
- * Returns whether there may be more. */
+/* For one that has been idle too long: erases its memory and ends its transcript. */
+void deletion_expire(struct txn *txn, struct lane *lane);
+
+/* Erases some of its turns after `*cursor` and up to `through`, with their descendants, and moves
+ * the cursor past them. Returns whether there may be more. */
 bool deletion_step(struct txn *txn, const struct lane *lane, int64_t *cursor, int64_t through);
 
-/* Erases the text of the questions that a turn asked and of the outcomes that were mailed for it,
- * but for a notice after the item `through`. Call it before the turn is purged, since a deletion
- * finds them only through their turn. */
-void deletion_erase_mail(struct txn *txn, int64_t turn, int64_t through);
+/* Call before a turn is purged, since a deletion finds these only through it. Erases the text of
+ * the questions that it asked and of the outcomes that were mailed for it, but for a notice after
+ * the item `through`. The conversations that were made for its children remember nothing more. */
+void deletion_precede_purge(struct txn *txn, const struct item *turn, int64_t through);
 
 #endif

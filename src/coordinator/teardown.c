@@ -9,9 +9,9 @@
 #include "queue/listing.h"
 
 enum {
-    ITEMS_IN_A_STEP = 100,
-    SMALL_ROWS_IN_A_STEP = 500,
-    LARGE_ROWS_IN_A_STEP = 10, /* a token's patterns can take 200 KB */
+    ITEMS_IN_A_STRIDE = 100,
+    SMALL_ROWS_IN_A_STRIDE = 500,
+    LARGE_ROWS_IN_A_STRIDE = 10, /* a token's patterns can take 200 KB */
 };
 
 struct table {
@@ -21,15 +21,17 @@ struct table {
 
 /* First, so that no mail is copied any more. */
 static const struct table teams[] = {
-    {&sql_teardown_team_members, SMALL_ROWS_IN_A_STEP},
-    {&sql_teardown_teams, SMALL_ROWS_IN_A_STEP},
+    {&sql_teardown_team_members, SMALL_ROWS_IN_A_STRIDE},
+    {&sql_teardown_teams, SMALL_ROWS_IN_A_STRIDE},
 };
 
 /* Last, since ending an item writes to these. */
 static const struct table records[] = {
-    {&sql_teardown_tokens, LARGE_ROWS_IN_A_STEP}, {&sql_teardown_sessions, LARGE_ROWS_IN_A_STEP},
-    {&sql_teardown_cards, LARGE_ROWS_IN_A_STEP},  {&sql_teardown_queues, SMALL_ROWS_IN_A_STEP},
-    {&sql_teardown_events, SMALL_ROWS_IN_A_STEP},
+    {&sql_teardown_tokens, LARGE_ROWS_IN_A_STRIDE},
+    {&sql_teardown_sessions, LARGE_ROWS_IN_A_STRIDE},
+    {&sql_teardown_cards, LARGE_ROWS_IN_A_STRIDE},
+    {&sql_teardown_queues, SMALL_ROWS_IN_A_STRIDE},
+    {&sql_teardown_events, SMALL_ROWS_IN_A_STRIDE},
 };
 
 /* Returns whether it found any. They are not taken off `bytes`, which goes with the workspace. */
@@ -69,14 +71,14 @@ static bool clear_lanes(struct txn *txn, int64_t workspace)
 {
     const struct store_ids lanes =
         store_ids(txn->store, txn->arena, &sql_teardown_lanes,
-                  ARGS(ARG_INT("workspace", workspace), ARG_INT("limit", ITEMS_IN_A_STEP)));
-    size_t room = ITEMS_IN_A_STEP;
-    for (size_t i = 0; i < lanes.count && room > 0 && !txn_step_is_full(txn); i++) {
+                  ARGS(ARG_INT("workspace", workspace), ARG_INT("limit", ITEMS_IN_A_STRIDE)));
+    size_t room = ITEMS_IN_A_STRIDE;
+    for (size_t i = 0; i < lanes.count && room > 0 && !txn_stride_is_full(txn); i++) {
         struct listing items = {.states = LISTING_ALL_STATES, .limit = room};
         listing_add_lane(txn, &items, lanes.at[i]);
         if (items.ids.count == 0)
             delete_lane(txn, lane_get(txn, lanes.at[i]));
-        for (size_t j = 0; j < items.ids.count && !txn_step_is_full(txn); j++, room--)
+        for (size_t j = 0; j < items.ids.count && !txn_stride_is_full(txn); j++, room--)
             delete_item(txn, items.ids.at[j]);
     }
     return lanes.count > 0;

@@ -9,6 +9,7 @@
 #include "mailbox/presence.h"
 #include "mailbox/team.h"
 #include "queue/claim.h"
+#include "queue/journal/journal.h"
 #include "queue/limit.h"
 
 static const struct waiting moving = {.reason = WAITING_NONE};
@@ -18,12 +19,12 @@ static const char *turn_id(struct txn *txn, int64_t id)
     return arena_copy(txn->arena, bytes_of(id_format(ID_TURN, id).text)).data;
 }
 
-static struct waiting for_its_time(const struct txn *txn, const struct item *item)
+static struct waiting for_its_time(struct txn *txn, const struct item *item)
 {
     if (item->due_at <= txn->now)
         return moving;
     if (item->suspended)
-        return (struct waiting){WAITING_SUSPENDED,
+        return (struct waiting){journal_of(txn, item)->awaited > 0 ? WAITING_CHILDREN : WAITING_SUSPENDED,
                                 .until = item->due_at != item->expires_at ? item->due_at : 0};
     return (struct waiting){item->error.data ? WAITING_BACKOFF : WAITING_DELAYED,
                             .until = item->due_at};
@@ -162,7 +163,7 @@ static struct waiting of_surveyed_lane(struct txn *txn, const struct lane *lane,
 static bool concerns_the_head(enum waiting_reason reason)
 {
     return reason == WAITING_NONE || reason == WAITING_DELAYED || reason == WAITING_BACKOFF ||
-           reason == WAITING_SUSPENDED;
+           reason == WAITING_SUSPENDED || reason == WAITING_CHILDREN;
 }
 
 struct waiting waiting_of_item(struct txn *txn, const struct item *item,

@@ -23,6 +23,7 @@ enum waiting_reason {
     WAITING_QUEUE_LIMIT,
     WAITING_GROUP_LIMIT,
     WAITING_RATE_LIMIT,
+    WAITING_CHILDREN,
 };
 
 struct waiting {

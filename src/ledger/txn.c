@@ -1,7 +1,7 @@
 #include "ledger/txn.h"
 
 enum {
-    BYTES_IN_A_STEP = 1 << 20, /* what is erased is overwritten, so it costs as much as a write */
+    BYTES_IN_A_STRIDE = 1 << 20, /* what is erased is overwritten, so it costs as much as a write */
 };
 
 void txn_init(struct txn *txn, struct store *store, const struct settings *settings,
@@ -19,7 +19,7 @@ void txn_begin_job(struct txn *txn, struct arena *arena)
     txn->refusal = refusal_of(NULL);
     txn->unfinished = false;
     txn->reported_item = txn->withdrawn = 0;
-    txn->ended = (struct store_ids){0};
+    txn->ended = txn->moved = (struct store_ids){0};
     txn->members_read = txn->woken_workspace = 0;
     txn->team_presence = NULL;
     transaction_begin_part(txn->store);
@@ -89,14 +89,14 @@ int64_t txn_delete(struct txn *txn, int64_t workspace, enum usage_share share,
     return rows;
 }
 
-bool txn_step_is_full(const struct txn *txn)
+bool txn_stride_is_full(const struct txn *txn)
 {
-    return txn->bytes_churned >= BYTES_IN_A_STEP;
+    return txn->bytes_churned >= BYTES_IN_A_STRIDE;
 }
 
 bool txn_parts_fill_a_step(const struct txn *txn, int64_t start)
 {
-    return txn->effort - start >= BYTES_IN_A_STEP;
+    return txn->effort - start >= BYTES_IN_A_STRIDE;
 }
 
 void txn_note_erasure(struct txn *txn)

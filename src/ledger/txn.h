@@ -25,6 +25,7 @@ struct txn {
     struct counter_set changes; /* undone with it */
     struct counter_set stats;   /* stands even if it is refused, and does not need the write lock */
     struct store_ids ended;     /* items that it ended or woke, and that someone waits to hear of */
+    struct store_ids moved;     /* the watched turns that it moved or deleted */
     int64_t withdrawn;          /* a message whose cancellation, and its copies', is no news */
     int64_t reported_item;   /* whose lapse or expiry its refusal tells of, which must then stand */
     bool unfinished;         /* it left work undone, to keep the transaction short */
@@ -76,8 +77,8 @@ int64_t txn_delete(struct txn *txn, int64_t workspace, enum usage_share share,
                    const struct store_sql *sql, const struct store_arg *args);
 
 /* Whether the job has written or erased as many bytes as one transaction should. A loop over rows
- * of any size asks after each, and leaves the rest to another step. */
-bool txn_step_is_full(const struct txn *txn);
+ * of any size asks after each, and leaves the rest to another stride. */
+bool txn_stride_is_full(const struct txn *txn);
 
 /* The same for a job that runs others: those that have ended since `effort` was at `start`. */
 bool txn_parts_fill_a_step(const struct txn *txn, int64_t start);

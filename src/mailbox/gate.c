@@ -4,7 +4,7 @@
 #include "mailbox/party.h"
 #include "queue/move.h"
 #include "queue/overdue.h"
-#include "queue/suspension.h"
+#include "queue/journal/suspension.h"
 
 void gate_open(struct txn *txn, const struct item *question)
 {
@@ -65,8 +65,8 @@ static void resume_asker(struct txn *txn, const struct gate *gate)
     const bool is_answered = gate->answer.data && token_get(txn, gate->answerer, &answerer);
     if (turn.suspended)
         suspension_end(txn, &turn,
-                       (struct suspension_ending){
-                           is_answered ? SUSPENSION_ANSWERED : SUSPENSION_UNANSWERED, gate->answer,
+                       (struct step_ending){
+                           is_answered ? STEP_ANSWERED : STEP_UNANSWERED, gate->answer,
                            gate->answered_by, is_answered ? &answerer : NULL});
 }
 

@@ -14,4 +14,4 @@ libmailbox_a_SOURCES = \
 SQL_FILES += src/mailbox/fanout.sql src/mailbox/gate.sql src/mailbox/mailbox.sql \
 	src/mailbox/party.sql src/mailbox/session.sql src/mailbox/team.sql
 
-MAILBOX_LINK = libmailbox.a $(QUEUE_LINK)
+MAILBOX_LINK = libmailbox.a $(TASK_LINK)

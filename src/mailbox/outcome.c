@@ -3,7 +3,8 @@
 #include "base/json_out.h"
 #include "mailbox/gate.h"
 #include "mailbox/mail.h"
-#include "queue/suspension.h"
+#include "queue/journal/child.h"
+#include "queue/journal/suspension.h"
 
 void outcome_notice(struct txn *txn, const struct item *about, enum item_state state)
 {
@@ -60,6 +61,8 @@ static void settle(struct txn *txn, struct item *message)
 {
     if (message->kind == ITEM_TURN)
         close_question_of(txn, message);
+    if (message->kind == ITEM_TURN && !item_is_open(message))
+        child_settle(txn, message);
     const bool is_question = message->kind == ITEM_QUESTION;
     if (is_question)
         settle_question(txn, message);

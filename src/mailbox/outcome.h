@@ -1,4 +1,5 @@
-/* What follows when an item ends or wakes: mail to its replyTo, and the closing of its question. */
+/* What follows when an item ends or wakes: mail to its replyTo, the closing of its question, and
+ * what it means for its parent and its children. */
 #ifndef RESTANTE_MAILBOX_OUTCOME_H
 #define RESTANTE_MAILBOX_OUTCOME_H
 

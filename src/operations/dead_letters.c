@@ -32,6 +32,7 @@ static enum result get(struct call *call, const struct dead_letters_request *req
 {
     CALL_TRY(find(call, request->id, view));
     view->payload = item_payload(call->txn, &view->entry.item);
+    view->progress = step_progress(call->txn, &view->entry.item);
     return RESULT_OK;
 }
 
@@ -52,6 +53,9 @@ static void show_entry(struct shape *out, const struct dead_letters_view *view)
     SHOW(out, ALWAYS, integer, "attempts", item->attempts, NULL);
     SHOW(out, ALWAYS, text, "itemId", item_id_text(item).text, "The turn or the message.");
     item_shapes_token(out, item->token);
+    SHOW(out, IF_ANY, integer, "steps", view->progress.count,
+         "The recorded steps, which a replay keeps.");
+    SHOW(out, IF_ANY, text, "lastStep", view->progress.name, "The one after which it goes on.");
 }
 
 #define ENTRIES "/administration/coordinator/dead-letters"
@@ -90,10 +94,9 @@ static void show_replayed(struct shape *out, const struct dead_letters_view *vie
     SHOW(out, ALWAYS, text, "itemId", item_id_text(&view->entry.item).text, NULL);
 }
 
-#define FRESH_FIELD(tag)                                                                           \
-    FIELD("fresh", BOOLEAN, tag, fresh,                                                            \
-          "A turn starts from nothing, and not from its last suspension with its checkpoint, its " \
-          "answer and its output.")
+#define FRESH_FIELD(tag)                \
+    FIELD("fresh", BOOLEAN, tag, fresh, \
+          "A turn starts from nothing, and not with its steps, answers, checkpoint and output.")
 
 OPERATION(dead_letters_replay, replay, dead_letters_request, dead_letters_view, show_replayed,
           CALL_ADMIN, CALL_WRITES,
@@ -177,6 +180,7 @@ static enum result list(struct call *call, const struct dead_letters_query *quer
     struct dead_letters_view view = {0};
     for (size_t i = 0; i < ids.count && dead_letter_get(txn, ids.at[i], &view.entry); i++) {
         view.workspace = workspace_get(txn, view.entry.item.lane->workspace).name;
+        view.progress = step_progress(txn, &view.entry.item);
         if (query->payloads)
             view.payload = item_payload(txn, &view.entry.item);
         progress->bytes += (int64_t)view.payload.size;
@@ -223,8 +227,8 @@ OPERATION(dead_letters_list, list, dead_letters_query, dead_letters_part, show_p
                  FIELD_OF_PAYLOADS(dead_letters_query, payloads)),
           200);
 
-/* In the order of the items: a runner may take a turn before the next step has replayed the rest of
- * its conversation. */
+/* In the order of the items: a runner may take a turn before the next stride has replayed the rest
+ * of its conversation. */
 static enum result act_on_all(struct call *call, const struct dead_letters_query *query,
                               bool replays, struct admin_count *done)
 {
@@ -240,7 +244,7 @@ static enum result act_on_all(struct call *call, const struct dead_letters_query
         else
             dead_letter_discard(call->txn, &entry.item);
         call->progress.count++;
-        if (txn_step_is_full(call->txn)) {
+        if (txn_stride_is_full(call->txn)) {
             call->progress.cursor = entry.item.id;
             call->again = true;
             break;

@@ -4,6 +4,7 @@
 
 #include "operations/admin.h"
 #include "queue/dead_letter.h"
+#include "queue/journal/step.h"
 
 struct dead_letters_query {
     enum dead_letter_source source;
@@ -25,6 +26,7 @@ struct dead_letters_view {
     struct dead_letter entry;
     const char *workspace;
     struct bytes payload;
+    struct step_progress progress;
 };
 
 struct dead_letters_part {

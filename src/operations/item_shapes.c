@@ -26,6 +26,7 @@ static void show_place(struct shape *out, const struct item *turn)
     SHOW(out, ALWAYS, text, "queue", turn->queue, NULL);
     SHOW(out, IF_ANY, text, "group", turn->group, NULL);
     SHOW(out, IF_ANY, text, "replyTo", turn->reply_to, NULL);
+    SHOW(SHAPE_IF(out, turn->parent), ALWAYS, text, "parent", id_format(ID_TURN, turn->parent).text, "The turn that submitted it.");
     SHOW(out, IF_ANY, names, "interrupted", &turn->interrupted,
          "The turns that its submit cancelled.");
 }
@@ -54,7 +55,7 @@ void item_shapes_delivery(struct shape *out, const struct claim_delivery *delive
     show_lease(out, delivery);
 }
 
-static void show_resumer(struct shape *out, const struct suspension *suspension)
+static void show_resumer(struct shape *out, const struct step *suspension)
 {
     shape_title(out, "Resumer", "Whose token resumed it, or answered.");
     SHOW_CHOICE(out, "role", token_all_role_names, (int)suspension->resumer_role, NULL);
@@ -63,36 +64,65 @@ static void show_resumer(struct shape *out, const struct suspension *suspension)
          "An operator under single sign-on has none.");
 }
 
-static void show_resumed(struct shape *out, const struct claim_delivery *delivery)
+static void show_ending(struct shape *out, const struct step *suspension)
 {
-    const struct suspension *suspension = &delivery->suspension;
-    static const char *const reasons[] = {"answered", "resumed", "timeout", "unanswered", NULL};
-    shape_title(out, "Resumed", "How the turn's latest suspension ended.");
-    SHOW_CHOICE(out, "reason", reasons, suspension->reason - SUSPENSION_ANSWERED, NULL);
-    SHOW(out, IF_ANY, json, "payload", suspension->payload, "The answer, or what the resume gave.");
+    static const char *const reasons[] = {"answered", "resumed", "timeout", "unanswered", "children", NULL};
+    SHOW_CHOICE(out, "reason", reasons, suspension->reason - STEP_ANSWERED, NULL);
+    SHOW(out, IF_ANY, json, "payload", suspension->result, "The answer, or what the resume gave.");
     SHOW(out, IF_ANY, text, "from", suspension->resumed_by, "Who answered.");
     SHOW_OBJECT(SHAPE_IF(out, suspension->resumer_role >= 0), "by", show_resumer, suspension);
-    SHOW(out, IF_ANY, json, "a2aMessage", delivery->answer,
+}
+
+static void show_resumed(struct shape *out, const struct claim_delivery *delivery)
+{
+    shape_title(out, "Resumed", "How the turn's latest suspension ended.");
+    show_ending(out, &delivery->suspension);
+    SHOW(out, IF_ANY, json, "a2aMessage", delivery->resume_envelope,
          "If it was resumed over A2A: the whole Message.");
 }
 
-void item_shapes_suspension(struct shape *out, const struct items_view *view)
+void item_shapes_step_result(struct shape *out, const struct step *step)
 {
-    const struct suspension *suspension = &view->suspension;
-    const struct item *turn = &view->item;
-    shape_title(out, "Suspension",
-                "What a turn waits for. A client sees only `number`, unless it is `forClient`.");
-    SHOW(out, ALWAYS, integer, "number", turn->suspensions, "1 for the turn's first.");
+    if (out->text && step_is_suspension(step))
+        SHOW_OBJECT(SHAPE_IF(out, step->ended_at), "result", show_ending, step);
+    else
+        SHOW(out, IF_ANY, json, "result", step->result,
+             "What a step returned. Of a wait it is as `resumed`, and of a call `{id, state, result?, error?}`.");
+}
+
+void item_shapes_wait(struct shape *out, const struct step *suspension, int64_t rewound)
+{
     SHOW(out, IF_ANY, boolean, "forClient", suspension->for_client, "A client may resume it.");
     SHOW(out, IF_ANY, json, "prompt", suspension->prompt, NULL);
     SHOW(out, IF_ANY, names, "choices", &suspension->choices, "The only answers that it takes.");
     SHOW(SHAPE_IF(out, suspension->question), ALWAYS, text, "questionId",
          id_format(ID_MESSAGE, suspension->question).text,
          "Only an answer to this question resumes it.");
-    SHOW(out, IF_ANY, time, "until",
-         suspension->timeout_at ? suspension->timeout_at - (turn->suspended ? turn->rewound : 0)
-                                : 0,
-         "When it times out.");
+    SHOW(out, IF_ANY, time, "until", suspension->timeout_at ? suspension->timeout_at - rewound : 0, "When it times out.");
+}
+
+void item_shapes_suspension(struct shape *out, const struct items_view *view)
+{
+    const struct item *turn = &view->item;
+    shape_title(out, "Suspension", "What a turn waits for. A client sees only `number`, unless it is `forClient`.");
+    SHOW(out, ALWAYS, integer, "number", turn->suspensions, "1 for the turn's first.");
+    item_shapes_wait(out, &view->suspension, turn->suspended ? turn->rewound : 0);
+}
+
+static void show_recorded_step(struct shape *out, const struct step *step)
+{
+    shape_title(out, "RecordedStep", NULL);
+    SHOW(out, ALWAYS, text, "name", step->name, NULL);
+    item_shapes_step_result(out, step);
+}
+
+static void show_written(struct shape *out, const struct rerun_written *written)
+{
+    shape_title(out, "Kept", "What earlier runs wrote outside steps and is kept, which this run must not add again.");
+    SHOW(out, ALWAYS, integer, "chunks", written->chunks.count, "How many. The `offset` of output starts here.");
+    SHOW(out, ALWAYS, integer, "items", written->items.count, "The same for the transcript.");
+    SHOW(out, ALWAYS, integers, "chunkHashes", &written->chunks.hashes, "The 32-bit FNV-1a of each one's JSON, for the last 10,000.");
+    SHOW(out, ALWAYS, integers, "itemHashes", &written->items.hashes, NULL);
 }
 
 void item_shapes_claimed_turn(struct shape *out, const struct claim_delivery *delivery)
@@ -100,12 +130,14 @@ void item_shapes_claimed_turn(struct shape *out, const struct claim_delivery *de
     shape_title(out, "ClaimedTurn", NULL);
     show_place(out, &delivery->item);
     show_lease(out, delivery);
-    SHOW(out, IF_ANY, json, "a2aMessage", delivery->message,
-         "If it came over A2A: the whole Message.");
+    SHOW(out, IF_ANY, json, "a2aMessage", delivery->envelope, "If it came over A2A: the whole Message.");
     SHOW(out, IF_ANY, json, "memory", delivery->memory, "What an earlier turn's ack left.");
-    SHOW(out, IF_ANY, json, "checkpoint", delivery->suspension.checkpoint,
-         "What its suspension left.");
+    SHOW(out, IF_ANY, json, "checkpoint", delivery->checkpoint, "What its suspension left.");
     SHOW_OBJECT(SHAPE_IF(out, delivery->suspension.reason), "resumed", show_resumed, delivery);
+    SHOW_EACH(SHAPE_IF(out, delivery->steps.count > 0), "steps", show_recorded_step, &delivery->steps);
+    SHOW(out, IF_ANY, boolean, "moreSteps", delivery->steps.has_more, "Not all of them fit: list the turn's steps.");
+    SHOW_OBJECT(SHAPE_IF(out, delivery->written.chunks.count + delivery->written.items.count > 0), "written", show_written, &delivery->written);
+    SHOW(out, IF_ANY, boolean, "hasTranscript", delivery->has_transcript, "Earlier turns have left one.");
 }
 
 static void show_cause(struct shape *out, const struct waiting *waiting)
@@ -114,7 +146,7 @@ static void show_cause(struct shape *out, const struct waiting *waiting)
         "frozen",      "paused",       "delayed",           "backoff",
         "suspended",   "behind",       "held_by_cancelled", "no_runner",
         "no_receiver", "no_such_team", "no_live_member",    "member_full",
-        "queue_limit", "group_limit",  "rate_limit",        NULL};
+        "queue_limit", "group_limit",  "rate_limit", "children", NULL};
     shape_title(out, "Waiting", "Why work here is not moving: the cause that must end first.");
     SHOW_CHOICE(out, "reason", reasons, waiting->reason - WAITING_FROZEN, NULL);
     SHOW(out, IF_ANY, text, "by", waiting->by,
@@ -196,5 +228,16 @@ void item_shapes_turn(struct shape *out, const struct items_view *view)
     show_place(out, &view->item);
     show_progress(out, view, item_turn_state_names);
     item_shapes_cut(out, &view->item);
+    SHOW(out, IF_ANY, integer, "steps", view->journal.steps, "How many, with its waits.");
+    SHOW(out, IF_ANY, integer, "children", view->journal.children, "How many.");
+    SHOW(out, IF_ANY, json, "usage", view->journal.usage, "The sums of its steps' and its ack's.");
+    SHOW(out, IF_ANY, json, "totalUsage", view->journal.total_usage, "The same, with its descendants'.");
     SHOW_OBJECT(SHAPE_IF(out, view->item.suspended), "suspension", item_shapes_suspension, view);
+}
+
+void item_shapes_turns(struct shape *out, const struct items_page *page)
+{
+    shape_title(out, "Turns", NULL);
+    SHOW_EACH(out, "turns", item_shapes_turn, page);
+    shape_next_page(out, page->next);
 }

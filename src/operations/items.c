@@ -86,10 +86,10 @@ enum result items_need_queue_of(struct call *call, const struct lane *conversati
                       conversation->name);
 }
 
-struct suspension items_suspension_as_seen(struct call *call, const struct item *turn)
+struct step items_suspension_as_seen(struct call *call, const struct item *turn)
 {
-    const struct suspension none = {0};
-    const struct suspension suspension = turn->suspended ? suspension_of(call->txn, turn) : none;
+    const struct step none = {0};
+    const struct step suspension = turn->suspended ? suspension_of(call->txn, turn) : none;
     return call->caller.role != TOKEN_CLIENT || suspension.for_client ? suspension : none;
 }
 
@@ -100,6 +100,8 @@ struct items_view items_view_of(struct call *call, const struct item *item, bool
     view.suspension = items_suspension_as_seen(call, item);
     if (call->caller.role != TOKEN_ADMIN)
         view.item.token = 0;
+    if (call->caller.role != TOKEN_CLIENT)
+        view.journal = *journal_of(txn, item);
     if (call->caller.role == TOKEN_CLIENT) {
         view.item.error = (struct bytes){0};
         view.item.reply_to = NULL;

@@ -7,7 +7,7 @@
 #include "mailbox/fanout.h"
 #include "mailbox/gate.h"
 #include "queue/listing.h"
-#include "queue/suspension.h"
+#include "queue/journal/suspension.h"
 
 struct items_request {
     const char *id;
@@ -18,8 +18,9 @@ struct items_view {
     struct bytes payload, result;
     struct fanout_record fanout;
     struct gate gate;             /* of a question */
-    struct suspension suspension; /* of a turn, while it is suspended */
+    struct step suspension; /* of a turn, while it is suspended */
     struct waiting waiting;
+    struct journal journal; /* of a turn, unless the caller is a client */
 };
 
 enum items_order {
@@ -86,7 +87,7 @@ enum result items_need_queue_of(struct call *call, const struct lane *conversati
                                 const char *queue);
 
 /* What the caller may see of a turn's suspension; zeroed unless it is suspended. */
-struct suspension items_suspension_as_seen(struct call *call, const struct item *turn);
+struct step items_suspension_as_seen(struct call *call, const struct item *turn);
 
 struct items_view items_view_of(struct call *call, const struct item *item, bool payloads);
 

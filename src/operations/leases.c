@@ -1,6 +1,8 @@
 #include "operations/leases.h"
 
 #include "operations/questions.h"
+#include "queue/journal/journal.h"
+#include "queue/journal/tally.h"
 #include "queue/lane_memory.h"
 #include "queue/turn_queue.h"
 
@@ -25,6 +27,26 @@ enum result leases_need_turn(struct call *call, const struct item *item, const c
     return txn_refuse(call->txn, RESULT_INVALID_REQUEST,
                       "%s is for turns, and this is the receipt of the message %s", what,
                       item_id_text(item).text);
+}
+
+enum result leases_keep_journal(struct call *call, const char *receipt, const char *what, struct item *turn)
+{
+    int64_t nonce;
+    CALL_TRY(leases_find(call, receipt, turn, &nonce));
+    CALL_TRY(leases_need_turn(call, turn, what));
+    return lease_accept_work(call->txn, turn, nonce);
+}
+
+void leases_show_hold(struct shape *out, int64_t expires_at, bool cancelled)
+{
+    SHOW(out, ALWAYS, time, "leaseExpiresAt", expires_at, NULL);
+    SHOW(out, IF_ANY, boolean, "cancelled", cancelled, "It is stored, but the turn is cancelled: stop working on it.");
+}
+
+void leases_want_journal(struct txn *txn, int64_t workspace, const void *request)
+{
+    (void)workspace;
+    journal_want(txn, id_parse_receipt(*(const char *const *)request).item);
 }
 
 static void let_go(struct call *call)
@@ -53,18 +75,22 @@ static enum result ack(struct call *call, const struct leases_request *request,
     CALL_TRY(leases_find(call, request->receipt, item, &nonce));
     if (request->memory.data)
         CALL_TRY(leases_need_turn(call, item, "memory"));
+    if (request->usage.data)
+        CALL_TRY(leases_need_turn(call, item, "usage"));
+    CALL_TRY(tally_check(call->txn, request->usage));
     if (lease_has_finished(item, nonce))
         return RESULT_OK;
     CALL_TRY(leases_end(call, item, lease_ack(call->txn, item, nonce, request->result)));
     if (request->memory.data)
         lane_memory_put(call->txn, item->lane, item->queue, request->memory);
+    tally_add(call->txn, item, request->usage);
     return sending_send_all(call, &request->send, &reply->sent);
 }
 
 static void want(struct txn *txn, int64_t workspace, const void *input)
 {
     const struct leases_request *request = input;
-    item_want(txn, id_parse_receipt(request->receipt).item);
+    journal_want(txn, id_parse_receipt(request->receipt).item);
     sending_want_all(txn, workspace, &request->send);
 }
 
@@ -88,6 +114,7 @@ OPERATION(leases_ack, ack, leases_request, leases_reply, show_reply, CALL_AGENT,
                  FIELD("memory", JSON, leases_request, memory,
                        "Of a turn: any JSON value, which each later claim of its conversation has. "
                        "If absent, it stays as it is."),
+                 LEASES_USAGE_FIELD(leases_request),
                  FIELD_LIST("send", mail, leases_request, send.at,
                             "Messages to send together with the ack: all of it happens, or none.",
                             BETWEEN(0, BOUNDS_PAGE_ITEMS), .element = &sending_message)),

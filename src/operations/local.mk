@@ -12,6 +12,10 @@ liboperations_a_SOURCES = \
 	src/operations/health.c src/operations/health.h \
 	src/operations/item_shapes.c src/operations/item_shapes.h \
 	src/operations/items.c src/operations/items.h \
+	src/operations/journal/steps.c src/operations/journal/steps.h \
+	src/operations/journal/streaming.c src/operations/journal/streaming.h \
+	src/operations/journal/suspending.c src/operations/journal/suspending.h \
+	src/operations/journal/transcripts.c src/operations/journal/transcripts.h \
 	src/operations/leases.c src/operations/leases.h \
 	src/operations/mailboxes.c src/operations/mailboxes.h \
 	src/operations/messages.c src/operations/messages.h \
@@ -20,8 +24,6 @@ liboperations_a_SOURCES = \
 	src/operations/receiving.c src/operations/receiving.h \
 	src/operations/sending.c src/operations/sending.h \
 	src/operations/sessions.c src/operations/sessions.h \
-	src/operations/streaming.c src/operations/streaming.h \
-	src/operations/suspending.c src/operations/suspending.h \
 	src/operations/teams.c src/operations/teams.h \
 	src/operations/tokens.c src/operations/tokens.h \
 	src/operations/turns.c src/operations/turns.h \

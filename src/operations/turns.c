@@ -44,7 +44,7 @@ static void want_submit(struct txn *txn, int64_t workspace, const void *request)
     turn_queue_want(txn, workspace, turn->queue ? turn->queue : "default");
 }
 
-static const char *const ways_if_busy[] = {"queue", "reject", "interrupt", NULL};
+const char *const turns_ways_if_busy[] = {"queue", "reject", "interrupt", NULL};
 
 static struct call_wait offer(const void *request)
 {
@@ -52,7 +52,7 @@ static struct call_wait offer(const void *request)
     return (struct call_wait){CALL_ON_QUEUE, .name = turn->queue ? turn->queue : "default"};
 }
 
-static void show_submitted(struct shape *out, const struct turns_submitted *reply)
+void turns_show_submitted(struct shape *out, const struct turns_submitted *reply)
 {
     const struct item *turn = &reply->turn;
     shape_title(out, "Submitted", NULL);
@@ -67,29 +67,14 @@ static void show_submitted(struct shape *out, const struct turns_submitted *repl
 }
 
 OPERATION(
-    turns_submit, submit, conversation_turn, turns_submitted, show_submitted, CALL_AGENT,
+    turns_submit, submit, conversation_turn, turns_submitted, turns_show_submitted, CALL_AGENT,
     CALL_WRITES | CALL_FREEZES | CALL_FOR_CLIENTS, .offers = offer,
     ROUTE(POST, "/v1/conversations/{conversationId}/turns", "submitTurn", "Submit a turn"),
     FIELDS(FIELD_OF_CONVERSATION(conversation_turn, conversation),
-           FIELD("payload", JSON, conversation_turn, payload,
-                 "The work: any JSON value, up to 1 MiB.", REQUIRED),
+           TURNS_SUBMIT_FIELDS(conversation_turn, ),
            FIELD("queue", NAME, conversation_turn, queue,
                  "Which runners it is for. By default `default`, or a client's own."),
-           FIELD("group", FOREIGN, conversation_turn, group,
-                 "Whose work it is, such as a customer's. The groups of a queue take turns."),
-           FIELD("replyTo", ADDRESS, conversation_turn, reply_to,
-                 "An address of yours. It is mailed the result, or a notice if the turn fails or "
-                 "expires."),
-           FIELD_OF_KEY(conversation_turn, key),
-           FIELD_OF_DELAY(conversation_turn, delay,
-                          "Hold it back for this long. Until then it holds up no other turn."),
-           FIELD("ifBusy", CHOICE, conversation_turn, if_busy,
-                 "While the conversation has unfinished turns: wait behind them, be refused, or "
-                 "cancel them.",
-                 .choices = ways_if_busy),
-           FIELD("maxRetries", INTEGER, conversation_turn, max_retries,
-                 "Retries before it is left to an operator.", BETWEEN(0, 1e9), .fallback = -1),
-           FIELD_OF_TTL(conversation_turn, ttl, "Give up if it has not run within this time.")),
+           FIELD_OF_KEY(conversation_turn, key)),
     202, .want = want_submit);
 
 static enum result claim(struct call *call, const struct turns_claim_request *request,
@@ -191,13 +176,7 @@ static enum result list(struct call *call, const struct turns_query *query, stru
                : RESULT_OK;
 }
 
-static void show_turns(struct shape *out, const struct items_page *page)
-{
-    SHOW_EACH(out, "turns", item_shapes_turn, page);
-    shape_next_page(out, page->next);
-}
-
-OPERATION(turns_list, list, turns_query, items_page, show_turns, CALL_READER, CALL_FOR_CLIENTS,
+OPERATION(turns_list, list, turns_query, items_page, item_shapes_turns, CALL_READER, CALL_FOR_CLIENTS,
           ROUTE(GET, "/v1/conversations/{conversationId}/turns", "listTurns",
                 "List a conversation's turns"),
           FIELDS(FIELD_OF_CONVERSATION(turns_query, conversation),

@@ -33,4 +33,24 @@ extern const struct operation
 extern const struct operation turns_cancel; /* items_request -> call_nothing */
 extern const struct operation turns_list;   /* turns_query -> items_page */
 
+/* For a child's submit too. */
+void turns_show_submitted(struct shape *out, const struct turns_submitted *reply);
+extern const char *const turns_ways_if_busy[];
+
+/* clang-format off */
+#define TURNS_SUBMIT_FIELDS(tag, path) \
+    FIELD("payload", JSON, tag, path payload, "The work: any JSON value, up to 1 MiB.", REQUIRED), \
+    FIELD("group", FOREIGN, tag, path group, \
+          "Whose work it is, such as a customer's. The groups of a queue take turns."), \
+    FIELD("replyTo", ADDRESS, tag, path reply_to, \
+          "An address of yours. It is mailed the result, or a notice if the turn fails or expires."), \
+    FIELD_OF_DELAY(tag, path delay, "Hold it back for this long. Until then it holds up no other turn."), \
+    FIELD("ifBusy", CHOICE, tag, path if_busy, \
+          "While the conversation has unfinished turns: wait behind them, be refused, or cancel them.", \
+          .choices = turns_ways_if_busy), \
+    FIELD("maxRetries", INTEGER, tag, path max_retries, \
+          "Retries in a row before it is left to an operator.", BETWEEN(0, 1e9), .fallback = -1), \
+    FIELD_OF_TTL(tag, path ttl, "Give up if it has not run within this time.")
+/* clang-format on */
+
 #endif

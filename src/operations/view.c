@@ -1,6 +1,6 @@
 #include "operations/view.h"
 
-#include "queue/output.h"
+#include "queue/journal/output.h"
 
 bool view_is_for(const struct token *token, const struct event *event)
 {

@@ -9,15 +9,15 @@
 #include "queue/lane_memory.h"
 #include "queue/limit.h"
 #include "queue/move.h"
-#include "queue/output.h"
+#include "queue/journal/output.h"
 #include "queue/overdue.h"
 #include "queue/turn_group.h"
-#include "task/task.h"
 
 enum {
     /* After this many charged attempts a message travels alone, so that one which kills its
      * receiver takes no others with it. */
-    SUSPECT_ATTEMPTS = 2
+    SUSPECT_ATTEMPTS = 2,
+    STEP_BYTES_IN_A_DELIVERY = 2 << 20, /* so that a claim has room for several turns */
 };
 
 /* A lane's items that can go now, oldest first. Each is taken or expires before the next is seen.
@@ -71,24 +71,46 @@ bool claim_peek(struct txn *txn, struct lane *lane, struct item *item)
     return peek(txn, lane, &(struct candidates){.wanted = 1}, item);
 }
 
+/* Returns its size. */
+static size_t read_progress(struct txn *txn, const struct item *turn, struct claim_delivery *delivery)
+{
+    delivery->suspension = suspension_of(txn, turn);
+    delivery->checkpoint = suspension_checkpoint(txn, turn);
+    delivery->steps = step_list(txn, turn, (struct step_query){0, BOUNDS_STEPS, STEP_BYTES_IN_A_DELIVERY, .payloads = true, .only_finished = true});
+    if (turn->watched)
+        delivery->envelope = journal_body(txn, turn, ENTRY_ENVELOPE, 0);
+    if (turn->watched && delivery->suspension.reason == STEP_RESUMED)
+        delivery->resume_envelope = journal_body(txn, turn, ENTRY_ENVELOPE, 2 * turn->suspensions);
+    return delivery->suspension.result.size + delivery->checkpoint.size + delivery->steps.bytes +
+           delivery->envelope.size + delivery->resume_envelope.size;
+}
+
+/* A turn sees the transcript as it was when it first started. */
+static void start_run(struct txn *txn, struct item *turn, struct claim_delivery *delivery)
+{
+    delivery->written = rerun_prepare(txn, turn);
+    if (!turn->has_journal && !turn->lane->transcript_end)
+        return;
+    const bool is_first = journal_of(txn, turn)->attempt == 0;
+    struct journal *journal = journal_change(txn, turn);
+    if (is_first)
+        journal->transcript_end = turn->lane->transcript_end;
+    journal->attempt = item_attempt(turn);
+    delivery->has_transcript = journal->transcript_end != 0;
+}
+
 /* False if the reply has no room for it. */
 static bool take(struct txn *txn, struct item *item, const struct claim_terms *terms,
                  struct claim *claim)
 {
     struct claim_delivery delivery = {.payload = item_payload(txn, item),
-                                      .suspension = suspension_of(txn, item),
                                       .memory = lane_memory_get(txn, item->lane, item->queue)};
-    if (item->is_task)
-        delivery.message = task_message(txn, item->id, 0);
-    if (item->is_task && delivery.suspension.reason == SUSPENSION_RESUMED)
-        delivery.answer = task_message(txn, item->id, task_number_of_answer(item->suspensions));
-    const size_t size = delivery.payload.size + delivery.message.size + delivery.answer.size +
-                        delivery.memory.size + delivery.suspension.checkpoint.size +
-                        delivery.suspension.payload.size + item->error.size;
-    if (claim->payload_bytes + size > BOUNDS_REPLY_PAYLOAD_BYTES)
+    const size_t size = delivery.payload.size + delivery.memory.size + item->error.size +
+                        (item->has_journal ? read_progress(txn, item, &delivery) : 0);
+    if (claim->count > 0 && claim->payload_bytes + size > BOUNDS_REPLY_PAYLOAD_BYTES)
         return false;
-    claim->payload_bytes += size;
-    output_take_back(txn, item, delivery.suspension.kept_chunks, delivery.suspension.kept_is_cut);
+    start_run(txn, item, &delivery);
+    claim->payload_bytes += size + sizeof(int64_t) * (delivery.written.chunks.hashes.count + delivery.written.items.hashes.count);
     item->receipt = id_random();
     item->holder = terms->holder;
     item->lease_length = terms->lease;

@@ -3,7 +3,8 @@
 #define RESTANTE_QUEUE_CLAIM_H
 
 #include "queue/item.h"
-#include "queue/suspension.h"
+#include "queue/journal/rerun.h"
+#include "queue/journal/suspension.h"
 #include "queue/turn_queue.h"
 
 struct claim_terms {
@@ -15,9 +16,14 @@ struct claim_terms {
 struct claim_delivery {
     struct item item;
     struct bytes payload;
-    struct suspension suspension; /* of a turn */
-    struct bytes memory;
-    struct bytes message, answer; /* of a task: its first Message, and the one that resumed it */
+
+    /* Of a turn. */
+    struct bytes memory, checkpoint;
+    struct step suspension;
+    struct step_page steps;
+    struct rerun_written written;
+    bool has_transcript;
+    struct bytes envelope, resume_envelope;
 };
 
 struct claim {

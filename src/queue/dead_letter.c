@@ -7,9 +7,9 @@
 #include "queue/dead_letter.sql.h"
 #include "queue/erasure.h"
 #include "queue/failure.h"
+#include "queue/journal/child.h"
+#include "queue/journal/rerun.h"
 #include "queue/move.h"
-#include "queue/output.h"
-#include "queue/suspension.h"
 
 enum {
     MOST_EVICTED_AT_ONCE =
@@ -41,6 +41,7 @@ static void erase(struct txn *txn, struct item *item, enum event_type why)
     if (item->kind == ITEM_TURN)
         item->settled_at = txn->now;
     move_note(txn, item, why);
+    child_cancel_descendants(txn, item);
     erasure_of_contents(txn, item);
 }
 
@@ -81,7 +82,7 @@ static void evict_excess(struct txn *txn, struct item *newest)
          i++) {
         erase(txn, other.id == newest->id ? newest : &other, EVENT_ADMIN_DEAD_LETTER_EVICTED);
         txn->changes.of[COUNTER_EVICTED]++;
-        if (txn_step_is_full(txn))
+        if (txn_stride_is_full(txn))
             break;
     }
 }
@@ -168,11 +169,14 @@ void dead_letter_replay(struct txn *txn, struct item *item, bool fresh)
 {
     const struct workspace workspace = workspace_get(txn, item->lane->workspace);
     dead_letter_forget(txn, item);
-    if (fresh)
-        suspension_erase(txn, item);
-    const struct suspension suspension = suspension_of(txn, item);
-    output_take_back(txn, item, suspension.kept_chunks, suspension.kept_is_cut);
-    item->output = suspension.kept_chunks > 0 ? ITEM_HAS_OUTPUT : ITEM_NO_OUTPUT;
+    if (fresh) {
+        child_cancel_descendants(txn, item);
+        journal_start_afresh(txn, item);
+        journal_erase_kind(txn, item, ENTRY_ITEM);
+    }
+    child_note_replay(txn, item);
+    rerun_prepare(txn, item);
+    item->output = journal_of(txn, item)->chunks > 0 ? ITEM_HAS_OUTPUT : ITEM_NO_OUTPUT;
     item->attempts = item->lease_length = item->deadline = 0;
     item->error = (struct bytes){0};
     item->expires_at = move_expiry_in_line(txn, &workspace, item->lane);

@@ -40,7 +40,7 @@ struct store_ids dead_letter_scan(struct txn *txn, const struct dead_letter_filt
                                   int64_t *cursor, size_t limit);
 
 /* The entry goes and the item returns to its place, with fresh attempts and a fresh TTL. A
- * turn goes on from its last suspension, or if it is to be `fresh` from nothing. */
+ * turn goes on from its last step, or if it is to be `fresh` from nothing. */
 void dead_letter_replay(struct txn *txn, struct item *item, bool fresh);
 
 /* The entry and the payload go; the item stays dead. */

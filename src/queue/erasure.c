@@ -1,17 +1,14 @@
 #include "queue/erasure.h"
 
 #include "queue/failure.h"
-#include "queue/output.h"
-#include "queue/suspension.h"
-#include "task/task.h"
+#include "queue/journal/output.h"
 
 void erasure_of_contents(struct txn *txn, struct item *item)
 {
     failure_erase(txn, item);
     output_erase(txn, item);
-    suspension_erase(txn, item);
-    if (item->is_task)
-        task_erase_messages(txn, item->workspace, item->id);
+    journal_start_afresh(txn, item);
+    journal_erase_kind(txn, item, ENTRY_ENVELOPE);
     item_erase(txn, item);
 }
 
@@ -19,9 +16,8 @@ void erasure_of_item(struct txn *txn, struct item *item)
 {
     failure_erase(txn, item);
     output_erase(txn, item);
-    suspension_erase(txn, item);
-    suspension_forget_keys(txn, item);
-    if (item->is_task)
-        task_delete(txn, item->workspace, item->id);
+    journal_erase(txn, item);
+    if (item->watched)
+        *ARENA_PUSH(txn->arena, &txn->moved) = item->id;
     item_delete(txn, item);
 }

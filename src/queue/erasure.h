@@ -4,7 +4,7 @@
 
 #include "queue/item.h"
 
-/* Of an item that has ended. Its row stays, with its error and its keys. */
+/* Of an item that has ended. Its row stays, with its error, its keys and its transcript. */
 void erasure_of_contents(struct txn *txn, struct item *item);
 
 /* The whole of a settled item that is not in the dead letters. */

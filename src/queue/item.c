@@ -62,7 +62,10 @@ static const struct record_table items = RECORD_TABLE(item, "items", RECORD_ROWS
     COLUMN(client, "client_id", RECORD_NULLABLE),
     COLUMN(group, "turn_group", 0),
     COLUMN(delayed, "delayed", SELDOM),
-    COLUMN(is_task, "is_task", 0),
+    COLUMN(has_journal, "has_journal", SELDOM),
+    COLUMN(parent, "parent_id", RECORD_NULLABLE),
+    COLUMN(parent_step, "parent_step", RECORD_NULLABLE),
+    COLUMN(watched, "watched", 0),
     COLUMN(cause, "cause_id", RECORD_NULLABLE),
     COLUMN(thread, "thread_id", RECORD_NULLABLE),
     COLUMN(choices, "choices", RECORD_LINES),
@@ -165,13 +168,19 @@ static bool may_be_in_use(struct txn *txn, int64_t lane, int64_t hash)
                                                   : record_get(txn->store, &keys, RECORD_ID(hash));
 }
 
-void item_want(struct txn *txn, int64_t id)
+bool item_get_parent(struct txn *txn, const struct item *turn, struct item *parent)
+{
+    return turn->parent && turn->parent < turn->id && item_get(txn, turn->parent, parent);
+}
+
+const struct item *item_want(struct txn *txn, int64_t id)
 {
     const struct item *item = id ? record_want(txn->store, &items, RECORD_ID(id)) : NULL;
     if (item)
         lane_want(txn, item->lane_id);
     if (item && item->queue)
         turn_queue_want(txn, item->workspace, item->queue);
+    return item;
 }
 
 void item_want_delivery(struct txn *txn, int64_t id)

@@ -53,7 +53,9 @@ struct item {
     int64_t client;
     const char *group;
     bool delayed;
-    bool is_task; /* it came over A2A; see task/task.h */
+    bool has_journal;
+    int64_t parent, parent_step;
+    bool watched; /* `txn->moved` is told of it */
 
     /* Of a message. */
     int64_t cause;
@@ -97,8 +99,11 @@ int64_t item_attempt(const struct item *item);
 /* A copy of its row, which a reply can keep. item_save() puts it back. */
 bool item_get(struct txn *txn, int64_t id, struct item *item);
 
+/* False if it has none, or that has been purged. The two may be the same struct. */
+bool item_get_parent(struct txn *txn, const struct item *turn, struct item *parent);
+
 /* As record_want(): for settling an item, for delivering it, and for item_find_by_key(). */
-void item_want(struct txn *txn, int64_t id);
+const struct item *item_want(struct txn *txn, int64_t id);
 void item_want_delivery(struct txn *txn, int64_t id);
 void item_want_key(struct txn *txn, int64_t lane, struct bytes key);
 

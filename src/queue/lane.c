@@ -41,6 +41,8 @@ static const struct record_table lanes = RECORD_TABLE(lane, "lanes", RECORD_ROWS
     COLUMN(group, "group_id", RECORD_NULLABLE | PLACE),
     COLUMN(regroup_at, "regroup_at", RECORD_NULLABLE | SELDOM),
     COLUMN(has_memory, "has_memory", SELDOM),
+    COLUMN(transcript_end, "transcript_end", RECORD_NULLABLE | SELDOM),
+    COLUMN(forgotten_through, "forgotten_through", RECORD_NULLABLE | SELDOM),
     COLUMN(active, "active", PLACE),
 );
 

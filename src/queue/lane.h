@@ -22,6 +22,7 @@ struct lane {
     int64_t delayed;
     int64_t group, regroup_at;
     bool has_memory, active;
+    int64_t transcript_end, forgotten_through;
 
     int64_t first_untimed; /* a hint: its oldest item that can go now */
 };
@@ -100,7 +101,7 @@ void lane_set_aside(struct txn *txn, struct lane *lane, int64_t quiet_since);
  * clock was ahead. Returns whether there may be more. */
 bool lane_bring_back(struct txn *txn, int64_t workspace, int64_t limit);
 
-/* Those unused since `before`, without a memory or even a settled item, in order of id. */
+/* Those unused since `before`, without a memory, a transcript or even a settled item, in order of id. */
 struct store_ids lane_list_unused(struct txn *txn, int64_t workspace, int64_t before, int64_t after,
                                   int64_t limit);
 /* What a lane of that name counts for towards a quota. */

@@ -74,7 +74,7 @@ LIMIT :limit;
 -- name: lane_list_unused
 SELECT id FROM lanes
 WHERE workspace_id = :workspace AND has_memory = 0 AND idle_since <= :before AND rank IS NULL
-  AND id > :after
+  AND transcript_end IS NULL AND id > :after
   AND NOT EXISTS (SELECT 1 FROM items WHERE lane_id = lanes.id AND settled_at IS NOT NULL)
 ORDER BY id LIMIT :limit;
 

@@ -1,6 +1,5 @@
 #include "queue/lane_memory.h"
 
-#include "ledger/event.h"
 #include "queue/item_codes.h"
 #include "queue/lane_memory.sql.h"
 
@@ -43,14 +42,4 @@ struct store_ids lane_memory_list_idle(struct txn *txn, int64_t workspace, int64
                            ARGS(ARG_INT("workspace", workspace), ARG_INT("since", *since),
                                 ARG_INT("before", before), ARG_INT("limit", limit)),
                            since);
-}
-
-void lane_memory_expire(struct txn *txn, struct lane *lane)
-{
-    lane_memory_erase(txn, lane);
-    txn->changes.of[COUNTER_CONVERSATIONS_EXPIRED]++;
-    event_append(txn, (struct event){.workspace = lane->workspace,
-                                     .type = EVENT_CONVERSATION_EXPIRED,
-                                     .lane = lane->name,
-                                     .queue = lane->queue});
 }

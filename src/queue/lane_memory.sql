@@ -12,8 +12,8 @@ DELETE FROM memories WHERE lane_id = :lane RETURNING length(body) AS bytes;
 
 -- name: lane_memory_list_idle
 SELECT id, idle_since AS since FROM lanes
-WHERE workspace_id = :workspace AND has_memory = 1 AND idle_since BETWEEN :since AND :before
-  AND rank IS NULL
+WHERE workspace_id = :workspace AND idle_since BETWEEN :since AND :before AND rank IS NULL
+  AND (has_memory = 1 OR transcript_end IS NOT NULL)
   AND NOT EXISTS (SELECT 1 FROM items
                   WHERE lane_id = lanes.id AND settled_at IS NOT NULL AND state = $DEAD
                     AND dead_letter_id IS NOT NULL)

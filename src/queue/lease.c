@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "queue/dead_letter.h"
 #include "queue/failure.h"
+#include "queue/journal/transcript.h"
 #include "queue/move.h"
 #include "queue/overdue.h"
 
@@ -100,9 +101,32 @@ static int64_t renewed_end(const struct txn *txn, const struct item *turn, int64
     return end > txn->now + turn->lease_length ? end : txn->now + turn->lease_length;
 }
 
+/* A runner that streams would otherwise rewrite its turn, its lane and their indexes at each chunk. */
 void lease_renew(struct txn *txn, struct item *turn)
 {
-    set_end(txn, turn, renewed_end(txn, turn, turn->state == ITEM_LEASED ? turn->due_at : 0));
+    const bool is_leased = turn->state == ITEM_LEASED;
+    const int64_t end = renewed_end(txn, turn, is_leased ? turn->due_at : 0);
+    if (!is_leased || end - turn->due_at >= clock_earlier(CLOCK_SECOND, 1 + turn->lease_length / 20))
+        set_end(txn, turn, end);
+}
+
+int64_t lease_end(const struct item *turn)
+{
+    return turn->state == ITEM_CANCELLED ? turn->lane->held_until : turn->due_at;
+}
+
+enum result lease_accept_work(struct txn *txn, struct item *turn, int64_t nonce)
+{
+    const struct lane *lane = turn->lane;
+    if (turn->state == ITEM_CANCELLED && turn->receipt == nonce && lane->held_by == turn->id &&
+        lane->held_until > txn->now && turn->has_payload && transcript_is_open_to(turn)) {
+        lease_renew_hold(txn, turn);
+        return RESULT_OK;
+    }
+    const enum result verdict = check(txn, turn, nonce);
+    if (verdict == RESULT_OK)
+        lease_renew(txn, turn);
+    return verdict;
 }
 
 void lease_renew_hold(struct txn *txn, struct item *turn)

@@ -3,9 +3,8 @@
 #include "access/workspace.h"
 #include "base/clock.h"
 #include "base/log.h"
-#include "queue/output.h"
+#include "queue/journal/output.h"
 #include "queue/turn_queue.h"
-#include "task/task.h"
 
 #define FROM(state) (1U << ITEM_##state)
 #define FROM_OPEN (FROM(QUEUED) | FROM(LEASED))
@@ -195,17 +194,10 @@ static void note_ended(struct txn *txn, const struct item *item)
     *ARENA_PUSH(txn->arena, &txn->ended) = item->id;
 }
 
-/* If a suspension waits for the task's caller, suspension_begin() says so afterwards. */
-static void move_task(struct txn *txn, const struct item *turn, enum move move)
+/* Whether anyone waits to hear of its end. */
+static bool has_dependents(struct txn *txn, const struct item *item)
 {
-    static const enum task_state states[ITEM_STATE_COUNT] = {
-        [ITEM_QUEUED] = TASK_SUBMITTED,   [ITEM_LEASED] = TASK_WORKING,
-        [ITEM_DONE] = TASK_COMPLETED,     [ITEM_EXPIRED] = TASK_FAILED,
-        [ITEM_CANCELLED] = TASK_CANCELED, [ITEM_DEAD] = TASK_FAILED};
-    if (move == MOVE_REPLAY)
-        task_note_replay(txn, turn->id);
-    else
-        task_move(txn, turn->id, turn->suspended ? TASK_WORKING : states[turn->state]);
+    return item->reply_to || item->kind == ITEM_QUESTION || item->parent || journal_of(txn, item)->children > 0;
 }
 
 void move_item(struct txn *txn, struct item *item, enum move move, int64_t due_at)
@@ -245,10 +237,10 @@ void move_item(struct txn *txn, struct item *item, enum move move, int64_t due_a
 
     if (item->lane->serial)
         move_conversation(txn, item, move);
-    if (item->is_task)
-        move_task(txn, item, move);
+    if (item->watched)
+        *ARENA_PUSH(txn->arena, &txn->moved) = item->id;
     if (before.suspended ||
-        (!item_is_open(item) && (item->reply_to || item->kind == ITEM_QUESTION)))
+        (!item_is_open(item) && has_dependents(txn, item)))
         note_ended(txn, item);
 }
 

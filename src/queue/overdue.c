@@ -6,7 +6,7 @@
 #include "queue/move.h"
 #include "queue/overdue.sql.h"
 #include "queue/rewind.h"
-#include "queue/suspension.h"
+#include "queue/journal/suspension.h"
 
 int64_t overdue_deadline(const struct item *item)
 {
@@ -32,10 +32,12 @@ void overdue_item(struct txn *txn, struct item *item)
         overdue_lapse(txn, item);
     if (item->state != ITEM_QUEUED)
         return;
+    if (item->expires_at <= txn->now && suspension_outlasts_expiry(txn, item))
+        return;
     if (item->expires_at <= txn->now)
         move_item(txn, item, MOVE_EXPIRE, 0);
     else if (item->suspended && item->due_at <= txn->now)
-        suspension_end(txn, item, (struct suspension_ending){.reason = SUSPENSION_TIMEOUT});
+        suspension_end(txn, item, (struct step_ending){.reason = STEP_TIMEOUT});
     else if (item->due_at && item->due_at <= txn->now)
         move_retime(txn, item, 0);
 }

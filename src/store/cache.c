@@ -59,7 +59,9 @@ struct cache_table *cache_table(struct store *store, const struct record_table *
     if (table || (cache->schema.count == 0 && !schema_read(store, &cache->lasting, &cache->schema)))
         return table;
     for (const struct cache_table *other = cache->tables; other; other = other->next) {
-        if (other->rows.table->kind <= RECORD_LOG && declared->kind <= RECORD_LOG &&
+        const enum record_kind kind = other->rows.table->kind;
+        if (kind <= RECORD_LOG && declared->kind <= RECORD_LOG &&
+            (kind != RECORD_LOG || declared->kind != RECORD_LOG) &&
             strcmp(other->rows.table->name, declared->name) == 0)
             log_bug("the table %s has two records, which would not see each other", declared->name);
     }

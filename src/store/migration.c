@@ -16,7 +16,7 @@ static const struct {
     {&sql_migration_1, "makes the tables"},
     {&sql_migration_2, "adds what turns need for output, suspensions, memory and groups"},
     {&sql_migration_3,
-     "lets clients resume the prompts that wait, and counts names towards quotas"},
+     "moves output and suspensions into the journal, and counts names towards quotas"},
 };
 
 enum {

@@ -517,37 +517,134 @@ UPDATE gates SET answerer_id = (
     WHERE t.workspace_id = gates.workspace_id AND may_answer = 1 AND role != 3 AND created_at <= closed_at)
 WHERE answer IS NOT NULL AND answerer_id IS NULL;
 
--- whether a client may see its prompt, and resume it
-ALTER TABLE suspensions ADD COLUMN for_client INTEGER NOT NULL DEFAULT 0;
-UPDATE suspensions SET for_client = 1
-WHERE question_id IS NULL AND (prompt IS NOT NULL OR item_id IN (SELECT item_id FROM tasks WHERE state = 6));
--- whether some of the output before it is missing
-ALTER TABLE suspensions ADD COLUMN kept_is_cut INTEGER NOT NULL DEFAULT 0;
-UPDATE suspensions SET kept_chunks = 0, kept_is_cut = 1
-WHERE kept_chunks > 0 AND item_id IN (SELECT id FROM items WHERE output = 2);
--- the role and the token of whoever resumed it or answered
-ALTER TABLE suspensions ADD COLUMN resumer_role INTEGER;
-ALTER TABLE suspensions ADD COLUMN resumer_id INTEGER;
-UPDATE suspensions SET resumer_role = t.role, resumer_id = t.id
-FROM gates g JOIN tokens t ON t.id = g.answerer_id
-WHERE reason = 1 AND g.question_id = suspensions.question_id;
 -- A dead letter keeps its output, for its replay.
 DELETE FROM output_ends WHERE item_id IN (SELECT item_id FROM dead_letters);
 
-CREATE TABLE keys_of_resumes (
-    item_id INTEGER NOT NULL,
-    by_client INTEGER NOT NULL, -- the keys of clients are apart from all others
-    idempotency_key BLOB NOT NULL,
-    PRIMARY KEY (item_id, by_client, idempotency_key)
-) STRICT, WITHOUT ROWID;
-INSERT INTO keys_of_resumes (item_id, by_client, idempotency_key)
-SELECT item_id, 0, idempotency_key FROM resume_keys
-UNION ALL SELECT item_id, 1, idempotency_key FROM resume_keys;
-DROP TABLE resume_keys;
-ALTER TABLE keys_of_resumes RENAME TO resume_keys;
+-- its moves are told to whoever follows it, as A2A does its tasks
+ALTER TABLE items RENAME COLUMN is_task TO watched;
+ALTER TABLE items ADD COLUMN has_journal INTEGER NOT NULL DEFAULT 0;
+-- the turn that submitted it, and the number of that step
+ALTER TABLE items ADD COLUMN parent_id INTEGER;
+ALTER TABLE items ADD COLUMN parent_step INTEGER;
+CREATE INDEX items_by_parent ON items (parent_id) WHERE parent_id IS NOT NULL;
+-- the last entry that its transcript was given; NULL: it has none
+ALTER TABLE lanes ADD COLUMN transcript_end INTEGER;
+-- the last turn from before it was deleted or expired, whose transcript does not count
+ALTER TABLE lanes ADD COLUMN forgotten_through INTEGER;
 
--- 0: a prompt that was not for a client, or its answer
-ALTER TABLE task_messages ADD COLUMN for_client INTEGER NOT NULL DEFAULT 1;
+CREATE TABLE journals (
+    -- The totals and the latest of a turn's entries.
+    item_id INTEGER PRIMARY KEY,
+    attempt INTEGER NOT NULL DEFAULT 0,        -- that of its latest claim; 0 before the first
+    steps INTEGER NOT NULL DEFAULT 0,          -- the number of the last
+    bytes INTEGER NOT NULL DEFAULT 0,          -- of steps and transcript items, but for children's results
+    chunks INTEGER NOT NULL DEFAULT 0,
+    chunk_bytes INTEGER NOT NULL DEFAULT 0,
+    chunks_written INTEGER NOT NULL DEFAULT 0, -- the offsets that the present lease has reached
+    items_written INTEGER NOT NULL DEFAULT 0,
+    kept_is_cut INTEGER NOT NULL DEFAULT 0,    -- chunks were refused before its last step
+    suspension INTEGER NOT NULL DEFAULT 0,     -- the step that is its latest
+    clean_sheet INTEGER NOT NULL DEFAULT 0,    -- and the latest of those that had no name and no children
+    has_checkpoint INTEGER NOT NULL DEFAULT 0,
+    children INTEGER NOT NULL DEFAULT 0,       -- ever
+    calls INTEGER NOT NULL DEFAULT 0,          -- those of them that are among its steps
+    awaited INTEGER NOT NULL DEFAULT 0,        -- those that it is suspended for, and that have not ended
+    transcript_end INTEGER NOT NULL DEFAULT 0, -- that of its conversation, when it first started
+    usage BLOB,                                -- a JSON object of sums
+    total_usage BLOB                           -- the same, with its descendants
+) STRICT;
+
+CREATE TABLE entries (
+    -- The journals of turns. An id is never used again.
+    id INTEGER PRIMARY KEY,
+    workspace_id INTEGER NOT NULL,
+    item_id INTEGER NOT NULL,
+    kind INTEGER NOT NULL,  -- 0 chunks, 1 step, 2 checkpoint, 3 transcript item, 4 envelope, 5 resume's key
+    number INTEGER NOT NULL DEFAULT 0, -- of a step, from 1, or of an envelope
+    bytes INTEGER NOT NULL, -- what it counts for
+    name TEXT,              -- of a step, or of the step that it was written in
+    steps_before INTEGER NOT NULL DEFAULT 0,
+    count_before INTEGER NOT NULL DEFAULT 0, -- the chunks of the turn in earlier rows
+    count_after INTEGER NOT NULL DEFAULT 0,  -- and with this one
+    lane_id INTEGER,        -- of a transcript item
+    is_summary INTEGER NOT NULL DEFAULT 0,
+    for_client INTEGER NOT NULL DEFAULT 0,   -- a client may see it or resume it, or gave this key
+
+    -- The rest but the body is for steps.
+    type INTEGER,           -- 0 work, 1 call, 2 ask, 3 sleep, 4 wait for children, 5 plain suspension
+    attempt INTEGER,
+    started_at INTEGER,
+    ended_at INTEGER,
+    child_id INTEGER,
+    awaited_in INTEGER,     -- the latest suspension that waited for that child
+    receipt INTEGER,        -- the one that made a suspension
+    timeout_at INTEGER,     -- as it was first set
+    question_id INTEGER,
+    reason INTEGER,         -- 1 answered, 2 resumed, 3 timeout, 4 unanswered, 5 children; 6 the child died
+    resumed_by TEXT,
+    resumer_role INTEGER,   -- of the token that resumed it or answered; -1: nobody did
+    resumer_id INTEGER,
+    usage BLOB,
+    choices TEXT,
+    prompt BLOB,
+    body BLOB               -- JSON: an array of chunks, a result, an answer or an item; or a key
+) STRICT;
+
+INSERT INTO entries (id, workspace_id, item_id, kind, bytes, steps_before, count_before, count_after, body)
+SELECT id, workspace_id, c.item_id, 0, 64 + length(body), CASE WHEN count_after > kept_chunks THEN 1 ELSE 0 END,
+       count_before, count_after, body
+FROM chunks c LEFT JOIN suspensions s ON s.item_id = c.item_id;
+
+-- The other entries had no ids, and get ones that the sequence never gives.
+INSERT INTO entries (id, workspace_id, item_id, kind, number, bytes, type, attempt, started_at, ended_at,
+                     for_client, receipt, timeout_at, question_id, reason, resumed_by, resumer_role,
+                     resumer_id, choices, prompt, body)
+SELECT -4 * i.id, i.workspace_id, i.id, 1, 1,
+       64 + coalesce(length(prompt), 0) + coalesce(length(payload), 0) + coalesce(length(CAST(s.choices AS BLOB)), 0),
+       5, 1, i.created_at, CASE WHEN reason > 0 THEN i.created_at END,
+       CASE WHEN s.question_id IS NULL
+             AND (prompt IS NOT NULL OR i.id IN (SELECT item_id FROM tasks WHERE state = 6)) THEN 1 ELSE 0 END,
+       s.receipt, timeout_at, s.question_id, reason, resumed_by, coalesce(t.role, -1), t.id, s.choices, prompt, payload
+FROM suspensions s JOIN items i ON i.id = s.item_id
+LEFT JOIN gates g ON g.question_id = s.question_id AND reason = 1
+LEFT JOIN tokens t ON t.id = g.answerer_id;
+
+INSERT INTO entries (id, workspace_id, item_id, kind, bytes, body)
+SELECT -4 * id - 1, workspace_id, id, 2, 64 + length(checkpoint), checkpoint
+FROM suspensions JOIN items ON id = item_id WHERE checkpoint IS NOT NULL;
+
+INSERT INTO entries (id, workspace_id, item_id, kind, number, bytes, for_client, body)
+SELECT -4 * row_number() OVER (ORDER BY id, number) - 2, workspace_id, id, 4, number, 64 + length(body), 1, body
+FROM task_messages JOIN items ON id = item_id;
+
+-- It is not known whose each key was, so it counts for clients and for others.
+INSERT INTO entries (id, workspace_id, item_id, kind, bytes, for_client, body)
+SELECT -4 * row_number() OVER (ORDER BY id) - 3, workspace_id, id, 5, 64 + length(k.idempotency_key), by_client,
+       k.idempotency_key
+FROM resume_keys k JOIN items ON id = item_id CROSS JOIN (SELECT 0 AS by_client UNION ALL SELECT 1) AS both_ways;
+
+CREATE INDEX entries_by_item ON entries (item_id, kind, number);
+CREATE INDEX entries_by_name ON entries (item_id, name) WHERE type IS NOT NULL AND name IS NOT NULL;
+CREATE INDEX entries_in_transcripts ON entries (lane_id) WHERE lane_id IS NOT NULL;
+CREATE INDEX entries_summarizing ON entries (lane_id, is_summary) WHERE is_summary = 1;
+
+UPDATE items SET has_journal = 1 WHERE id IN (SELECT item_id FROM entries);
+INSERT INTO journals (item_id, attempt, steps, suspension, clean_sheet, bytes, has_checkpoint, chunks,
+                      chunk_bytes, chunks_written, kept_is_cut)
+SELECT i.id, CASE WHEN lease_length IS NULL THEN 0 ELSE attempts + 1 END, waits, waits, waits, step_bytes,
+       CASE WHEN checkpoint IS NULL THEN 0 ELSE 1 END, chunks,
+       coalesce((SELECT max(bytes_after) FROM chunks c WHERE c.item_id = i.id), 0),
+       CASE WHEN chunks > coalesce(kept_chunks, 0) THEN chunks - coalesce(kept_chunks, 0) ELSE 0 END,
+       CASE WHEN chunks < kept_chunks THEN 1 ELSE 0 END
+FROM (SELECT item_id, max(count_after) AS chunks, max(CASE WHEN kind = 1 THEN 1 ELSE 0 END) AS waits,
+             max(CASE WHEN kind = 1 THEN bytes ELSE 0 END) AS step_bytes
+      FROM entries GROUP BY item_id) AS totals
+JOIN items i ON i.id = totals.item_id LEFT JOIN suspensions s ON s.item_id = i.id;
+DROP TABLE chunks;
+DROP TABLE suspensions;
+DROP TABLE task_messages;
+DROP TABLE resume_keys;
+
 ALTER TABLE cards ADD COLUMN updated_at INTEGER NOT NULL DEFAULT 0;
 UPDATE cards SET updated_at = coalesce(
     (SELECT max(touched_at) FROM queues q WHERE q.workspace_id = cards.workspace_id),
@@ -572,12 +669,15 @@ ALTER TABLE lanes ADD COLUMN held_for INTEGER;
 UPDATE lanes SET held_for = (SELECT client_id FROM items WHERE items.id = held_by)
 WHERE leased = 0 AND held_until IS NOT NULL;
 CREATE INDEX lanes_held_for_clients ON lanes (held_for, held_until) WHERE held_for IS NOT NULL;
--- Of those that the sweep has set aside: the conversations whose turns all wait, and the empty lanes.
+-- Of those that the sweep has set aside: the conversations whose turns all wait, and the empty lanes
+-- with and without something to remember.
 CREATE INDEX lanes_waiting ON lanes (workspace_id, due_at) WHERE idle_since IS NOT NULL AND rank IS NOT NULL;
+CREATE INDEX lanes_remembered ON lanes (workspace_id, idle_since)
+    WHERE idle_since IS NOT NULL AND rank IS NULL AND (has_memory = 1 OR transcript_end IS NOT NULL);
 CREATE INDEX lanes_unused ON lanes (workspace_id, has_memory, idle_since)
-    WHERE idle_since IS NOT NULL AND rank IS NULL;
+    WHERE idle_since IS NOT NULL AND rank IS NULL AND has_memory = 0 AND transcript_end IS NULL;
 
--- how long an idle conversation keeps its memory; NULL: until it is deleted
+-- how long an idle conversation keeps its memory and its transcript; NULL: until it is deleted
 ALTER TABLE workspace_settings ADD COLUMN conversation_retention_days INTEGER
     CHECK (conversation_retention_days BETWEEN 1 AND 3650);
 UPDATE workspace_settings SET conversation_retention_days = message_retention_days;
@@ -594,13 +694,9 @@ CREATE VIEW workspace_usage (workspace_id, kind, bytes) AS
                      'payloads', length(body) FROM payloads
     UNION ALL SELECT workspace_id, 'results', length(body) FROM results JOIN items i ON i.id = item_id
     UNION ALL SELECT workspace_id, 'failures', length(f.error) FROM failures f JOIN items i ON i.id = item_id
-    UNION ALL SELECT i.workspace_id, 'chunks', 64 + length(body) FROM chunks JOIN items i ON i.id = item_id
-    UNION ALL SELECT workspace_id, 'suspensions', coalesce(length(checkpoint), 0)
-                     + coalesce(length(prompt), 0) + coalesce(length(payload), 0)
-                     + coalesce(length(CAST(s.choices AS BLOB)), 0)
-              FROM suspensions s JOIN items i ON i.id = item_id
-    UNION ALL SELECT workspace_id, 'resume_keys', 64 + length(k.idempotency_key)
-              FROM resume_keys k JOIN items i ON i.id = item_id
+    UNION ALL SELECT workspace_id, 'entries', 64 + coalesce(length(body), 0) + coalesce(length(prompt), 0)
+                     + coalesce(length(usage), 0) + coalesce(length(CAST(name AS BLOB)), 0)
+                     + coalesce(length(CAST(choices AS BLOB)), 0) FROM entries
     UNION ALL SELECT workspace_id, 'fanouts', length(reached) + length(missed)
               FROM fanouts JOIN items i ON i.id = item_id
     UNION ALL SELECT workspace_id, 'gates', coalesce(length(answer), 0) FROM gates
@@ -610,8 +706,6 @@ CREATE VIEW workspace_usage (workspace_id, kind, bytes) AS
     UNION ALL SELECT workspace_id, 'queues', 256 FROM queues
     UNION ALL SELECT workspace_id, 'cards', 64 + length(body) FROM cards
     UNION ALL SELECT workspace_id, 'tasks', 256 + 2 * length(CAST(conversation AS BLOB)) FROM tasks
-    UNION ALL SELECT workspace_id, 'task_messages', 64 + length(body)
-              FROM task_messages JOIN items i ON i.id = item_id
     UNION ALL SELECT workspace_id, 'teams', 256 FROM teams
     UNION ALL SELECT workspace_id, 'team_members', 64 + length(member) FROM team_members
     UNION ALL SELECT workspace_id, 'sessions', 256 + length(queues) FROM sessions

@@ -46,9 +46,9 @@ struct store_ids store_ids(struct store *store, struct arena *arena, const struc
 struct name_list store_names(struct store *store, struct arena *arena, const struct store_sql *sql,
                              const struct store_arg *args);
 
-/* For a list of `id` in order of `since`, whose start is worked off in steps. Moves `*since` up to
- * the first row's, for the next step to search from: until a vacuum, PostgreSQL would pass all the
- * rows that have left the list, every time. */
+/* For a list of `id` in order of `since`, whose start is worked off in strides. Moves `*since` up
+ * to the first row's, for the next stride to search from: until a vacuum, PostgreSQL would pass all
+ * the rows that have left the list, every time. */
 struct store_ids store_ids_since(struct store *store, struct arena *arena,
                                  const struct store_sql *sql, const struct store_arg *args,
                                  int64_t *since);

@@ -4,4 +4,4 @@ libtask_a_SOURCES = \
 	src/task/task.c src/task/task.h
 SQL_FILES += src/task/card.sql src/task/task.sql
 
-TASK_LINK = libtask.a $(ACCESS_LINK)
+TASK_LINK = libtask.a $(QUEUE_LINK)

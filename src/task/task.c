@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/bounds.h"
+#include "queue/journal/suspension.h"
 #include "store/record.h"
 #include "task/task.sql.h"
 
@@ -35,34 +36,73 @@ void task_insert(struct txn *txn, const struct task *task)
     txn_charge(txn, task->workspace, task_bytes(task->conversation));
 }
 
+/* NULL if it is missing. */
+static struct task *find(struct txn *txn, int64_t turn)
+{
+    struct task *task = record_get(txn->store, &tasks, RECORD_ID(turn));
+    if (task && task->state <= TASK_INPUT_REQUIRED)
+        return task;
+    store_damaged(txn->store, "the task of item %" PRId64 " is missing, or in no known state", turn);
+    return NULL;
+}
+
 struct task task_get(struct txn *txn, int64_t turn)
 {
-    const struct task *task = record_get(txn->store, &tasks, RECORD_ID(turn));
-    if (task && task->state <= TASK_INPUT_REQUIRED)
-        return *task;
-    store_damaged(txn->store, "the task of item %" PRId64 " is missing, or in no known state",
-                  turn);
-    return (struct task){0};
+    task_settle(txn);
+    const struct task *task = find(txn, turn);
+    return task ? *task : (struct task){0};
 }
 
-bool task_move(struct txn *txn, int64_t turn, enum task_state state)
+void task_add_message(struct txn *txn, struct item *turn, struct task_message message)
 {
-    return store_change(
-               txn->store, &sql_task_move,
-               ARGS(ARG_INT("state", state), ARG_INT("now", txn->now), ARG_INT("turn", turn))) > 0;
+    journal_append(txn, turn, (struct journal_entry){.kind = ENTRY_ENVELOPE, .number = message.number,
+                                                     .for_client = message.for_client, .body = message.json});
 }
 
-void task_note_replay(struct txn *txn, int64_t turn)
+/* A task that waits only for a time, or for someone other than its caller, is still working. */
+static bool asks_caller(const struct item *turn, const struct step *suspension)
 {
-    store_run(txn->store, &sql_task_note_replay, ARGS(ARG_INT("turn", turn)));
+    const bool only_sleeps = suspension->timeout_at && !suspension->prompt.data && suspension->choices.count == 0;
+    return suspension->for_client ||
+           !(turn->client || suspension->question || only_sleeps || suspension->type == STEP_CHILDREN);
 }
 
-void task_add_message(struct txn *txn, int64_t workspace, int64_t turn, struct task_message message)
+static void keep_up(struct txn *txn, struct task *task, struct item *turn)
 {
-    store_run(txn->store, &sql_task_add_message,
-              ARGS(ARG_INT("turn", turn), ARG_INT("number", message.number),
-                   ARG_BYTES("body", message.json), ARG_INT("for_client", message.for_client)));
-    txn_charge(txn, workspace, USAGE_SMALL_ROW + (int64_t)message.json.size);
+    static const enum task_state states[ITEM_STATE_COUNT] = {
+        [ITEM_QUEUED] = TASK_SUBMITTED,   [ITEM_LEASED] = TASK_WORKING,
+        [ITEM_DONE] = TASK_COMPLETED,     [ITEM_EXPIRED] = TASK_FAILED,
+        [ITEM_CANCELLED] = TASK_CANCELED, [ITEM_DEAD] = TASK_FAILED};
+    record_change(txn->store, task);
+    if (task_has_ended(task->state)) {
+        task->replayed |= item_is_open(turn);
+        return;
+    }
+    const struct step suspension = turn->suspended ? suspension_of(txn, turn) : (struct step){0};
+    const enum task_state state = !turn->suspended                 ? states[turn->state]
+                                  : asks_caller(turn, &suspension) ? TASK_INPUT_REQUIRED
+                                                                   : TASK_WORKING;
+    if (state == task->state)
+        return;
+    task->state = state;
+    task->updated_at = txn->now;
+    if (state == TASK_INPUT_REQUIRED && suspension.prompt.data)
+        task_add_message(txn, turn, (struct task_message){task_number_of_prompt(turn->suspensions), suspension.prompt, suspension.for_client});
+}
+
+void task_settle(struct txn *txn)
+{
+    for (size_t i = 0; i < txn->moved.count; i++) {
+        const int64_t id = txn->moved.at[i];
+        struct item turn;
+        const bool is_stored = item_get(txn, id, &turn);
+        struct task *task = is_stored ? find(txn, id) : record_get(txn->store, &tasks, RECORD_ID(id));
+        if (task && is_stored)
+            keep_up(txn, task, &turn);
+        else if (task)
+            txn_delete(txn, task->workspace, USAGE_ROW, &sql_task_delete, ARGS(ARG_INT("turn", id)));
+    }
+    txn->moved.count = 0;
 }
 
 struct task_history task_history(struct txn *txn, int64_t turn, int64_t most, bool for_client)
@@ -79,14 +119,6 @@ struct task_history task_history(struct txn *txn, int64_t turn, int64_t most, bo
         *ARENA_PUSH(txn->arena, &history) = message;
     }
     return history;
-}
-
-struct bytes task_message(struct txn *txn, int64_t turn, int64_t number)
-{
-    if (!store_first(txn->store, &sql_task_message,
-                     ARGS(ARG_INT("turn", turn), ARG_INT("number", number))))
-        return (struct bytes){0};
-    return store_bytes(txn->store, txn->arena, "body");
 }
 
 static int compare_places(const void *one, const void *other)
@@ -131,17 +163,4 @@ void task_list(struct txn *txn, const struct task_query *query,
         qsort(listing->at, listing->count, sizeof *listing->at, compare_places);
     if ((int64_t)listing->count > query->limit)
         listing->count = (size_t)query->limit;
-}
-
-void task_erase_messages(struct txn *txn, int64_t workspace, int64_t turn)
-{
-    if (txn_delete(txn, workspace, USAGE_SMALL_ROW, &sql_task_erase_messages,
-                   ARGS(ARG_INT("turn", turn))) > 0)
-        txn_note_erasure(txn);
-}
-
-void task_delete(struct txn *txn, int64_t workspace, int64_t turn)
-{
-    task_erase_messages(txn, workspace, turn);
-    txn_delete(txn, workspace, USAGE_ROW, &sql_task_delete, ARGS(ARG_INT("turn", turn)));
 }

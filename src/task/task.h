@@ -2,7 +2,7 @@
 #ifndef RESTANTE_TASK_TASK_H
 #define RESTANTE_TASK_TASK_H
 
-#include "ledger/txn.h"
+#include "queue/item.h"
 
 /* Stored as numbers, which are A2A's own. */
 enum task_state {
@@ -89,25 +89,18 @@ int64_t task_bytes(const char *conversation);
 void task_insert(struct txn *txn, const struct task *task);
 struct task task_get(struct txn *txn, int64_t turn);
 
-/* False if it is in that state already, or has ended: a replay of its turn does not revive it. */
-bool task_move(struct txn *txn, int64_t turn, enum task_state state);
-void task_note_replay(struct txn *txn, int64_t turn);
+/* Brings the tasks of `txn->moved` into line with their turns. Call it before a job ends. One that has
+ * ended stays so: a replay of its turn does not revive it. */
+void task_settle(struct txn *txn);
 
-void task_add_message(struct txn *txn, int64_t workspace, int64_t turn,
-                      struct task_message message);
+void task_add_message(struct txn *txn, struct item *turn, struct task_message message);
 
 /* The newest `most`, or fewer if they are large; for a client, of those that it may see. */
 struct task_history task_history(struct txn *txn, int64_t turn, int64_t most, bool for_client);
-
-/* Absent if there is none of that number, or it is erased. */
-struct bytes task_message(struct txn *txn, int64_t turn, int64_t number);
 
 /* Adds those in a range of conversations, or in all if that is NULL, and keeps the first `limit`.
  */
 void task_list(struct txn *txn, const struct task_query *query,
                const struct name_range *conversations, struct task_listing *listing);
-
-void task_erase_messages(struct txn *txn, int64_t workspace, int64_t turn);
-void task_delete(struct txn *txn, int64_t workspace, int64_t turn);
 
 #endif

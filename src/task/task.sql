@@ -1,27 +1,9 @@
--- The states 3, 4 and 5 are the ends.
--- name: task_move
-UPDATE tasks SET state = :state, updated_at = :now
-WHERE item_id = :turn AND state <> :state AND state NOT IN (3, 4, 5);
-
 -- name: task_delete
 DELETE FROM tasks WHERE item_id = :turn RETURNING 2 * length(CAST(conversation AS BLOB)) AS bytes;
 
--- name: task_note_replay
-UPDATE tasks SET replayed = 1 WHERE item_id = :turn;
-
--- name: task_add_message
-INSERT INTO task_messages (item_id, number, body, for_client)
-VALUES (:turn, :number, :body, :for_client);
-
 -- name: task_history
-SELECT number, body FROM task_messages WHERE item_id = :turn AND for_client >= :for_client
+SELECT number, body FROM entries WHERE item_id = :turn AND kind = $ENVELOPE AND for_client >= :for_client
 ORDER BY number DESC LIMIT :limit;
-
--- name: task_message
-SELECT body FROM task_messages WHERE item_id = :turn AND number = :number;
-
--- name: task_erase_messages
-DELETE FROM task_messages WHERE item_id = :turn RETURNING length(body) AS bytes;
 
 -- name: task_list_of_queue
 SELECT updated_at, item_id FROM tasks

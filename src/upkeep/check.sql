@@ -100,8 +100,9 @@ SELECT 'item ' || id || ' ' || fault FROM (
             SELECT 1 FROM payloads WHERE item_id = coalesce(origin_id, items.id))
             THEN 'has lost its payload'
         WHEN suspended = 1 AND (due_at IS NULL OR NOT EXISTS (
-            SELECT 1 FROM lanes, suspensions
-            WHERE lanes.id = lane_id AND pinned_id = items.id AND item_id = items.id))
+            SELECT 1 FROM lanes, journals j, entries e
+            WHERE lanes.id = items.lane_id AND pinned_id = items.id AND j.item_id = items.id
+              AND e.item_id = items.id AND e.kind = $STEP AND e.number = j.suspension AND e.ended_at IS NULL))
             THEN 'is suspended, but does not hold its conversation'
         WHEN dead_letter_id IS NOT NULL AND NOT EXISTS (
             SELECT 1 FROM dead_letters WHERE dead_letters.id = dead_letter_id)
@@ -118,7 +119,7 @@ UNION ALL
 SELECT 'the output of item ' || item_id || ' has a gap'
 FROM (SELECT item_id, count_before,
              lag(count_after, 1, 0) OVER (PARTITION BY item_id ORDER BY id) AS expected
-      FROM chunks) AS writes
+      FROM entries WHERE kind = $CHUNKS) AS writes
 WHERE count_before != expected
 UNION ALL
 SELECT 'item ' || id || ' is unfinished, but its output is set to be erased'
@@ -126,9 +127,47 @@ FROM output_ends JOIN items ON items.id = item_id WHERE settled_at IS NULL
 UNION ALL
 SELECT 'item ' || items.id || CASE WHEN suspended = 1 THEN ' waits for a question that has closed'
                                    ELSE ' has gone on, but its question is open' END
-FROM suspensions s JOIN items ON items.id = s.item_id
+FROM journals j JOIN items ON items.id = j.item_id
+JOIN entries s ON s.item_id = j.item_id AND s.kind = $STEP AND s.number = j.suspension
 LEFT JOIN gates g ON g.question_id = s.question_id AND g.closed_at IS NULL
 WHERE s.question_id IS NOT NULL AND (suspended = 1) != (g.question_id IS NOT NULL)
+LIMIT 20;
+
+-- name: check_journals
+SELECT 'the journal of item ' || id || ' ' || fault FROM (
+    SELECT i.id, CASE
+        WHEN j.item_id IS NULL THEN 'is missing'
+        WHEN j.chunks != coalesce(has_chunks, 0) OR chunk_bytes != coalesce(has_chunk_bytes, 0)
+            THEN 'miscounts its output'
+        WHEN j.steps != coalesce(last_step, 0) OR j.calls != coalesce(has_calls, 0) THEN 'miscounts its steps'
+        WHEN j.has_checkpoint != coalesce(checkpoints, 0) THEN 'is wrong about its checkpoint'
+        WHEN suspended = 1 AND awaited != (
+            SELECT count(*) FROM entries e
+            WHERE e.item_id = i.id AND e.kind = $STEP AND awaited_in = j.suspension AND ended_at IS NULL)
+            THEN 'miscounts the children that it waits for'
+        END AS fault
+    FROM items i LEFT JOIN journals j ON j.item_id = i.id
+    LEFT JOIN (SELECT item_id, max(count_after) AS has_chunks,
+                      sum(CASE WHEN kind = $CHUNKS THEN length(body) - (count_after - count_before) - 1 END)
+                          AS has_chunk_bytes,
+                      max(CASE WHEN kind = $STEP THEN number END) AS last_step, count(child_id) AS has_calls,
+                      count(CASE WHEN kind = $CHECKPOINT THEN 1 END) AS checkpoints
+               FROM entries GROUP BY item_id) AS totals ON totals.item_id = i.id
+    WHERE has_journal = 1) AS judged
+WHERE fault IS NOT NULL
+UNION ALL
+SELECT 'item ' || item_id || ' has several steps of one name' FROM entries
+WHERE kind = $STEP AND name IS NOT NULL GROUP BY item_id, name HAVING count(*) > 1
+UNION ALL
+SELECT 'item ' || item_id || ' waits for a child that has ended' FROM entries e
+WHERE child_id IS NOT NULL AND ended_at IS NULL
+  AND EXISTS (SELECT 1 FROM items JOIN journals j ON j.item_id = items.id
+              WHERE items.id = e.item_id AND suspended = 1 AND j.suspension = awaited_in)
+  AND NOT EXISTS (SELECT 1 FROM items WHERE items.id = child_id AND settled_at IS NULL)
+UNION ALL
+SELECT 'entry ' || e.id || ' is past the end of its transcript'
+FROM entries e JOIN lanes l ON l.id = e.lane_id
+WHERE item_id > coalesce(forgotten_through, 0) AND e.id > coalesce(transcript_end, 0)
 LIMIT 20;
 
 -- name: check_orphans
@@ -149,24 +188,23 @@ FROM (SELECT address AS name, lane_id FROM agent_mailboxes
 WHERE NOT EXISTS (SELECT 1 FROM lanes WHERE id = lane_id)
 UNION ALL
 SELECT what || ' ' || item_id || ' belongs to no turn that has any' FROM (
-    SELECT 'output' AS what, item_id FROM (SELECT item_id FROM chunks UNION SELECT item_id FROM output_ends) AS written
+    SELECT 'output' AS what, item_id FROM (SELECT item_id FROM entries WHERE kind = $CHUNKS UNION SELECT item_id FROM output_ends) AS written
     WHERE NOT EXISTS (SELECT 1 FROM items WHERE items.id = item_id AND output = 1)
     UNION ALL
-    SELECT 'suspension', item_id
-    FROM (SELECT item_id FROM suspensions UNION SELECT item_id FROM resume_keys) AS paused
-    WHERE NOT EXISTS (SELECT 1 FROM items WHERE items.id = item_id AND suspensions > 0)) AS strays
+    SELECT 'journal', item_id FROM (SELECT item_id FROM entries UNION SELECT item_id FROM journals) AS kept
+    WHERE NOT EXISTS (SELECT 1 FROM items WHERE items.id = item_id AND has_journal = 1)) AS strays
 UNION ALL
 SELECT 'memory ' || lane_id || ' belongs to no conversation that has any' FROM memories
 WHERE NOT EXISTS (SELECT 1 FROM lanes WHERE id = lane_id AND has_memory = 1)
 UNION ALL
 SELECT 'task ' || item_id || ' belongs to no turn that is one' FROM tasks
-WHERE NOT EXISTS (SELECT 1 FROM items WHERE id = item_id AND is_task = 1)
+WHERE NOT EXISTS (SELECT 1 FROM items WHERE id = item_id AND watched = 1)
 UNION ALL
 SELECT 'item ' || id || ' lacks its task' FROM items
-WHERE is_task = 1 AND NOT EXISTS (SELECT 1 FROM tasks WHERE item_id = id)
+WHERE watched = 1 AND NOT EXISTS (SELECT 1 FROM tasks WHERE item_id = id)
 UNION ALL
-SELECT 'a message of task ' || item_id || ' has outlasted its payload' FROM task_messages
-WHERE NOT EXISTS (SELECT 1 FROM items WHERE id = item_id AND has_payload = 1)
+SELECT 'an entry of item ' || item_id || ' has outlasted its payload' FROM entries
+WHERE kind NOT IN ($ITEM, $KEY) AND EXISTS (SELECT 1 FROM items WHERE items.id = item_id AND has_payload = 0)
 UNION ALL
 SELECT 'an error of item ' || item_id || ' has outlasted its payload' FROM failures
 WHERE NOT EXISTS (SELECT 1 FROM items WHERE id = item_id AND has_payload = 1)
@@ -201,7 +239,7 @@ expected (name, value, at_least) AS (
     UNION ALL SELECT 'suspended_turns', count(*), 0 FROM items WHERE suspended = 1
     UNION ALL SELECT 'delayed_turns', count(*), 0 FROM items WHERE delayed = 1 AND due_at > 0
     UNION ALL SELECT 'last_group', coalesce(max(id), 0), 1 FROM turn_groups
-    UNION ALL SELECT 'last_chunk', coalesce(max(id), 0), 1 FROM chunks
+    UNION ALL SELECT 'last_chunk', coalesce(max(id), 0), 1 FROM entries
     UNION ALL SELECT 'dead_turn_entries', count(*), 0 FROM dead_letters WHERE is_turn = 1
     UNION ALL SELECT 'dead_message_entries', count(*), 0 FROM dead_letters WHERE is_turn = 0
     UNION ALL SELECT 'last_item', (SELECT count(*) FROM items) + coalesce(sum(value), 0), 0

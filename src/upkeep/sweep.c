@@ -17,23 +17,24 @@
 #include "mailbox/presence.h"
 #include "mailbox/purge.h"
 #include "mailbox/session.h"
+#include "queue/journal/output.h"
+#include "queue/journal/transcript.h"
 #include "queue/lane_memory.h"
-#include "queue/output.h"
 #include "queue/overdue.h"
 #include "queue/rewind.h"
 #include "queue/turn_queue.h"
 #include "store/store_file.h"
 
 enum {
-    ROWS_IN_A_STEP = 100,
-    PURGES_IN_A_STEP = 25, /* each changes pages of its own, and senders wait for them all */
-    EVENTS_IN_A_STEP = 500,
+    ROWS_IN_A_STRIDE = 100,
+    PURGES_IN_A_STRIDE = 25, /* each changes pages of its own, and senders wait for them all */
+    EVENTS_IN_A_STRIDE = 500,
     STAGE_OF_TURN = -1,
     EARLY_SHARE_OF_INTERVAL = 10,
     WIPE_TRIES = 10, /* a reader that lasts, such as a backup, leaves it to a later sweep */
 };
 
-struct step {
+struct stride {
     struct txn *txn;
     int64_t workspace;
     int64_t before; /* what ended by then is purged */
@@ -41,38 +42,38 @@ struct step {
 };
 
 /* How long a list a stage asks for, to take `most` rows after those that it skips. */
-static int64_t reach(const struct step *step, int64_t most)
+static int64_t reach(const struct stride *stride, int64_t most)
 {
-    return (int64_t)step->progress->skipped + (step->progress->one_by_one ? 1 : most);
+    return (int64_t)stride->progress->skipped + (stride->progress->one_by_one ? 1 : most);
 }
 
-static void pass_lane(const struct step *step, int64_t id)
+static void pass_lane(const struct stride *stride, int64_t id)
 {
-    step->progress->cursor = id;
-    step->progress->skipped = 0;
+    stride->progress->cursor = id;
+    stride->progress->skipped = 0;
 }
 
-/* Each stage does one step, and returns whether it has more to do. */
+/* Each stage does one stride, and returns whether it has more to do. */
 
-static bool expire_items(const struct step *step)
+static bool expire_items(const struct stride *stride)
 {
-    const int64_t limit = reach(step, OVERDUE_MOST_AT_ONCE);
+    const int64_t limit = reach(stride, OVERDUE_MOST_AT_ONCE);
     const struct store_ids ids =
-        overdue_list_expired(step->txn, step->workspace, &step->progress->cursor, limit);
+        overdue_list_expired(stride->txn, stride->workspace, &stride->progress->cursor, limit);
     struct item item;
-    for (size_t i = step->progress->skipped; i < ids.count && item_get(step->txn, ids.at[i], &item);
-         i++)
-        overdue_item(step->txn, &item);
+    for (size_t i = stride->progress->skipped;
+         i < ids.count && item_get(stride->txn, ids.at[i], &item); i++)
+        overdue_item(stride->txn, &item);
     return (int64_t)ids.count == limit;
 }
 
-static bool expire_gates(const struct step *step)
+static bool expire_gates(const struct stride *stride)
 {
-    struct txn *txn = step->txn;
-    const int64_t limit = reach(step, ROWS_IN_A_STEP);
+    struct txn *txn = stride->txn;
+    const int64_t limit = reach(stride, ROWS_IN_A_STRIDE);
     const struct store_ids ids =
-        gate_list_expired(txn, step->workspace, &step->progress->cursor, limit);
-    for (size_t i = step->progress->skipped; i < ids.count; i++) {
+        gate_list_expired(txn, stride->workspace, &stride->progress->cursor, limit);
+    for (size_t i = stride->progress->skipped; i < ids.count; i++) {
         struct item question;
         if (item_get(txn, ids.at[i], &question))
             outcome_notice_expired_gate(txn, &question);
@@ -83,9 +84,9 @@ static bool expire_gates(const struct step *step)
     return (int64_t)ids.count == limit;
 }
 
-static bool bring_back_lanes(const struct step *step)
+static bool bring_back_lanes(const struct stride *stride)
 {
-    return lane_bring_back(step->txn, step->workspace, ROWS_IN_A_STEP);
+    return lane_bring_back(stride->txn, stride->workspace, ROWS_IN_A_STRIDE);
 }
 
 static void tend_lane(struct txn *txn, struct lane *lane)
@@ -100,53 +101,58 @@ static void tend_lane(struct txn *txn, struct lane *lane)
         overdue_lane(txn, lane);
 }
 
-static bool tend_lanes(const struct step *step)
+static bool tend_lanes(const struct stride *stride)
 {
-    struct txn *txn = step->txn;
-    const int64_t limit = reach(step, ROWS_IN_A_STEP);
+    struct txn *txn = stride->txn;
+    const int64_t limit = reach(stride, ROWS_IN_A_STRIDE);
     const struct store_ids ids =
-        lane_list_active(txn, step->workspace, step->progress->cursor, limit);
+        lane_list_active(txn, stride->workspace, stride->progress->cursor, limit);
     const int64_t first_event = txn->changes.of[COUNTER_LAST_EVENT];
-    for (size_t i = step->progress->skipped; i < ids.count; i++) {
+    for (size_t i = stride->progress->skipped; i < ids.count; i++) {
         struct lane *lane = lane_get(txn, ids.at[i]);
         tend_lane(txn, lane);
         if (txn->unfinished)
             return true;
         lane_set_aside(txn, lane, txn->now - txn->settings->mailbox_presence);
-        pass_lane(step, lane->id);
-        if (txn->changes.of[COUNTER_LAST_EVENT] - first_event >= EVENTS_IN_A_STEP)
+        pass_lane(stride, lane->id);
+        if (txn->changes.of[COUNTER_LAST_EVENT] - first_event >= EVENTS_IN_A_STRIDE)
             return true;
     }
     return (int64_t)ids.count == limit;
 }
 
-static bool purge_items(const struct step *step)
+static bool purge_items(const struct stride *stride)
 {
-    struct txn *txn = step->txn;
-    const int64_t limit = reach(step, PURGES_IN_A_STEP);
+    struct txn *txn = stride->txn;
+    const int64_t limit = reach(stride, PURGES_IN_A_STRIDE);
     const struct store_ids ids =
-        item_list_settled(txn, step->workspace, &step->progress->cursor, step->before, limit);
+        item_list_settled(txn, stride->workspace, &stride->progress->cursor, stride->before, limit);
     struct item item;
-    for (size_t i = step->progress->skipped; i < ids.count && item_get(txn, ids.at[i], &item);
+    for (size_t i = stride->progress->skipped; i < ids.count && item_get(txn, ids.at[i], &item);
          i++) {
-        if (item.suspensions > 0 || (item.kind == ITEM_TURN && item.reply_to))
-            deletion_erase_mail(txn, item.id, INT64_MAX);
+        if (transcript_keeps(&item)) {
+            item.settled_at = ITEM_KEPT_INDEFINITELY;
+            item_save(txn, &item);
+            continue;
+        }
+        if (item.kind == ITEM_TURN)
+            deletion_precede_purge(txn, &item, INT64_MAX);
         purge_item(txn, &item);
-        if (txn_step_is_full(txn))
+        if (txn_stride_is_full(txn))
             return true;
     }
     return (int64_t)ids.count == limit;
 }
 
-static bool purge_output(const struct step *step)
+static bool purge_output(const struct stride *stride)
 {
-    struct txn *txn = step->txn;
-    const int64_t limit = reach(step, PURGES_IN_A_STEP);
+    struct txn *txn = stride->txn;
+    const int64_t limit = reach(stride, PURGES_IN_A_STRIDE);
     if (txn->settings->coordinator_output < 0)
         return false;
     const struct store_ids ids =
-        output_list_old(txn, step->workspace, &step->progress->cursor, limit);
-    for (size_t i = step->progress->skipped; i < ids.count; i++) {
+        output_list_old(txn, stride->workspace, &stride->progress->cursor, limit);
+    for (size_t i = stride->progress->skipped; i < ids.count; i++) {
         struct item turn;
         if (!item_get(txn, ids.at[i], &turn) || turn.output != ITEM_HAS_OUTPUT) {
             store_damaged(txn->store, "%s has lost its output", id_format(ID_TURN, ids.at[i]).text);
@@ -154,77 +160,77 @@ static bool purge_output(const struct step *step)
         }
         output_erase(txn, &turn);
         item_save(txn, &turn);
-        if (txn_step_is_full(txn))
+        if (txn_stride_is_full(txn))
             return true;
     }
     return (int64_t)ids.count == limit;
 }
 
-static bool purge_events(const struct step *step)
+static bool purge_events(const struct stride *stride)
 {
-    int64_t *newest = &step->progress->cursor;
+    int64_t *newest = &stride->progress->cursor;
     const int64_t count =
-        event_purge(step->txn, step->workspace, step->before, EVENTS_IN_A_STEP, newest);
+        event_purge(stride->txn, stride->workspace, stride->before, EVENTS_IN_A_STRIDE, newest);
     if (count > 0)
-        workspace_note_purge(step->txn, step->workspace, *newest);
-    return count == EVENTS_IN_A_STEP;
+        workspace_note_purge(stride->txn, stride->workspace, *newest);
+    return count == EVENTS_IN_A_STRIDE;
 }
 
-static bool purge_records(const struct step *step)
+static bool purge_records(const struct stride *stride)
 {
-    return session_purge(step->txn, step->workspace, step->before, ROWS_IN_A_STEP) +
-               token_purge(step->txn, step->workspace, step->before, ROWS_IN_A_STEP) +
-               turn_queue_purge(step->txn, step->workspace, step->before, ROWS_IN_A_STEP) >=
-           ROWS_IN_A_STEP;
+    return session_purge(stride->txn, stride->workspace, stride->before, ROWS_IN_A_STRIDE) +
+               token_purge(stride->txn, stride->workspace, stride->before, ROWS_IN_A_STRIDE) +
+               turn_queue_purge(stride->txn, stride->workspace, stride->before, ROWS_IN_A_STRIDE) >=
+           ROWS_IN_A_STRIDE;
 }
 
-static bool expire_conversations(const struct step *step)
+static bool expire_conversations(const struct stride *stride)
 {
-    struct txn *txn = step->txn;
-    const int64_t days = workspace_get(txn, step->workspace).conversation_days;
+    struct txn *txn = stride->txn;
+    const int64_t days = workspace_get(txn, stride->workspace).conversation_days;
     if (!days)
         return false;
     const struct store_ids ids =
-        lane_memory_list_idle(txn, step->workspace, &step->progress->cursor,
-                              txn->now - days * CLOCK_DAY, PURGES_IN_A_STEP);
+        lane_memory_list_idle(txn, stride->workspace, &stride->progress->cursor,
+                              txn->now - days * CLOCK_DAY, PURGES_IN_A_STRIDE);
     for (size_t i = 0; i < ids.count; i++) {
-        lane_memory_expire(txn, lane_get(txn, ids.at[i]));
-        if (txn_step_is_full(txn))
+        deletion_expire(txn, lane_get(txn, ids.at[i]));
+        if (txn_stride_is_full(txn))
             return true;
     }
-    return ids.count == PURGES_IN_A_STEP;
+    return ids.count == PURGES_IN_A_STRIDE;
 }
 
-static bool purge_lanes(const struct step *step)
+static bool purge_lanes(const struct stride *stride)
 {
-    struct txn *txn = step->txn;
-    const struct store_ids ids = lane_list_unused(txn, step->workspace, step->before,
-                                                  step->progress->cursor, ROWS_IN_A_STEP);
+    struct txn *txn = stride->txn;
+    const struct store_ids ids = lane_list_unused(txn, stride->workspace, stride->before,
+                                                  stride->progress->cursor, ROWS_IN_A_STRIDE);
     for (size_t i = 0; i < ids.count; i++) {
         struct lane *lane = lane_get(txn, ids.at[i]);
         if (lane->serial)
             conversation_delete(txn, lane);
         else
             mailbox_delete_if_plain(txn, lane);
-        pass_lane(step, lane->id);
-        if (txn_step_is_full(txn))
+        pass_lane(stride, lane->id);
+        if (txn_stride_is_full(txn))
             return true;
     }
-    return ids.count == ROWS_IN_A_STEP;
+    return ids.count == ROWS_IN_A_STRIDE;
 }
 
-static bool finish_deletion(const struct step *step)
+static bool finish_deletion(const struct stride *stride)
 {
-    return workspace_get(step->txn, step->workspace).deleting &&
-           teardown_step(step->txn, step->workspace);
+    return workspace_get(stride->txn, stride->workspace).deleting &&
+           teardown_step(stride->txn, stride->workspace);
 }
 
-/* Takes what has been erased out of the store's log. Each try is a commit, and the step after it
+/* Takes what has been erased out of the store's log. Each try is a commit, and the stride after it
  * learns whether it worked. */
-static bool wipe_log(const struct step *step)
+static bool wipe_log(const struct stride *stride)
 {
-    struct store *store = step->txn->store;
-    struct call_progress *progress = step->progress;
+    struct store *store = stride->txn->store;
+    struct call_progress *progress = stride->progress;
     if (strcmp(store_kind(store), "sqlite") != 0)
         return false;
     if (!progress->through)
@@ -240,14 +246,14 @@ static bool wipe_log(const struct step *step)
     return ++progress->count < WIPE_TRIES;
 }
 
-static bool record_end(const struct step *step)
+static bool record_end(const struct stride *stride)
 {
-    counter_put(step->txn->store, COUNTER_LAST_SWEEP_AT, step->txn->now);
+    counter_put(stride->txn->store, COUNTER_LAST_SWEEP_AT, stride->txn->now);
     return false;
 }
 
 static const struct stage {
-    bool (*run)(const struct step *step);
+    bool (*run)(const struct stride *stride);
     bool in_each_workspace;
     bool purges;
     bool skips_rows; /* otherwise damage ends the stage, in that workspace */
@@ -309,13 +315,13 @@ static enum result run_step(struct call *call, const struct call_nothing *reques
         progress->workspace = WORKSPACE_DEFAULT;
     CALL_TRY(call_enter(call, stage->in_each_workspace ? progress->workspace : TRANSACTION_SERVER));
     const struct workspace workspace = workspace_get(txn, progress->workspace);
-    const struct step step = {txn, progress->workspace, txn->now - workspace_window(&workspace),
-                              progress};
+    const struct stride stride = {txn, progress->workspace, txn->now - workspace_window(&workspace),
+                                  progress};
 
     const bool held =
         (stage->purges && freeze_read(txn).since) || (progress->skipped > 0 && !stage->skips_rows);
-    if (held || !stage->run(&step)) {
-        const int64_t next = stage->in_each_workspace ? workspace_after(txn, step.workspace) : 0;
+    if (held || !stage->run(&stride)) {
+        const int64_t next = stage->in_each_workspace ? workspace_after(txn, stride.workspace) : 0;
         *progress = (struct call_progress){.stage = progress->stage + !next, .workspace = next};
     }
     call->again = progress->stage < (int)COUNT_OF(stages);

@@ -7,7 +7,7 @@
 #include "call/shape.h"
 #include "fuzz/fuzz.h"
 #include "operations/admin.h"
-#include "operations/streaming.h"
+#include "operations/journal/streaming.h"
 #include "proof/scenario.h"
 
 static struct rig rig;

@@ -29,13 +29,15 @@ enum result output_rule_write(struct world *world, const struct streaming_write_
     if (world->observed != RESULT_OK)
         return RESULT_OK;
     for (size_t i = request->offset < 0 ? 0 : (size_t)(written - request->offset);
-         i < request->chunks.count; i++) {
-        turn->chunks.at[turn->chunks.count++] = (int16_t)world_tag_of(request->chunks.at[i]);
+         i < request->values.count; i++) {
+        turn->chunks.at[turn->chunks.count++] = (int16_t)world_tag_of(request->values.at[i]);
         turn->output = ITEM_HAS_OUTPUT;
     }
     if (world_state(world, turn) != ITEM_LEASED)
         world_lease(world, turn, turn->lease_length);
-    turn->due_at = renewed(world, turn, turn->due_at);
+    const int64_t end = renewed(world, turn, turn->due_at);
+    if (end - turn->due_at >= clock_earlier(CLOCK_SECOND, 1 + turn->lease_length / 20))
+        turn->due_at = end;
     AGREE(reply->count, turn->chunks.count - kept);
     AGREE(reply->lease_expires_at, turn->due_at);
     return RESULT_OK;

@@ -12,8 +12,8 @@
 #include "operations/questions.h"
 #include "operations/queues.h"
 #include "operations/receiving.h"
-#include "operations/streaming.h"
-#include "operations/suspending.h"
+#include "operations/journal/streaming.h"
+#include "operations/journal/suspending.h"
 #include "operations/teams.h"
 #include "operations/turns.h"
 
@@ -110,7 +110,7 @@ enum result suspensions_rule_resume(struct world *world, int64_t id, bool by_cli
 /* False unless its time has passed or its question has closed. */
 bool suspensions_wake_if_due(struct world *world, struct world_item *turn);
 void suspensions_note_end(struct world *world, struct world_item *turn);
-void suspensions_compare(const struct suspension *shown, const struct world_item *turn);
+void suspensions_compare(const struct step *shown, const struct world_item *turn);
 /* Ends a job: no turn waits for a question that was answered or cancelled, or the reverse. */
 void suspensions_settle(struct world *world);
 

@@ -11,7 +11,7 @@
 static const struct store_sql all_items = {
     "all_items",
     "SELECT id, state, attempts, has_payload, dead_letter_id, suspended, output, due_at,"
-    " (SELECT max(count_after) FROM chunks WHERE item_id = items.id AND output > 0) AS chunks"
+    " (SELECT max(count_after) FROM entries WHERE item_id = items.id AND output > 0) AS chunks"
     " FROM items ORDER BY id"};
 static const struct store_sql all_depths = {
     "all_depths", "SELECT workspace_id, name, serial, queued, leased FROM lanes"};

@@ -2,10 +2,9 @@
 #include "model/rules.h"
 #include "model/story.h"
 
-void suspensions_compare(const struct suspension *shown, const struct world_item *turn)
+void suspensions_compare(const struct step *shown, const struct world_item *turn)
 {
     const struct world_suspension *right = &turn->suspension;
-    AGREE(world_tag_of(shown->checkpoint), right->checkpoint);
     AGREE(world_tag_of(shown->prompt), right->prompt);
     AGREE(shown->choices.count, right->has_choices);
     AGREE(shown->question, right->question);
@@ -13,8 +12,8 @@ void suspensions_compare(const struct suspension *shown, const struct world_item
     AGREE(shown->reason, right->reason);
     if (right->reason)
         AGREE(shown->resumer_role, right->resumer_role);
-    AGREE(world_tag_of(shown->payload), right->payload);
-    if (right->reason == SUSPENSION_ANSWERED)
+    AGREE(world_tag_of(shown->result), right->payload);
+    if (right->reason == STEP_ANSWERED)
         AGREE(world_lane_named(shown->resumed_by), right->resumed_by);
 }
 
@@ -96,15 +95,15 @@ static void stop_waiting(struct world *world, struct world_item *turn)
         item->doomed |= item == question || item->origin == question->id;
 }
 
-static void wake(struct world *world, struct world_item *turn, enum suspension_reason reason,
-                 int payload, int role)
+static void wake(struct world *world, struct world_item *turn, enum step_reason reason, int payload,
+                 int role)
 {
     world_expect(world, EVENT_TURN_RESUMED, turn->id);
     world_requeue(world, turn, 0);
     turn->suspension.reason = reason;
     turn->suspension.payload = payload;
     turn->suspension.resumer_role = role;
-    if (reason != SUSPENSION_TIMEOUT)
+    if (reason != STEP_TIMEOUT)
         world_prolong(world, turn, world->now);
     stop_waiting(world, turn);
 }
@@ -116,13 +115,13 @@ bool suspensions_wake_if_due(struct world *world, struct world_item *turn)
         return false;
     if (question && question->gate.answer) {
         turn->suspension.resumed_by = question->gate.answered_by;
-        wake(world, turn, SUSPENSION_ANSWERED, question->gate.answer, TOKEN_AGENT);
+        wake(world, turn, STEP_ANSWERED, question->gate.answer, TOKEN_AGENT);
     } else if (turn->expires_at <= world->now) {
         return false;
     } else if (turn->due_at <= world->now) {
-        wake(world, turn, SUSPENSION_TIMEOUT, 0, -1);
+        wake(world, turn, STEP_TIMEOUT, 0, -1);
     } else if (question && questions_gate_state(world, question) == GATE_CLOSED) {
-        wake(world, turn, SUSPENSION_UNANSWERED, 0, -1);
+        wake(world, turn, STEP_UNANSWERED, 0, -1);
     }
     return !turn->suspended;
 }
@@ -149,7 +148,7 @@ static enum result resume(struct world *world, struct world_item *turn, bool by_
         return RESULT_FORBIDDEN;
     if (turn->suspension.has_choices && payload != WORLD_CHOICE)
         return RESULT_INVALID_REQUEST;
-    wake(world, turn, SUSPENSION_RESUMED, payload, by_client ? TOKEN_CLIENT : TOKEN_AGENT);
+    wake(world, turn, STEP_RESUMED, payload, by_client ? TOKEN_CLIENT : TOKEN_AGENT);
     return RESULT_OK;
 }
 

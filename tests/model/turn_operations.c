@@ -79,11 +79,11 @@ static void write_output(struct run *run)
     const int room = WORLD_MOST_CHUNKS - (turn ? turn->chunks.count : 0);
     const struct id_text receipt = id_format_receipt(drawn);
     struct bytes chunks[3];
-    struct streaming_write_request request = {.receipt = receipt.text, .chunks.at = chunks};
-    request.chunks.count = (size_t)draw_number("chunks", 1 + (room < 3 ? room : 3));
+    struct streaming_write_request request = {.receipt = receipt.text, .values.at = chunks};
+    request.values.count = (size_t)draw_number("chunks", 1 + (room < 3 ? room : 3));
     request.offset = dice_chance(40) ? draw_number("offset", 3) : -1;
     struct arena arena = {0};
-    for (size_t i = 0; i < request.chunks.count; i++)
+    for (size_t i = 0; i < request.values.count; i++)
         chunks[i] = bytes_of(arena_printf(&arena, "%d", ++run->world.last_chunk));
     struct streaming_written reply;
     struct world *world = run_job(run, &streaming_write, &request, &reply);

@@ -284,6 +284,7 @@ static void start(struct world *world, int queue, const struct claim_terms *term
     world_lane_of(world, turn)->held_until = 0;
     REQUIRE(!turn->suspended);
     suspensions_compare(&delivery->suspension, turn);
+    AGREE(world_tag_of(delivery->checkpoint), turn->suspension.checkpoint);
     AGREE(world_tag_of(delivery->memory), world_lane_of(world, turn)->memory[queue]);
     turn->chunks.count = turn->suspension.kept_chunks;
 }

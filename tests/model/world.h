@@ -8,7 +8,7 @@
 #define RESTANTE_MODEL_WORLD_H
 
 #include "ledger/event.h"
-#include "queue/suspension.h"
+#include "queue/journal/suspension.h"
 #include "queue/turn_queue.h"
 
 /* Every workspace has these lanes. Members are in order of name. */
@@ -80,7 +80,7 @@ struct world_suspension {
     int kept_chunks, checkpoint, prompt;
     bool has_choices, for_client;
     int resumer_role; /* below zero if nobody did it */
-    enum suspension_reason reason;
+    enum step_reason reason;
     int payload, resumed_by;
 };
 

@@ -11,12 +11,12 @@
 #include "operations/conversations.h"
 #include "operations/dead_letters.h"
 #include "operations/erasing.h"
+#include "operations/journal/suspending.h"
 #include "operations/leases.h"
 #include "operations/messages.h"
 #include "operations/questions.h"
 #include "operations/queues.h"
 #include "operations/receiving.h"
-#include "operations/suspending.h"
 #include "operations/teams.h"
 #include "operations/tokens.h"
 #include "operations/turns.h"
@@ -528,7 +528,7 @@ static void every_table_counts_towards_a_quota_or_has_a_reason_not_to(UNIT_STATE
                   "'counters', 'instance', 'write_probe', 'workspace_settings', "
                   /* A row of these comes and goes with an item or a lane, whose share covers it. */
                   "'agent_mailboxes', 'conversations', 'dead_letters', 'output_ends', "
-                  "'gate_parties', 'turn_groups')"),
+                  "'gate_parties', 'journals', 'turn_groups')"),
         0);
 }
 

@@ -19,10 +19,16 @@ static const struct {
     {"audit_events_by_workspace",
      "events_of_workspace_after events_oldest events_through events_purge teardown_events "
      "event_first_after"},
-    {"chunks_by_item", "output_last_row output_rows output_keep_first"},
     {"dead_letters_by_item", "dead_letter_scan_by_item"},
     {"dead_letters_by_owner", "dead_letter_oldest_of_largest_owner"},
     {"dead_letters_by_workspace", "dead_letter_oldest_turn dead_letter_oldest_of_largest_owner"},
+    {"entries_by_item", "output_last_row output_rows journal_body journal_erase_kinds rerun_judge "
+                        "step_list step_progress step_end step_delete suspension_has_key "
+                        "child_await child_list_deaths "
+                        "child_take_back_end task_history"},
+    {"entries_by_name", "step_find rerun_judge"},
+    {"entries_in_transcripts", "transcript_oldest transcript_newest transcript_has_others_after"},
+    {"entries_summarizing", "transcript_summaries"},
     {"gate_parties_by_party", "party_questions party_questions_in_range"},
     {"gates_open", "gate_list_open"},
     {"gates_open_by_expiry", "gate_list_expired"},
@@ -30,6 +36,7 @@ static const struct {
     {"items_by_key", "item_find_by_key item_find_turn_by_key"},
     {"items_by_origin",
      "item_list_copies clearance_copies payload_delete_if_unused thread_oldest thread_newest"},
+    {"items_by_parent", "child_list"},
     {"items_by_thread", "thread_oldest thread_newest"},
     {"items_open", "waiting_first_ready_item waiting_first_timed_item "
                    "item_prolong_behind deletion_queues rewind_in_lane claim_first_untimed "
@@ -41,7 +48,7 @@ static const struct {
     {"items_open_by_expiry", "expired_in_lane expired_turns expired_in_workspace"},
     {"items_open_by_sender", "sender_open_oldest sender_open_newest next_sender"},
     {"items_settled", "lane_settled_oldest lane_settled_newest lane_list_unused "
-                      "lane_memory_list_idle deletion_queues"},
+                      "lane_memory_list_idle deletion_queues transcript_release_turns"},
     {"items_settled_by_age", "item_list_settled"},
     {"items_settled_by_sender", "sender_settled_oldest sender_settled_newest next_sender"},
     {"items_timed", "claim_held lane_first_open lane_has_lease_past lane_oldest_queued_at "
@@ -53,7 +60,8 @@ static const struct {
     {"lanes_by_regrouping", "overdue_regroupings claim_next_regrouping lane_list_to_bring_back"},
     {"lanes_held_for_clients", "lane_count_held_for"},
     {"lanes_ready_in_groups", "waiting_first_grouped_lane"},
-    {"lanes_unused", "lane_list_unused lane_memory_list_idle"},
+    {"lanes_remembered", "lane_memory_list_idle"},
+    {"lanes_unused", "lane_list_unused"},
     {"lanes_waiting", "lane_list_to_bring_back"},
     {"output_ends_by_age", "output_list_old"},
     {"sessions_by_end", "session_purge"},

@@ -11,8 +11,8 @@
 #include "operations/queues.h"
 #include "operations/receiving.h"
 #include "operations/sessions.h"
-#include "operations/streaming.h"
-#include "operations/suspending.h"
+#include "operations/journal/streaming.h"
+#include "operations/journal/suspending.h"
 #include "operations/teams.h"
 #include "operations/tokens.h"
 #include "operations/turns.h"
@@ -225,7 +225,7 @@ static enum result write_output(const struct scene *scene)
     struct bytes chunks[] = {bytes_of("\"One moment\""), bytes_of("{\"tool\":1}")};
     return act(scene, &streaming_write,
                &(struct streaming_write_request){
-                   scene->scenario->runner_receipt.text, {chunks, COUNT_OF(chunks)}, -1});
+                   .receipt = scene->scenario->runner_receipt.text, .values = {chunks, COUNT_OF(chunks)}, .offset = -1});
 }
 
 static enum result suspend(const struct scene *scene)

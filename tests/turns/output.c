@@ -196,7 +196,7 @@ static void output_goes_after_output_seconds_unless_it_is_the_only_result(UNIT_S
     expect(&stream, "chunk", "1");
     stack_shift_clock(stack, 31 * CLOCK_DAY);
     api_await_sweep(stack);
-    assert_int_equal(sql_int(stack, "SELECT count(*) FROM chunks"), 0);
+    assert_int_equal(sql_int(stack, "SELECT count(*) FROM entries WHERE kind = 0"), 0);
 }
 
 static void a_dead_turn_keeps_its_output_and_a_fresh_replay_resets_it(UNIT_STATE)

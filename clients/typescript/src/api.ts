@@ -58,7 +58,7 @@ export interface Sent {
 
 /** Why work here is not moving: the cause that must end first. */
 export interface Waiting {
-  reason: 'frozen' | 'paused' | 'delayed' | 'backoff' | 'suspended' | 'behind' | 'held_by_cancelled' | 'no_runner' | 'no_receiver' | 'no_such_team' | 'no_live_member' | 'member_full' | 'queue_limit' | 'group_limit' | 'rate_limit';
+  reason: 'frozen' | 'paused' | 'delayed' | 'backoff' | 'suspended' | 'behind' | 'held_by_cancelled' | 'no_runner' | 'no_receiver' | 'no_such_team' | 'no_live_member' | 'member_full' | 'queue_limit' | 'group_limit' | 'rate_limit' | 'children';
   /** The turn that holds the conversation, or the member that is full. */
   by?: string;
   /** When it ends by itself. With no runner or receiver, when a silent holder's lease does. */
@@ -156,9 +156,11 @@ export interface AfterVerb {
 }
 
 export interface Written {
-  /** The chunks that this lease has written: the next `offset`. */
+  /** How many this run has written: the next `offset`. */
   count: number;
   leaseExpiresAt: number;
+  /** It is stored, but the turn is cancelled: stop working on it. */
+  cancelled?: boolean;
 }
 
 /** What a turn waits for. A client sees only `number`, unless it is `forClient`. */
@@ -182,6 +184,28 @@ export interface Suspended {
   suspension: Suspension;
   /** With `to`: the question. */
   questionId?: string;
+}
+
+export interface Recorded {
+  name: string;
+  /** It was recorded before. */
+  duplicate: boolean;
+  /** Of a duplicate: the one that stands. */
+  result?: unknown;
+  leaseExpiresAt: number;
+  /** It is stored, but the turn is cancelled: stop working on it. */
+  cancelled?: boolean;
+}
+
+export interface Submitted {
+  id: string;
+  conversationId: string;
+  queue: string;
+  state: 'queued' | 'running' | 'completed' | 'expired' | 'cancelled' | 'dead';
+  /** The turns that it cancelled. */
+  interrupted?: Array<string>;
+  /** The key was used before, for this turn. */
+  duplicate: boolean;
 }
 
 /** Only the first three are shown for an address that is not the caller's. */
@@ -234,23 +258,14 @@ export interface Delivery {
   lastError?: string;
 }
 
-export interface Submitted {
-  id: string;
-  conversationId: string;
-  queue: string;
-  state: 'queued' | 'running' | 'completed' | 'expired' | 'cancelled' | 'dead';
-  /** The turns that it cancelled. */
-  interrupted?: Array<string>;
-  /** The key was used before, for this turn. */
-  duplicate: boolean;
-}
-
 export interface Turn {
   id: string;
   conversationId: string;
   queue: string;
   group?: string;
   replyTo?: string;
+  /** The turn that submitted it. */
+  parent?: string;
   /** The turns that its submit cancelled. */
   interrupted?: Array<string>;
   /** Byte for byte as it was sent. */
@@ -273,7 +288,21 @@ export interface Turn {
   tokenId?: string;
   /** Chunks were refused, for their size or for lack of room, so the output is not whole. */
   outputCut?: boolean;
+  /** How many, with its waits. */
+  steps?: number;
+  /** How many. */
+  children?: number;
+  /** The sums of its steps' and its ack's. */
+  usage?: unknown;
+  /** The same, with its descendants'. */
+  totalUsage?: unknown;
   suspension?: Suspension;
+}
+
+export interface Turns {
+  turns: Array<Turn>;
+  /** There is more: pass this as `after`. */
+  next?: string;
 }
 
 export interface Conversation {
@@ -318,7 +347,7 @@ export interface Resumer {
 
 /** How the turn's latest suspension ended. */
 export interface Resumed {
-  reason: 'answered' | 'resumed' | 'timeout' | 'unanswered';
+  reason: 'answered' | 'resumed' | 'timeout' | 'unanswered' | 'children';
   /** The answer, or what the resume gave. */
   payload?: unknown;
   /** Who answered. */
@@ -328,12 +357,31 @@ export interface Resumed {
   a2aMessage?: unknown;
 }
 
+export interface RecordedStep {
+  name: string;
+  /** What a step returned. Of a wait it is as `resumed`, and of a call `{id, state, result?, error?}`. */
+  result?: unknown;
+}
+
+/** What earlier runs wrote outside steps and is kept, which this run must not add again. */
+export interface Kept {
+  /** How many. The `offset` of output starts here. */
+  chunks: number;
+  /** The same for the transcript. */
+  items: number;
+  /** The 32-bit FNV-1a of each one's JSON, for the last 10,000. */
+  chunkHashes: Array<number>;
+  itemHashes: Array<number>;
+}
+
 export interface ClaimedTurn {
   id: string;
   conversationId: string;
   queue: string;
   group?: string;
   replyTo?: string;
+  /** The turn that submitted it. */
+  parent?: string;
   /** The turns that its submit cancelled. */
   interrupted?: Array<string>;
   /** Byte for byte as it was sent. */
@@ -354,6 +402,44 @@ export interface ClaimedTurn {
   /** What its suspension left. */
   checkpoint?: unknown;
   resumed?: Resumed;
+  steps?: Array<RecordedStep>;
+  /** Not all of them fit: list the turn's steps. */
+  moreSteps?: boolean;
+  written?: Kept;
+  /** Earlier turns have left one. */
+  hasTranscript?: boolean;
+}
+
+export interface Step {
+  /** A plain suspension, or a wait for children, has none. */
+  name?: string;
+  kind: 'step' | 'call' | 'ask' | 'sleep' | 'children' | 'suspension';
+  /** That of the claim under which it began. */
+  attempt: number;
+  startedAt: number;
+  endedAt?: number;
+  /** What a step returned. Of a wait it is as `resumed`, and of a call `{id, state, result?, error?}`. */
+  result?: unknown;
+  usage?: unknown;
+  childId?: string;
+  /** A client may resume it. */
+  forClient?: boolean;
+  prompt?: unknown;
+  /** The only answers that it takes. */
+  choices?: Array<string>;
+  /** Only an answer to this question resumes it. */
+  questionId?: string;
+  /** When it times out. */
+  until?: number;
+}
+
+export interface TranscriptItem {
+  id: string;
+  turnId: string;
+  /** Byte for byte as it was appended. */
+  item: unknown;
+  /** It stands in for all before it. */
+  summary?: boolean;
 }
 
 export interface NewSkill {
@@ -510,6 +596,10 @@ export interface DeadLetter {
   itemId: string;
   /** For an admin: the token that sent or submitted it. */
   tokenId?: string;
+  /** The recorded steps, which a replay keeps. */
+  steps?: number;
+  /** The one after which it goes on. */
+  lastStep?: string;
 }
 
 export interface Workspace {
@@ -682,6 +772,8 @@ export interface Operations {
       result?: unknown;
       /** Of a turn: any JSON value, which each later claim of its conversation has. If absent, it stays as it is. */
       memory?: unknown;
+      /** What it used: an object of up to 16 numbers, such as tokens or cents. */
+      usage?: unknown;
       /** Messages to send together with the ack: all of it happens, or none. */
       send?: Array<NewMessage>;
     };
@@ -732,8 +824,10 @@ export interface Operations {
       receipt: string;
       /** Any JSON values. With none, the call is a heartbeat. */
       chunks?: Array<unknown>;
-      /** How many chunks this lease wrote before. With it, a repeat stores nothing twice. */
+      /** How many chunks this run wrote before. With it, a repeat stores nothing twice. */
       offset?: number;
+      /** The step that they belong to, and are kept with. */
+      step?: string;
     };
     reply: Written;
   };
@@ -752,10 +846,76 @@ export interface Operations {
       to?: string;
       /** The end user is asked: a client's token sees the prompt, and may resume the turn. Not with `to`. */
       forClient?: boolean;
+      /** A name, under which what ends the wait is recorded as a step's result, in the shape of `resumed`. */
+      step?: string;
+      /** It is resumed when these children of its have all ended. */
+      children?: Array<string>;
       /** It is resumed after this long at the latest. */
       seconds?: number;
     };
     reply: Suspended;
+  };
+  /** Record a step, so that it is not run again, and renew the lease. */
+  recordStep: {
+    fields: {
+      /** The `receipt` of the delivery, not its `id`. */
+      receipt: string;
+      /** Its name within the turn, of up to 200 bytes. */
+      name: string;
+      /** Any JSON value, which each later claim of the turn has. */
+      result?: unknown;
+      /** What it used: an object of up to 16 numbers, such as tokens or cents. */
+      usage?: unknown;
+      /** How long it took. */
+      durationSeconds?: number;
+      /** The step has failed: record nothing, and take back what it wrote. */
+      withdraw?: boolean;
+    };
+    reply: Recorded;
+  };
+  /** Submit a turn as a step of this one, once for each name. */
+  submitChild: {
+    fields: {
+      /** The `receipt` of the delivery, not its `id`. */
+      receipt: string;
+      /** Its name within the turn, of up to 200 bytes. */
+      name: string;
+      /** Which runners it is for. By default, its parent's. */
+      queue?: string;
+      /** By default, a new one. */
+      conversationId?: string;
+      /** The work: any JSON value, up to 1 MiB. */
+      payload: unknown;
+      /** Whose work it is, such as a customer's. The groups of a queue take turns. */
+      group?: string;
+      /** An address of yours. It is mailed the result, or a notice if the turn fails or expires. */
+      replyTo?: string;
+      /** Hold it back for this long. Until then it holds up no other turn. */
+      delaySeconds?: number;
+      /** While the conversation has unfinished turns: wait behind them, be refused, or cancel them. */
+      ifBusy?: 'queue' | 'reject' | 'interrupt';
+      /** Retries in a row before it is left to an operator. */
+      maxRetries?: number;
+      /** Give up if it has not run within this time. */
+      ttlSeconds?: number;
+    };
+    reply: Submitted;
+  };
+  /** Add to the conversation's transcript, and renew the lease. */
+  appendTranscript: {
+    fields: {
+      /** The `receipt` of the claim. */
+      receipt: string;
+      /** Any JSON values. */
+      items: Array<unknown>;
+      /** How many items this run wrote before. With it, a repeat stores nothing twice. */
+      offset?: number;
+      /** The step that they belong to, and are kept with. */
+      step?: string;
+      /** The one item stands in for all before it. */
+      summary?: boolean;
+    };
+    reply: Written;
   };
   /** List who can be written to. */
   listMailboxes: {
@@ -842,22 +1002,22 @@ export interface Operations {
       conversationId: string;
       /** The work: any JSON value, up to 1 MiB. */
       payload: unknown;
-      /** Which runners it is for. By default `default`, or a client's own. */
-      queue?: string;
       /** Whose work it is, such as a customer's. The groups of a queue take turns. */
       group?: string;
       /** An address of yours. It is mailed the result, or a notice if the turn fails or expires. */
       replyTo?: string;
-      /** Makes a retry safe. At most 256 bytes. */
-      idempotencyKey?: string;
       /** Hold it back for this long. Until then it holds up no other turn. */
       delaySeconds?: number;
       /** While the conversation has unfinished turns: wait behind them, be refused, or cancel them. */
       ifBusy?: 'queue' | 'reject' | 'interrupt';
-      /** Retries before it is left to an operator. */
+      /** Retries in a row before it is left to an operator. */
       maxRetries?: number;
       /** Give up if it has not run within this time. */
       ttlSeconds?: number;
+      /** Which runners it is for. By default `default`, or a client's own. */
+      queue?: string;
+      /** Makes a retry safe. At most 256 bytes. */
+      idempotencyKey?: string;
     };
     reply: Submitted;
   };
@@ -879,11 +1039,7 @@ export interface Operations {
       /** For an admin; `default` if it is left out. */
       workspace?: string;
     };
-    reply: {
-      turns: Array<Turn>;
-      /** There is more: pass this as `after`. */
-      next?: string;
-    };
+    reply: Turns;
   };
   /** List conversations. */
   listConversations: {
@@ -1046,6 +1202,66 @@ export interface Operations {
       state: 'queued' | 'running' | 'completed' | 'expired' | 'cancelled' | 'dead';
       /** The key was used before. */
       duplicate: boolean;
+    };
+  };
+  /** List a turn's steps and waits. */
+  listSteps: {
+    fields: {
+      /** The turn's id. */
+      id: string;
+      /** False leaves them out. */
+      payloads?: boolean;
+      /** The most entries in the page. */
+      limit?: number;
+      /** The `next` of the last page. */
+      after?: string;
+      /** For an admin; `default` if it is left out. */
+      workspace?: string;
+    };
+    reply: {
+      steps: Array<Step>;
+      /** There is more: pass this as `after`. */
+      next?: string;
+    };
+  };
+  /** List a turn's children. */
+  listChildren: {
+    fields: {
+      /** The turn's id. */
+      id: string;
+      /** False leaves them out. */
+      payloads?: boolean;
+      /** The most entries in the page. */
+      limit?: number;
+      /** The `next` of the last page. */
+      after?: string;
+      /** For an admin; `default` if it is left out. */
+      workspace?: string;
+    };
+    reply: Turns;
+  };
+  /** Read a conversation's transcript. */
+  getTranscript: {
+    fields: {
+      /** Your own id for the conversation, of up to 512 bytes. */
+      conversationId: string;
+      /** Only what this turn is to see: the items that were there when it first started. */
+      before?: string;
+      /** Also what is before the latest summary. */
+      all?: boolean;
+      /** Which come first. */
+      order?: 'oldest' | 'newest';
+      /** The most entries in the page. */
+      limit?: number;
+      /** The `next` of the last page. */
+      after?: string;
+      /** For an admin; `default` if it is left out. */
+      workspace?: string;
+    };
+    reply: {
+      items: Array<TranscriptItem>;
+      /** There is more: pass this as `after`. */
+      next?: string;
     };
   };
   /** Make a queue an A2A agent, or replace its card. */
@@ -1336,7 +1552,7 @@ export interface Operations {
       source?: 'turn' | 'message' | 'all';
       /** The last entry to consider. */
       through?: string;
-      /** A turn starts from nothing, and not from its last suspension with its checkpoint, its answer and its output. */
+      /** A turn starts from nothing, and not with its steps, answers, checkpoint and output. */
       fresh?: boolean;
     };
     reply: {
@@ -1364,7 +1580,7 @@ export interface Operations {
     fields: {
       /** The entry's id. */
       id: string;
-      /** A turn starts from nothing, and not from its last suspension with its checkpoint, its answer and its output. */
+      /** A turn starts from nothing, and not with its steps, answers, checkpoint and output. */
       fresh?: boolean;
     };
     reply: {
@@ -1659,6 +1875,9 @@ export const ROUTES = {
   fail: { method: 'POST', path: '/v1/leases/{receipt}/fail', params: ['receipt'], has: 'id' },
   writeOutput: { method: 'POST', path: '/v1/leases/{receipt}/output', params: ['receipt'], has: 'count' },
   suspend: { method: 'POST', path: '/v1/leases/{receipt}/suspend', params: ['receipt'], has: 'id' },
+  recordStep: { method: 'POST', path: '/v1/leases/{receipt}/steps', params: ['receipt'], has: 'name' },
+  submitChild: { method: 'POST', path: '/v1/leases/{receipt}/children', params: ['receipt'], has: 'id' },
+  appendTranscript: { method: 'POST', path: '/v1/leases/{receipt}/transcript', params: ['receipt'], has: 'count' },
   listMailboxes: { method: 'GET', path: '/v1/mailboxes', has: 'mailboxes' },
   getMailbox: { method: 'GET', path: '/v1/mailboxes/{address}', params: ['address'], has: 'address' },
   receive: { method: 'POST', path: '/v1/mailboxes/{address}/receive', params: ['address'], has: 'messages' },
@@ -1678,6 +1897,9 @@ export const ROUTES = {
   getTurnHistory: { method: 'GET', path: '/v1/turns/{id}/events', params: ['id'], has: 'events' },
   streamOutput: { method: 'GET', path: '/v1/turns/{id}/output', params: ['id'], stream: true, empty: true },
   resumeTurn: { method: 'POST', path: '/v1/turns/{id}/resume', params: ['id'], keyed: true, has: 'id' },
+  listSteps: { method: 'GET', path: '/v1/turns/{id}/steps', params: ['id'], has: 'steps' },
+  listChildren: { method: 'GET', path: '/v1/turns/{id}/children', params: ['id'], has: 'turns' },
+  getTranscript: { method: 'GET', path: '/v1/conversations/{conversationId}/transcript', params: ['conversationId'], has: 'items' },
   putCard: { method: 'PUT', path: '/v1/queues/{queue}/card', params: ['queue'], has: 'url' },
   getCard: { method: 'GET', path: '/v1/queues/{queue}/card', params: ['queue'], has: 'url' },
   deleteCard: { method: 'DELETE', path: '/v1/queues/{queue}/card', params: ['queue'], empty: true },

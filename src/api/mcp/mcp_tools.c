@@ -11,7 +11,7 @@
 #include "operations/messages.h"
 #include "operations/questions.h"
 #include "operations/receiving.h"
-#include "operations/suspending.h"
+#include "operations/journal/suspending.h"
 #include "operations/teams.h"
 #include "operations/tokens.h"
 #include "operations/turns.h"

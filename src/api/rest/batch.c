@@ -6,11 +6,13 @@
 #include "api/request_run.h"
 #include "api/rest/rest_decode.h"
 #include "http/url.h"
+#include "operations/journal/steps.h"
+#include "operations/journal/transcripts.h"
 #include "operations/leases.h"
 #include "operations/receiving.h"
 #include "operations/sending.h"
-#include "operations/streaming.h"
-#include "operations/suspending.h"
+#include "operations/journal/streaming.h"
+#include "operations/journal/suspending.h"
 #include "operations/turns.h"
 
 struct batch_outcome {
@@ -48,7 +50,7 @@ struct batch_step {
 };
 
 static const struct operation *const allowed[] = {
-    &turns_submit,   &leases_ack,         &streaming_write, &sending_one,
+    &turns_submit,   &steps_record, &transcripts_append, &steps_submit_child, &leases_ack,         &streaming_write, &sending_one,
     &turns_claim,    &receiving_receive,  &leases_extend,   &leases_fail,
     &leases_release, &suspending_suspend, &sending_many,    NULL,
 };

@@ -18,6 +18,8 @@
 #include "operations/dead_letters.h"
 #include "operations/erasing.h"
 #include "operations/health.h"
+#include "operations/journal/steps.h"
+#include "operations/journal/transcripts.h"
 #include "operations/leases.h"
 #include "operations/mailboxes.h"
 #include "operations/messages.h"
@@ -26,8 +28,8 @@
 #include "operations/receiving.h"
 #include "operations/sending.h"
 #include "operations/sessions.h"
-#include "operations/streaming.h"
-#include "operations/suspending.h"
+#include "operations/journal/streaming.h"
+#include "operations/journal/suspending.h"
 #include "operations/teams.h"
 #include "operations/tokens.h"
 #include "operations/turns.h"
@@ -52,6 +54,9 @@ const struct route routes[] = {
     {&leases_fail, .handle = rest_reply},
     {&streaming_write, .handle = rest_reply},
     {&suspending_suspend, .handle = rest_reply},
+    {&steps_record, .handle = rest_reply},
+    {&steps_submit_child, .handle = rest_reply},
+    {&transcripts_append, .handle = rest_reply},
 
     {&mailboxes_list, rest_reply, SECTION("Mailboxes", "Receiving and watching.")},
     {&mailboxes_get, .handle = rest_reply},
@@ -73,6 +78,9 @@ const struct route routes[] = {
     {&items_turn_history, .handle = rest_reply},
     {&streaming_read, .handle = output_stream_open},
     {&suspending_resume, .handle = rest_reply},
+    {&steps_list, .handle = rest_reply},
+    {&steps_list_children, .handle = rest_reply},
+    {&transcripts_read, .handle = rest_reply},
 
     {&cards_put, rest_reply,
      SECTION("Cards", "What makes a queue an A2A agent. a2a.md has the rest.")},

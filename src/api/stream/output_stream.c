@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "http/sse.h"
 #include "operations/item_shapes.h"
-#include "operations/streaming.h"
+#include "operations/journal/streaming.h"
 
 struct output_stream {
     struct stream stream;

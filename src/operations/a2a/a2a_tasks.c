@@ -8,7 +8,7 @@
 #include "base/json_scan.h"
 #include "operations/a2a/a2a_parts.h"
 #include "operations/a2a/cards.h"
-#include "operations/suspending.h"
+#include "operations/journal/suspending.h"
 #include "operations/turns.h"
 #include "queue/overdue.h"
 
@@ -19,7 +19,7 @@
 static enum result find(struct call *call, const struct a2a_request *request, struct item *turn,
                         struct a2a_reply *reply)
 {
-    if (items_find_readable(call, ID_TURN, request->id, turn) == RESULT_OK && turn->is_task &&
+    if (items_find_readable(call, ID_TURN, request->id, turn) == RESULT_OK && turn->watched &&
         strcmp(turn->queue, request->queue) == 0) {
         items_settle_overdue(call, turn);
         return RESULT_OK;
@@ -66,14 +66,14 @@ static const char *derive_context(struct call *call, const struct a2a_request *r
                           sizeof hash);
 }
 
-static enum result keep_message(struct call *call, const struct item *turn, struct bytes message)
+static enum result keep_message(struct call *call, struct item *turn, struct bytes message)
 {
     struct txn *txn = call->txn;
     if (call->caller.role == TOKEN_CLIENT)
         CALL_TRY(token_spend(txn, &call->caller, USAGE_SMALL_ROW + (int64_t)message.size));
     const bool for_client = turn->suspensions == 0 || suspension_of(txn, turn).for_client;
     task_add_message(
-        txn, turn->workspace, turn->id,
+        txn, turn,
         (struct task_message){task_number_of_answer(turn->suspensions), message, for_client});
     return RESULT_OK;
 }
@@ -106,7 +106,7 @@ static enum result start(struct call *call, const struct a2a_request *request, s
     const enum result result = turns_submit.run(call, &draft, &submitted);
     *turn = submitted.turn;
     if (result == RESULT_IDEMPOTENCY_CONFLICT ||
-        (submitted.duplicate && (!turn->is_task || strcmp(turn->queue, request->queue) != 0)))
+        (submitted.duplicate && (!turn->watched || strcmp(turn->queue, request->queue) != 0)))
         return refuse_reuse(txn);
     if (result != RESULT_OK || submitted.duplicate)
         return result;

@@ -21,7 +21,7 @@ struct a2a_view a2a_view_of(struct call *call, const struct item *turn, int64_t 
                             .context =
                                 turn->lane->name + bytes_of(call->caller.conversation_prefix).size};
     if (view.task.state == TASK_INPUT_REQUIRED) {
-        const struct suspension suspension = items_suspension_as_seen(call, turn);
+        const struct step suspension = items_suspension_as_seen(call, turn);
         view.prompt = (struct task_message){task_number_of_prompt(turn->suspensions),
                                             suspension.prompt, suspension.for_client};
         view.choices = suspension.choices;

@@ -4,8 +4,8 @@
 
 #include "call/call.h"
 #include "operations/a2a/a2a_fault.h"
-#include "queue/output.h"
-#include "queue/suspension.h"
+#include "queue/journal/output.h"
+#include "queue/journal/suspension.h"
 #include "task/task.h"
 
 /* Each method reads its own part. */

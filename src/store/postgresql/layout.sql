@@ -28,8 +28,8 @@ CREATE INDEX IF NOT EXISTS lanes_ready ON lanes (workspace_id, queue, rank)
     WHERE rank IS NOT NULL AND due_at IS NULL AND group_id IS NULL AND workspace_id IS NOT NULL;
 CREATE INDEX IF NOT EXISTS lanes_ready_in_group ON lanes (group_id, rank)
     WHERE rank IS NOT NULL AND due_at IS NULL AND group_id IS NOT NULL;
-CREATE INDEX IF NOT EXISTS chunks_by_workspace ON chunks (workspace_id, id)
-    WHERE workspace_id IS NOT NULL;
+CREATE INDEX IF NOT EXISTS chunks_by_workspace ON entries (workspace_id, id)
+    WHERE kind = 0 AND workspace_id IS NOT NULL;
 UPDATE store_format SET history = present_history() WHERE history IS NULL;
 
 -- name: layout_history_has_changed

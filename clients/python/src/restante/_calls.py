@@ -256,6 +256,7 @@ class AsyncCalls:
         result: Any = None,
         *,
         memory: Any = None,
+        usage: Any = None,
         send: list[types.NewMessage] | None = None,
     ) -> types.AfterVerb:
         """Finish a message or a turn.
@@ -264,6 +265,7 @@ class AsyncCalls:
         result: Any JSON value. It is kept, and mailed to the replyTo.
         memory: Of a turn: any JSON value, which each later claim of its conversation has. If
             absent, it stays as it is.
+        usage: What it used: an object of up to 16 numbers, such as tokens or cents.
         send: Messages to send together with the ack: all of it happens, or none.
         """
         request = Request(
@@ -272,6 +274,7 @@ class AsyncCalls:
             body={
                 "result": result,
                 "memory": memory,
+                "usage": usage,
                 "send": send,
             },
             batchable=True,
@@ -366,13 +369,14 @@ class AsyncCalls:
         chunks: list[Any] | None = None,
         *,
         offset: int | None = None,
+        step: str | None = None,
     ) -> types.Written:
         """Add to a turn's output, and renew its lease.
 
         receipt: The `receipt` of the delivery, not its `id`.
         chunks: Any JSON values. With none, the call is a heartbeat.
-        offset: How many chunks this lease wrote before. With it, a repeat stores nothing
-            twice.
+        offset: How many chunks this run wrote before. With it, a repeat stores nothing twice.
+        step: The step that they belong to, and are kept with.
         """
         request = Request(
             "POST",
@@ -380,6 +384,7 @@ class AsyncCalls:
             body={
                 "chunks": chunks,
                 "offset": offset,
+                "step": step,
             },
             repeatable=offset is not None or not chunks,
             batchable=True,
@@ -396,6 +401,8 @@ class AsyncCalls:
         choices: list[str] | None = None,
         to: str | None = None,
         for_client: bool | None = None,
+        step: str | None = None,
+        children: list[str] | None = None,
         seconds: float | None = None,
     ) -> types.Suspended:
         """Let a turn wait for a person or a time, with no runner.
@@ -409,6 +416,9 @@ class AsyncCalls:
         to: The prompt is mailed there as a question, and only its answer resumes the turn.
         for_client: The end user is asked: a client's token sees the prompt, and may resume
             the turn. Not with `to`.
+        step: A name, under which what ends the wait is recorded as a step's result, in the
+            shape of `resumed`.
+        children: It is resumed when these children of its have all ended.
         seconds: It is resumed after this long at the latest.
         """
         request = Request(
@@ -420,12 +430,130 @@ class AsyncCalls:
                 "choices": choices,
                 "to": to,
                 "forClient": for_client,
+                "step": step,
+                "children": children,
                 "seconds": seconds,
             },
             batchable=True,
             expects="id",
         )
         return decode(types.Suspended, await self._transport.call(request))
+
+    async def record_step(
+        self,
+        receipt: str,
+        name: str,
+        result: Any = None,
+        *,
+        usage: Any = None,
+        duration_seconds: float | None = None,
+        withdraw: bool | None = None,
+    ) -> types.Recorded:
+        """Record a step, so that it is not run again, and renew the lease.
+
+        receipt: The `receipt` of the delivery, not its `id`.
+        name: Its name within the turn, of up to 200 bytes.
+        result: Any JSON value, which each later claim of the turn has.
+        usage: What it used: an object of up to 16 numbers, such as tokens or cents.
+        duration_seconds: How long it took.
+        withdraw: The step has failed: record nothing, and take back what it wrote.
+        """
+        request = Request(
+            "POST",
+            path("/v1/leases/{}/steps", receipt),
+            body={
+                "name": name,
+                "result": result,
+                "usage": usage,
+                "durationSeconds": duration_seconds,
+                "withdraw": withdraw,
+            },
+            repeatable=False,
+            expects="name",
+        )
+        return decode(types.Recorded, await self._transport.call(request))
+
+    async def submit_child(
+        self,
+        receipt: str,
+        name: str,
+        payload: Any,
+        *,
+        queue: str | None = None,
+        conversation_id: str | None = None,
+        group: str | None = None,
+        reply_to: str | None = None,
+        delay_seconds: float | None = None,
+        if_busy: Literal["queue", "reject", "interrupt"] | None = None,
+        max_retries: int | None = None,
+        ttl_seconds: float | None = None,
+    ) -> types.Submitted:
+        """Submit a turn as a step of this one, once for each name.
+
+        receipt: The `receipt` of the delivery, not its `id`.
+        name: Its name within the turn, of up to 200 bytes.
+        queue: Which runners it is for. By default, its parent's.
+        conversation_id: By default, a new one.
+        payload: The work: any JSON value, up to 1 MiB.
+        group: Whose work it is, such as a customer's. The groups of a queue take turns.
+        reply_to: An address of yours. It is mailed the result, or a notice if the turn fails
+            or expires.
+        delay_seconds: Hold it back for this long. Until then it holds up no other turn.
+        if_busy: While the conversation has unfinished turns: wait behind them, be refused, or
+            cancel them.
+        max_retries: Retries in a row before it is left to an operator.
+        ttl_seconds: Give up if it has not run within this time.
+        """
+        request = Request(
+            "POST",
+            path("/v1/leases/{}/children", receipt),
+            body={
+                "name": name,
+                "queue": queue,
+                "conversationId": conversation_id,
+                "payload": or_null(payload),
+                "group": group,
+                "replyTo": reply_to,
+                "delaySeconds": delay_seconds,
+                "ifBusy": if_busy,
+                "maxRetries": max_retries,
+                "ttlSeconds": ttl_seconds,
+            },
+            repeatable=False,
+            expects="id",
+        )
+        return decode(types.Submitted, await self._transport.call(request))
+
+    async def append_transcript(
+        self,
+        receipt: str,
+        items: list[Any],
+        *,
+        offset: int | None = None,
+        step: str | None = None,
+        summary: bool | None = None,
+    ) -> types.Written:
+        """Add to the conversation's transcript, and renew the lease.
+
+        receipt: The `receipt` of the claim.
+        items: Any JSON values.
+        offset: How many items this run wrote before. With it, a repeat stores nothing twice.
+        step: The step that they belong to, and are kept with.
+        summary: The one item stands in for all before it.
+        """
+        request = Request(
+            "POST",
+            path("/v1/leases/{}/transcript", receipt),
+            body={
+                "items": items,
+                "offset": offset,
+                "step": step,
+                "summary": summary,
+            },
+            repeatable=False,
+            expects="count",
+        )
+        return decode(types.Written, await self._transport.call(request))
 
     def mailboxes(
         self,
@@ -513,43 +641,43 @@ class AsyncCalls:
         conversation_id: str,
         payload: Any,
         *,
-        queue: str | None = None,
         group: str | None = None,
         reply_to: str | None = None,
-        idempotency_key: str | None = None,
         delay_seconds: float | None = None,
         if_busy: Literal["queue", "reject", "interrupt"] | None = None,
         max_retries: int | None = None,
         ttl_seconds: float | None = None,
+        queue: str | None = None,
+        idempotency_key: str | None = None,
     ) -> types.Submitted:
         """Submit a turn.
 
         conversation_id: Your own id for the conversation, of up to 512 bytes.
         payload: The work: any JSON value, up to 1 MiB.
-        queue: Which runners it is for. By default `default`, or a client's own.
         group: Whose work it is, such as a customer's. The groups of a queue take turns.
         reply_to: An address of yours. It is mailed the result, or a notice if the turn fails
             or expires.
-        idempotency_key: Makes a retry safe. At most 256 bytes.
         delay_seconds: Hold it back for this long. Until then it holds up no other turn.
         if_busy: While the conversation has unfinished turns: wait behind them, be refused, or
             cancel them.
-        max_retries: Retries before it is left to an operator.
+        max_retries: Retries in a row before it is left to an operator.
         ttl_seconds: Give up if it has not run within this time.
+        queue: Which runners it is for. By default `default`, or a client's own.
+        idempotency_key: Makes a retry safe. At most 256 bytes.
         """
         request = Request(
             "POST",
             path("/v1/conversations/{}/turns", conversation_id),
             body={
                 "payload": or_null(payload),
-                "queue": queue,
                 "group": group,
                 "replyTo": reply_to,
-                "idempotencyKey": key_or_new(idempotency_key),
                 "delaySeconds": delay_seconds,
                 "ifBusy": if_busy,
                 "maxRetries": max_retries,
                 "ttlSeconds": ttl_seconds,
+                "queue": queue,
+                "idempotencyKey": key_or_new(idempotency_key),
             },
             batchable=True,
             expects="id",
@@ -842,6 +970,94 @@ class AsyncCalls:
             expects="id",
         )
         return decode(types.AfterResume, await self._transport.call(request))
+
+    def steps(
+        self,
+        id: str,
+        *,
+        payloads: bool | None = None,
+        page_size: int | None = None,
+        workspace: str | None = None,
+    ) -> AsyncIterator[types.Step]:
+        """List a turn's steps and waits.
+
+        id: The turn's id.
+        payloads: False leaves them out.
+        page_size: The most entries in the page.
+        workspace: For an admin; `default` if it is left out.
+        """
+        request = Request(
+            "GET",
+            path("/v1/turns/{}/steps", id),
+            query={
+                "payloads": payloads,
+                "limit": page_size,
+                "workspace": workspace,
+            },
+            expects="steps",
+        )
+        return self._transport.pages(types.Step, request, "steps")
+
+    def children(
+        self,
+        id: str,
+        *,
+        payloads: bool | None = None,
+        page_size: int | None = None,
+        workspace: str | None = None,
+    ) -> AsyncIterator[types.Turn]:
+        """List a turn's children.
+
+        id: The turn's id.
+        payloads: False leaves them out.
+        page_size: The most entries in the page.
+        workspace: For an admin; `default` if it is left out.
+        """
+        request = Request(
+            "GET",
+            path("/v1/turns/{}/children", id),
+            query={
+                "payloads": payloads,
+                "limit": page_size,
+                "workspace": workspace,
+            },
+            expects="turns",
+        )
+        return self._transport.pages(types.Turn, request, "turns")
+
+    def transcript(
+        self,
+        conversation_id: str,
+        *,
+        before: str | None = None,
+        all: bool | None = None,
+        order: Literal["oldest", "newest"] | None = None,
+        page_size: int | None = None,
+        workspace: str | None = None,
+    ) -> AsyncIterator[types.TranscriptItem]:
+        """Read a conversation's transcript.
+
+        conversation_id: Your own id for the conversation, of up to 512 bytes.
+        before: Only what this turn is to see: the items that were there when it first
+            started.
+        all: Also what is before the latest summary.
+        order: Which come first.
+        page_size: The most entries in the page.
+        workspace: For an admin; `default` if it is left out.
+        """
+        request = Request(
+            "GET",
+            path("/v1/conversations/{}/transcript", conversation_id),
+            query={
+                "before": before,
+                "all": all,
+                "order": order,
+                "limit": page_size,
+                "workspace": workspace,
+            },
+            expects="items",
+        )
+        return self._transport.pages(types.TranscriptItem, request, "items")
 
     async def put_card(
         self,
@@ -1206,6 +1422,9 @@ class Calls:
     fail = blocking(AsyncCalls.fail)
     write_output = blocking(AsyncCalls.write_output)
     suspend = blocking(AsyncCalls.suspend)
+    record_step = blocking(AsyncCalls.record_step)
+    submit_child = blocking(AsyncCalls.submit_child)
+    append_transcript = blocking(AsyncCalls.append_transcript)
     mailboxes = blocking_iterator(AsyncCalls.mailboxes)
     mailbox = blocking(AsyncCalls.mailbox)
     receive = blocking(AsyncCalls.receive)
@@ -1222,6 +1441,9 @@ class Calls:
     cancel_turn = blocking(AsyncCalls.cancel_turn)
     turn_history = blocking(AsyncCalls.turn_history)
     resume = blocking(AsyncCalls.resume)
+    steps = blocking_iterator(AsyncCalls.steps)
+    children = blocking_iterator(AsyncCalls.children)
+    transcript = blocking_iterator(AsyncCalls.transcript)
     put_card = blocking(AsyncCalls.put_card)
     card = blocking(AsyncCalls.card)
     delete_card = blocking(AsyncCalls.delete_card)
@@ -1346,8 +1568,8 @@ class AsyncAdminCalls:
         ids: Only these entries, at most 500, with commas between them.
         source: Whose entries.
         through: The last entry to consider.
-        fresh: A turn starts from nothing, and not from its last suspension with its
-            checkpoint, its answer and its output.
+        fresh: A turn starts from nothing, and not with its steps, answers, checkpoint and
+            output.
         """
         request = Request(
             "POST",
@@ -1404,8 +1626,8 @@ class AsyncAdminCalls:
         """Replay a dead letter.
 
         id: The entry's id.
-        fresh: A turn starts from nothing, and not from its last suspension with its
-            checkpoint, its answer and its output.
+        fresh: A turn starts from nothing, and not with its steps, answers, checkpoint and
+            output.
         """
         request = Request(
             "POST",

@@ -86,6 +86,8 @@ class ClaimedTurn(Shape):
     queue: str
     group: str | None = None
     reply_to: str | None = None
+    parent: str | None = None
+    """The turn that submitted it."""
     interrupted: list[str] | None = None
     """The turns that its submit cancelled."""
     payload: Any
@@ -106,6 +108,12 @@ class ClaimedTurn(Shape):
     checkpoint: Any = None
     """What its suspension left."""
     resumed: Resumed | None = None
+    steps: list[RecordedStep] | None = None
+    more_steps: bool | None = None
+    """Not all of them fit: list the turn's steps."""
+    written: Kept | None = None
+    has_transcript: bool | None = None
+    """Earlier turns have left one."""
 
 
 @dataclass(kw_only=True)
@@ -145,6 +153,10 @@ class DeadLetter(Shape):
     """The turn or the message."""
     token_id: str | None = None
     """For an admin: the token that sent or submitted it."""
+    steps: int | None = None
+    """The recorded steps, which a replay keeps."""
+    last_step: str | None = None
+    """The one after which it goes on."""
 
 
 @dataclass(kw_only=True)
@@ -226,6 +238,19 @@ class Invite(Shape):
     expires_at: int
     url: str = field(repr=False)
     """Opens the Session View."""
+
+
+@dataclass(kw_only=True)
+class Kept(Shape):
+    """What earlier runs wrote outside steps and is kept, which this run must not add again."""
+
+    chunks: int
+    """How many. The `offset` of output starts here."""
+    items: int
+    """The same for the transcript."""
+    chunk_hashes: list[int]
+    """The 32-bit FNV-1a of each one's JSON, for the last 10,000."""
+    item_hashes: list[int]
 
 
 @dataclass(kw_only=True)
@@ -391,6 +416,27 @@ class Queue(Shape):
 
 
 @dataclass(kw_only=True)
+class Recorded(Shape):
+    name: str
+    duplicate: bool
+    """It was recorded before."""
+    result: Any = None
+    """Of a duplicate: the one that stands."""
+    lease_expires_at: int
+    cancelled: bool | None = None
+    """It is stored, but the turn is cancelled: stop working on it."""
+
+
+@dataclass(kw_only=True)
+class RecordedStep(Shape):
+    name: str
+    result: Any = None
+    """What a step returned. Of a wait it is as `resumed`, and of a call `{id, state, result?,
+    error?}`.
+    """
+
+
+@dataclass(kw_only=True)
 class Replayed(Shape):
     id: str
     item_id: str
@@ -408,7 +454,7 @@ class ResumeAnyTurnReply(Shape):
 class Resumed(Shape):
     """How the turn's latest suspension ended."""
 
-    reason: Literal["answered", "resumed", "timeout", "unanswered"]
+    reason: Literal["answered", "resumed", "timeout", "unanswered", "children"]
     payload: Any = None
     """The answer, or what the resume gave."""
     from_: str | None = None
@@ -475,6 +521,32 @@ class Status(Shape):
     """Unfinished turns, by queue."""
     more_queues: bool | None = None
     """A workspace has over 500 queues, of which only the first by name and `default` count."""
+
+
+@dataclass(kw_only=True)
+class Step(Shape):
+    name: str | None = None
+    """A plain suspension, or a wait for children, has none."""
+    kind: Literal["step", "call", "ask", "sleep", "children", "suspension"]
+    attempt: int
+    """That of the claim under which it began."""
+    started_at: int
+    ended_at: int | None = None
+    result: Any = None
+    """What a step returned. Of a wait it is as `resumed`, and of a call `{id, state, result?,
+    error?}`.
+    """
+    usage: Any = None
+    child_id: str | None = None
+    for_client: bool | None = None
+    """A client may resume it."""
+    prompt: Any = None
+    choices: list[str] | None = None
+    """The only answers that it takes."""
+    question_id: str | None = None
+    """Only an answer to this question resumes it."""
+    until: int | None = None
+    """When it times out."""
 
 
 @dataclass(kw_only=True)
@@ -554,12 +626,24 @@ class Token(Shape):
 
 
 @dataclass(kw_only=True)
+class TranscriptItem(Shape):
+    id: str
+    turn_id: str
+    item: Any
+    """Byte for byte as it was appended."""
+    summary: bool | None = None
+    """It stands in for all before it."""
+
+
+@dataclass(kw_only=True)
 class Turn(Shape):
     id: str
     conversation_id: str
     queue: str
     group: str | None = None
     reply_to: str | None = None
+    parent: str | None = None
+    """The turn that submitted it."""
     interrupted: list[str] | None = None
     """The turns that its submit cancelled."""
     payload: Any = None
@@ -582,6 +666,14 @@ class Turn(Shape):
     """For an admin: the token that sent or submitted it."""
     output_cut: bool | None = None
     """Chunks were refused, for their size or for lack of room, so the output is not whole."""
+    steps: int | None = None
+    """How many, with its waits."""
+    children: int | None = None
+    """How many."""
+    usage: Any = None
+    """The sums of its steps' and its ack's."""
+    total_usage: Any = None
+    """The same, with its descendants'."""
     suspension: Suspension | None = None
 
 
@@ -589,7 +681,7 @@ class Turn(Shape):
 class Waiting(Shape):
     """Why work here is not moving: the cause that must end first."""
 
-    reason: Literal["frozen", "paused", "delayed", "backoff", "suspended", "behind", "held_by_cancelled", "no_runner", "no_receiver", "no_such_team", "no_live_member", "member_full", "queue_limit", "group_limit", "rate_limit"]
+    reason: Literal["frozen", "paused", "delayed", "backoff", "suspended", "behind", "held_by_cancelled", "no_runner", "no_receiver", "no_such_team", "no_live_member", "member_full", "queue_limit", "group_limit", "rate_limit", "children"]
     by: str | None = None
     """The turn that holds the conversation, or the member that is full."""
     until: int | None = None
@@ -619,5 +711,7 @@ class Workspace(Shape):
 @dataclass(kw_only=True)
 class Written(Shape):
     count: int
-    """The chunks that this lease has written: the next `offset`."""
+    """How many this run has written: the next `offset`."""
     lease_expires_at: int
+    cancelled: bool | None = None
+    """It is stored, but the turn is cancelled: stop working on it."""

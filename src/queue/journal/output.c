@@ -1,14 +1,13 @@
-#include "queue/output.h"
+#include "queue/journal/output.h"
 
 #include <inttypes.h>
-#include <sodium.h>
+#include <string.h>
 
 #include "access/quota.h"
 #include "base/bounds.h"
-#include "base/buffer.h"
 #include "base/json_scan.h"
 #include "ledger/position.h"
-#include "queue/output.sql.h"
+#include "queue/journal/output.sql.h"
 
 enum {
     PAGE_BYTES = 256 << 10,
@@ -17,7 +16,7 @@ enum {
 };
 
 struct row {
-    int64_t id, count_before, count_after, bytes_after;
+    int64_t id, count_before, count_after;
 };
 
 /* Zeroed if there is none. */
@@ -31,22 +30,13 @@ static struct row last_row(struct txn *txn, const struct item *turn, int64_t thr
     struct row row = {.id = store_int(store, "id")};
     row.count_before = store_int(store, "count_before");
     row.count_after = store_int(store, "count_after");
-    row.bytes_after = store_int(store, "bytes_after");
     return row;
-}
-
-int64_t output_count(struct txn *txn, const struct item *turn)
-{
-    return last_row(txn, turn, INT64_MAX).count_after;
 }
 
 /* Above zero. */
 static int64_t fingerprint(struct bytes chunk)
 {
-    static const uint8_t key[crypto_shorthash_KEYBYTES];
-    uint8_t hash[crypto_shorthash_BYTES];
-    crypto_shorthash(hash, (const uint8_t *)chunk.data, chunk.size, key);
-    return (int64_t)hash[0] << 24 | hash[1] << 16 | hash[2] << 8 | hash[3] | 1;
+    return (int64_t)bytes_hash(chunk) + 1;
 }
 
 void output_note_refusal(struct txn *txn, struct item *turn, struct bytes first_chunk)
@@ -57,57 +47,56 @@ void output_note_refusal(struct txn *txn, struct item *turn, struct bytes first_
     item_save(txn, turn);
 }
 
-enum result output_append(struct txn *txn, struct item *turn, struct bytes_list chunks)
+static struct bytes as_array(struct arena *arena, struct bytes_list chunks, size_t bytes)
+{
+    const size_t size = bytes + chunks.count + 1;
+    char *const text = arena_new(arena, size + 1), *end = text;
+    for (size_t i = 0; i < chunks.count; i++) {
+        *end++ = i == 0 ? '[' : ',';
+        end = mempcpy(end, chunks.at[i].data, chunks.at[i].size);
+    }
+    *end = ']';
+    return (struct bytes){text, size};
+}
+
+enum result output_append(struct txn *txn, struct item *turn, const char *step, struct bytes_list chunks)
 {
     if (chunks.count == 0)
         return RESULT_OK;
-    const struct row last = last_row(txn, turn, INT64_MAX);
-    int64_t bytes = last.bytes_after;
+    size_t bytes = 0;
     for (size_t i = 0; i < chunks.count; i++)
-        bytes += (int64_t)chunks.at[i].size;
-    if (bytes > BOUNDS_OUTPUT_BYTES)
+        bytes += chunks.at[i].size;
+    const int64_t in_all = journal_of(txn, turn)->chunk_bytes + (int64_t)bytes;
+    if (in_all > BOUNDS_OUTPUT_BYTES)
         return txn_refuse_field(txn, RESULT_TOO_LARGE, "chunks",
                                 "%s would have %" PRId64
                                 " bytes of output, and the limit is %d; go on without streaming",
-                                item_id_text(turn).text, bytes, BOUNDS_OUTPUT_BYTES);
-    const enum result verdict =
-        quota_admit(txn, turn->workspace, (size_t)(bytes - last.bytes_after));
+                                item_id_text(turn).text, in_all, BOUNDS_OUTPUT_BYTES);
+    const enum result verdict = quota_admit(txn, turn->workspace, bytes);
     if (verdict != RESULT_OK)
         return verdict;
 
-    struct buffer body = {0};
-    for (size_t i = 0; i < chunks.count; i++) {
-        buffer_add_text(&body, i == 0 ? "[" : ",");
-        buffer_add(&body, chunks.at[i]);
-    }
-    buffer_add_text(&body, "]");
-    store_run(txn->store, &sql_output_insert,
-              ARGS(ARG_INT("id", txn_next(txn, COUNTER_LAST_CHUNK)),
-                   ARG_INT("workspace", turn->workspace), ARG_INT("turn", turn->id),
-                   ARG_INT("count_before", last.count_after),
-                   ARG_INT("count_after", last.count_after + (int64_t)chunks.count),
-                   ARG_INT("bytes_after", bytes), ARG_BYTES("body", buffer_bytes(&body))));
-    txn_charge(txn, turn->workspace, USAGE_SMALL_ROW + (int64_t)body.size);
+    const int64_t before = journal_of(txn, turn)->chunks, count = (int64_t)chunks.count;
+    journal_append(txn, turn, (struct journal_entry){.kind = ENTRY_CHUNKS, .step = step, .count_before = before,
+                                                     .count_after = before + count, .body = as_array(txn->arena, chunks, bytes)});
     position_advance(txn, turn->workspace, COUNTER_LAST_CHUNK);
-    buffer_free(&body);
+    struct journal *journal = journal_change(txn, turn);
+    journal->chunks += count;
+    journal->chunks_written += count;
+    journal->chunk_bytes = in_all;
+
+    if (turn->output == ITEM_HAS_OUTPUT && !turn->output_cut)
+        return RESULT_OK;
     turn->output = ITEM_HAS_OUTPUT;
     if (turn->output_cut)
         turn->output_cut = turn->output_cut == fingerprint(chunks.at[0]) ? 0 : CUT_FOR_GOOD;
+    item_save(txn, turn);
     return RESULT_OK;
 }
 
-static void keep_first(struct txn *txn, const struct item *turn, int64_t count)
+void output_restart(struct item *turn, bool kept_is_cut)
 {
-    if (turn->output == ITEM_HAS_OUTPUT &&
-        txn_delete(txn, turn->workspace, USAGE_SMALL_ROW, &sql_output_keep_first,
-                   ARGS(ARG_INT("turn", turn->id), ARG_INT("count", count))) > 0)
-        txn_note_erasure(txn);
-}
-
-void output_take_back(struct txn *txn, struct item *turn, int64_t count, bool is_cut)
-{
-    keep_first(txn, turn, count);
-    turn->output_cut = is_cut ? CUT_FOR_GOOD : 0;
+    turn->output_cut = kept_is_cut ? CUT_FOR_GOOD : 0;
 }
 
 /* Adds the chunks of the store's present row that come after the first `keep`, and returns its
@@ -183,7 +172,9 @@ void output_erase(struct txn *txn, struct item *turn)
 {
     if (turn->output != ITEM_HAS_OUTPUT)
         return;
-    keep_first(txn, turn, 0);
+    journal_erase_kind(txn, turn, ENTRY_CHUNKS);
+    struct journal *journal = journal_change(txn, turn);
+    journal->chunks = journal->chunk_bytes = 0;
     store_run(txn->store, &sql_output_forget_end, ARGS(ARG_INT("turn", turn->id)));
     turn->output = ITEM_OUTPUT_GONE;
 }

@@ -1,6 +1,6 @@
 /* Suspending a turn for a person or a time, and resuming it. */
-#ifndef RESTANTE_OPERATIONS_SUSPENDING_H
-#define RESTANTE_OPERATIONS_SUSPENDING_H
+#ifndef RESTANTE_OPERATIONS_JOURNAL_SUSPENDING_H
+#define RESTANTE_OPERATIONS_JOURNAL_SUSPENDING_H
 
 #include "operations/items.h"
 
@@ -11,6 +11,8 @@ struct suspending_request {
     const char *to;   /* who is asked, or NULL */
     int64_t duration; /* 0 for no timeout */
     bool for_client;
+    struct bytes step;
+    struct name_list children; /* `at` is NULL unless it waits for them */
 };
 
 struct suspending_resume_request {

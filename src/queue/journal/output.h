@@ -1,12 +1,12 @@
 /* What a turn has written so far: a list of chunks, which grows and is taken back at its end.
  *
- * Each write is one row, whose id is never used again. So the rows that are stored with an id up to
+ * Each write is one entry, whose id is never used again. So the entries that are stored with an id up to
  * that of the last one a reader saw are exactly the part of its list that still holds, however many
  * resets it missed. */
-#ifndef RESTANTE_QUEUE_OUTPUT_H
-#define RESTANTE_QUEUE_OUTPUT_H
+#ifndef RESTANTE_QUEUE_JOURNAL_OUTPUT_H
+#define RESTANTE_QUEUE_JOURNAL_OUTPUT_H
 
-#include "queue/item.h"
+#include "queue/journal/journal.h"
 
 /* What a reader has. Zeroed for nothing. */
 struct output_cursor {
@@ -25,18 +25,22 @@ struct output_page {
     bool is_last;
 };
 
-int64_t output_count(struct txn *txn, const struct item *turn);
+/* The bytes of the chunks in a row's body. */
+static inline int64_t output_bytes_in(int64_t body_size, int64_t chunks)
+{
+    return body_size - chunks - 1;
+}
 
-/* RESULT_TOO_LARGE, or a refusal of quota.h, if they do not fit. The caller saves the turn. */
-enum result output_append(struct txn *txn, struct item *turn, struct bytes_list chunks);
+/* RESULT_TOO_LARGE, or a refusal of quota.h, if they do not fit. `step` may be NULL. */
+enum result output_append(struct txn *txn, struct item *turn, const char *step, struct bytes_list chunks);
 
 /* The output counts as cut from now on, unless the next write begins with that chunk again. It
  * saves the turn. */
 void output_note_refusal(struct txn *txn, struct item *turn, struct bytes first_chunk);
 
-/* Takes back all but the first `count`, which is what output_count() gave when the output was cut
- * or not, as `is_cut` says. The caller saves the turn. */
-void output_take_back(struct txn *txn, struct item *turn, int64_t count, bool is_cut);
+/* For a new run, after which the output is cut only if what is kept of it is. The caller saves the
+ * turn. */
+void output_restart(struct item *turn, bool kept_is_cut);
 
 /* What follows `cursor`, up to a bounded size. */
 struct output_page output_read(struct txn *txn, const struct item *turn,

@@ -1,9 +1,11 @@
-#include "operations/suspending.h"
+#include "operations/journal/suspending.h"
 
 #include <inttypes.h>
 
 #include "operations/item_shapes.h"
+#include "operations/journal/steps.h"
 #include "operations/leases.h"
+#include "queue/journal/child.h"
 
 /* The question lasts as long as the suspension can. */
 static enum result ask(struct call *call, const struct suspending_request *request,
@@ -31,6 +33,32 @@ static enum result ask(struct call *call, const struct suspending_request *reque
     return result;
 }
 
+static enum step_type type_of(const struct suspending_request *request)
+{
+    if (request->children.at)
+        return STEP_CHILDREN;
+    if (!request->step.data)
+        return STEP_SUSPENSION;
+    return request->duration && !request->prompt.data && request->choices.count == 0 ? STEP_SLEEP : STEP_ASK;
+}
+
+static enum result find_children(struct call *call, const struct suspending_request *request,
+                                 const struct item *turn, struct store_ids *ids)
+{
+    struct txn *txn = call->txn;
+    if (request->step.data || request->prompt.data || request->choices.count > 0 || request->for_client)
+        return txn_refuse_field(txn, RESULT_INVALID_REQUEST, "children",
+                                "a wait for them asks nobody, so it takes only seconds and checkpoint");
+    for (size_t i = 0; i < request->children.count; i++) {
+        struct item child;
+        if (!item_get(txn, id_parse(ID_TURN, request->children.at[i]), &child) || child.parent != turn->id)
+            return txn_refuse_field(txn, RESULT_INVALID_REQUEST, "children", "'%s' is not a child of %s",
+                                    request->children.at[i], item_id_text(turn).text);
+        *ARENA_PUSH(txn->arena, ids) = child.id;
+    }
+    return RESULT_OK;
+}
+
 static enum result suspend(struct call *call, const struct suspending_request *request,
                            struct items_view *view)
 {
@@ -44,15 +72,25 @@ static enum result suspend(struct call *call, const struct suspending_request *r
         return RESULT_OK;
 
     CALL_TRY(leases_end(call, turn, lease_check(txn, turn, nonce)));
-    view->suspension = (struct suspension){.checkpoint = request->checkpoint,
-                                           .prompt = request->prompt,
-                                           .choices = request->choices,
-                                           .for_client = request->for_client};
+    view->suspension = (struct step){.type = type_of(request),
+                                     .name = request->step.data,
+                                     .prompt = request->prompt,
+                                     .choices = request->choices,
+                                     .for_client = request->for_client};
+    struct store_ids children = {0};
+    if (request->children.at)
+        CALL_TRY(find_children(call, request, turn, &children));
+    if (request->step.data) {
+        CALL_TRY(steps_need_new_name(call, turn, "step", request->step.data));
+        CALL_TRY(step_check_room(txn, turn, &view->suspension));
+    }
     int64_t due_at;
     CALL_TRY(suspension_make_time(txn, turn, request->duration, &due_at));
     if (request->to)
         CALL_TRY(ask(call, request, turn, due_at, &view->suspension.question));
-    suspension_begin(txn, turn, &view->suspension, due_at);
+    suspension_begin(txn, turn, &view->suspension, request->checkpoint, due_at);
+    if (request->children.at)
+        child_await(txn, turn, &children);
     return RESULT_OK;
 }
 
@@ -65,12 +103,6 @@ static void show_suspended(struct shape *out, const struct items_view *view)
     SHOW_OBJECT(out, "suspension", item_shapes_suspension, view);
     SHOW(SHAPE_IF(out, view->suspension.question), ALWAYS, text, "questionId",
          id_format(ID_MESSAGE, view->suspension.question).text, "With `to`: the question.");
-}
-
-static void want(struct txn *txn, int64_t workspace, const void *request)
-{
-    (void)workspace;
-    item_want(txn, id_parse_receipt(((const struct suspending_request *)request)->receipt).item);
 }
 
 OPERATION(
@@ -91,10 +123,14 @@ OPERATION(
            FIELD("forClient", BOOLEAN, suspending_request, for_client,
                  "The end user is asked: a client's token sees the prompt, and may resume the "
                  "turn. Not with `to`."),
+           FIELD("step", LABEL, suspending_request, step,
+                 "A name, under which what ends the wait is recorded as a step's result, in the shape of `resumed`."),
+           FIELD("children", IDS, suspending_request, children,
+                 "It is resumed when these children of its have all ended.", BETWEEN(1, BOUNDS_CHILDREN)),
            FIELD("seconds", SECONDS, suspending_request, duration,
                  "It is resumed after this long at the latest.",
                  BETWEEN(0.001, BOUNDS_RETENTION_DAYS * 86400.0))),
-    200, .want = want);
+    200, .want = leases_want_journal);
 
 static enum result check_resumable(struct call *call, const struct item *turn,
                                    const struct suspending_resume_request *request)
@@ -108,7 +144,7 @@ static enum result check_resumable(struct call *call, const struct item *turn,
                           "%s is at its suspension %" PRId64 ", not %" PRId64
                           "; read what it waits for now",
                           request->id, turn->suspensions, request->number);
-    const struct suspension suspension = suspension_of(txn, turn);
+    const struct step suspension = suspension_of(txn, turn);
     if (call->caller.role == TOKEN_CLIENT && !suspension.for_client)
         return txn_refuse(txn, RESULT_FORBIDDEN,
                           "%s does not wait for its end user; a client may resume only a "
@@ -141,7 +177,7 @@ static enum result resume(struct call *call, const struct suspending_resume_requ
     suspension_add_key(txn, turn, &call->caller, request->key);
     suspension_end(
         txn, turn,
-        (struct suspension_ending){SUSPENSION_RESUMED, request->payload, .by = &call->caller});
+        (struct step_ending){STEP_RESUMED, request->payload, .by = &call->caller});
     return RESULT_OK;
 }
 

@@ -1,4 +1,4 @@
-#include "operations/streaming.h"
+#include "operations/journal/streaming.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -25,19 +25,18 @@ static void note_cut(struct call *call)
         output_note_refusal(call->txn, &turn, call->refused_chunk);
 }
 
-/* Leaves out those of `chunks` that a repeat has stored already. */
-static enum result skip_repeats(struct txn *txn, int64_t offset, int64_t written,
-                                struct bytes_list *chunks)
+enum result streaming_skip_repeats(struct txn *txn, const struct streaming_write_request *request,
+                                   int64_t written, struct bytes_list *fresh)
 {
-    if (offset > written)
+    if (request->offset > written)
         return txn_refuse(txn, RESULT_OUTPUT_GAP,
-                          "offset is %" PRId64 ", but this lease has written %" PRId64
-                          " chunks; send again from there",
-                          offset, written);
-    const size_t repeats = offset < 0 ? 0 : (size_t)(written - offset);
-    *chunks = repeats >= chunks->count
-                  ? (struct bytes_list){0}
-                  : (struct bytes_list){chunks->at + repeats, chunks->count - repeats};
+                          "offset is %" PRId64 ", but this run has written %" PRId64
+                          "; send again from there",
+                          request->offset, written);
+    const struct bytes_list *values = &request->values;
+    const size_t repeats = request->offset < 0 ? 0 : (size_t)(written - request->offset);
+    *fresh = repeats >= values->count ? (struct bytes_list){0}
+                                      : (struct bytes_list){values->at + repeats, values->count - repeats};
     return RESULT_OK;
 }
 
@@ -56,48 +55,39 @@ static enum result write_chunks(struct call *call, const struct streaming_write_
     }
     CALL_TRY(verdict);
 
-    const int64_t written = output_count(txn, &turn) - suspension_of(txn, &turn).kept_chunks;
-    struct bytes_list fresh = request->chunks;
-    CALL_TRY(skip_repeats(txn, request->offset, written, &fresh));
+    const int64_t written = journal_of(txn, &turn)->chunks_written;
+    struct bytes_list fresh = {0};
+    CALL_TRY(streaming_skip_repeats(txn, request, written, &fresh));
     if (fresh.count > 0) {
         call->on_refusal = note_cut;
         call->refused_item = turn.id;
         call->refused_chunk = fresh.at[0];
     }
-    CALL_TRY(output_append(txn, &turn, fresh));
+    CALL_TRY(output_append(txn, &turn, request->step.data, fresh));
     lease_renew(txn, &turn);
-    *reply = (struct streaming_written){written + (int64_t)fresh.count, turn.due_at};
+    *reply = (struct streaming_written){written + (int64_t)fresh.count, turn.due_at, false};
     return RESULT_OK;
 }
 
-static void show_written(struct shape *out, const struct streaming_written *reply)
+void streaming_show_written(struct shape *out, const struct streaming_written *reply)
 {
     shape_title(out, "Written", NULL);
     SHOW(out, ALWAYS, integer, "count", reply->count,
-         "The chunks that this lease has written: the next `offset`.");
-    SHOW(out, ALWAYS, time, "leaseExpiresAt", reply->lease_expires_at, NULL);
-}
-
-static void want(struct txn *txn, int64_t workspace, const void *request)
-{
-    (void)workspace;
-    item_want(txn,
-              id_parse_receipt(((const struct streaming_write_request *)request)->receipt).item);
+         "How many this run has written: the next `offset`.");
+    leases_show_hold(out, reply->lease_expires_at, reply->cancelled);
 }
 
 OPERATION(
-    streaming_write, write_chunks, streaming_write_request, streaming_written, show_written,
+    streaming_write, write_chunks, streaming_write_request, streaming_written, streaming_show_written,
     CALL_AGENT, CALL_WRITES,
     ROUTE(POST, "/v1/leases/{receipt}/output", "writeOutput",
           "Add to a turn's output, and renew its lease"),
     FIELDS(LEASES_RECEIPT_FIELD(streaming_write_request),
-           FIELD("chunks", VALUES, streaming_write_request, chunks,
+           FIELD("chunks", VALUES, streaming_write_request, values,
                  "Any JSON values. With none, the call is a heartbeat.",
                  BETWEEN(0, BOUNDS_PAGE_ITEMS)),
-           FIELD("offset", INTEGER, streaming_write_request, offset,
-                 "How many chunks this lease wrote before. With it, a repeat stores nothing twice.",
-                 BETWEEN(0, 1e9), .fallback = -1)),
-    200, .want = want);
+           STREAMING_PLACE_FIELDS(streaming_write_request, , "chunks")),
+    200, .want = leases_want_journal);
 
 struct streaming_position_text streaming_format(struct streaming_position position)
 {

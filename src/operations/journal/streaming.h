@@ -1,19 +1,21 @@
 /* A turn's output: its runner writes it, and anyone who may read the turn follows it. */
-#ifndef RESTANTE_OPERATIONS_STREAMING_H
-#define RESTANTE_OPERATIONS_STREAMING_H
+#ifndef RESTANTE_OPERATIONS_JOURNAL_STREAMING_H
+#define RESTANTE_OPERATIONS_JOURNAL_STREAMING_H
 
 #include "operations/items.h"
-#include "queue/output.h"
+#include "queue/journal/output.h"
 
 struct streaming_write_request {
     const char *receipt;
-    struct bytes_list chunks;
+    struct bytes_list values;
     int64_t offset; /* below zero if it is not given */
+    struct bytes step;
 };
 
 struct streaming_written {
     int64_t count; /* by this lease */
     int64_t lease_expires_at;
+    bool cancelled;
 };
 
 /* What a reader has been sent. It is the id of each event. */
@@ -45,6 +47,19 @@ extern const struct operation streaming_write;
 extern const struct operation streaming_read;
 
 struct streaming_position_text streaming_format(struct streaming_position position);
+
+/* For a transcript too. `*fresh` is those of the values that the lease has not `written` already. */
+enum result streaming_skip_repeats(struct txn *txn, const struct streaming_write_request *request,
+                                   int64_t written, struct bytes_list *fresh);
+void streaming_show_written(struct shape *out, const struct streaming_written *reply);
+
+/* clang-format off */
+#define STREAMING_PLACE_FIELDS(tag, path, what) \
+    FIELD("offset", INTEGER, tag, path offset, \
+          "How many " what " this run wrote before. With it, a repeat stores nothing twice.", \
+          BETWEEN(0, 1e9), .fallback = -1), \
+    FIELD("step", LABEL, tag, path step, "The step that they belong to, and are kept with.")
+/* clang-format on */
 
 /* The data of the stream's last event. */
 void streaming_show_end(struct shape *out, const struct items_view *view);
