@@ -3,10 +3,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <sched.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <systemd/sd-daemon.h>
+#include <unistd.h>
 
 #include "base/child.h"
 #include "base/clock.h"
@@ -20,6 +23,7 @@
 enum {
     TICK_MS = 250,
     FROZEN_MS = 3000,
+    SLICE_NANOS = 300000,
     FIRST_RESTART_MS = 100,
     LONGEST_RESTART_MS = 5000,
 };
@@ -114,6 +118,25 @@ static void allow_many_files(void)
     setrlimit(RLIMIT_NOFILE, &files);
 }
 
+/* A round sleeps several times, and every write waits while it waits for a processor. From Linux
+ * 6.12 a thread that asks for short time slices is run sooner when it wakes, and gets no more time.
+ * The workers inherit this. glibc has no wrapper or struct for it before 2.41. */
+static void ask_for_short_slices(void)
+{
+    struct {
+        uint32_t size, policy;
+        uint64_t flags;
+        uint32_t nice, priority;
+        uint64_t runtime, deadline, period;
+    } attributes = {0};
+
+    if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) != 0 ||
+        attributes.policy != SCHED_OTHER)
+        return;
+    attributes.runtime = SLICE_NANOS;
+    syscall(SYS_sched_setattr, 0, &attributes, 0);
+}
+
 int pool_run(const struct settings *settings)
 {
     struct pool pool = {.settings = settings};
@@ -121,6 +144,7 @@ int pool_run(const struct settings *settings)
     if (!runtime_prepare_store(settings) || (pool.socket = open_socket(settings)) < 0)
         return RESULT_EXIT_FAILED;
     allow_many_files();
+    ask_for_short_slices();
     pool.roster = roster_new((int)settings->pool_workers);
     if (!pool.roster) {
         log_error("cannot make what the workers share: %s", strerror(errno));
