@@ -1,5 +1,6 @@
-# What a turn can do besides run: stream, suspend, be interrupted, remember, and serve a browser.
+# What a turn can do besides run: record steps, stream, wait, call others, remember, serve a browser.
 C_TESTS += tests/turns/batch
+C_TESTS += tests/turns/children
 C_TESTS += tests/turns/clients
 C_TESTS += tests/turns/conversations
 C_TESTS += tests/turns/crew
@@ -10,6 +11,8 @@ C_TESTS += tests/turns/limits
 C_TESTS += tests/turns/long_waits
 C_TESTS += tests/turns/output
 C_TESTS += tests/turns/replay
+C_TESTS += tests/turns/steps
 C_TESTS += tests/turns/suspension
+C_TESTS += tests/turns/transcript
 C_TESTS += tests/turns/waiting
 C_TESTS += tests/turns/races
