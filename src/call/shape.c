@@ -173,6 +173,11 @@ void shape_put_text(struct shape *out, enum shape_presence presence, const char 
     shape_put_bytes(out, presence, name, bytes_of(value));
 }
 
+void shape_put_choice(struct shape *out, const char *name, const char *const *names, size_t index)
+{
+    shape_put_text(out, SHAPE_ALWAYS, name, names[index]);
+}
+
 /* JSON has no empty value, so an absent one that is always shown is left out. */
 void shape_put_json(struct shape *out, enum shape_presence presence, const char *name,
                     struct bytes value)

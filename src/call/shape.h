@@ -43,9 +43,9 @@ enum shape_presence {
          : (void)0)
 
 /* One of `names`, which end with NULL. */
-#define SHOW_CHOICE(out, name, names, index, description)          \
-    (shape_choice(out, name, names, description)                   \
-         ? shape_put_text(out, SHAPE_ALWAYS, name, (names)[index]) \
+#define SHOW_CHOICE(out, name, names, index, description)      \
+    (shape_choice(out, name, names, description)               \
+         ? shape_put_choice(out, name, names, (size_t)(index)) \
          : (void)0)
 
 /* An object, whose members the next statement shows in `inner`. */
@@ -113,6 +113,7 @@ bool shape_member(struct shape *out, enum shape_presence presence, const char *n
 bool shape_choice(struct shape *out, const char *name, const char *const *names,
                   const char *description);
 
+void shape_put_choice(struct shape *out, const char *name, const char *const *names, size_t index);
 struct shape shape_object(struct shape *out, const char *name);
 struct shape_list shape_list(struct shape *out, const char *name);
 bool shape_next(struct shape_list *list, size_t count);
