@@ -59,7 +59,8 @@ SHAPE_NAMES = {
     "ReplayDeadLetterReply": "Replayed",
     "ResumeTurnReply": "AfterResume",
 }
-LEASE_VERBS = {"ack", "extend", "fail", "release", "suspend", "writeOutput"}
+JOURNAL_VERBS = {"appendTranscript", "recordStep", "submitChild", "writeOutput"}
+LEASE_VERBS = JOURNAL_VERBS | {"ack", "extend", "fail", "release", "suspend"}
 BATCHABLE = LEASE_VERBS | {"claim", "receive", "send", "submitTurn"}
 # The POSTs that are safe to repeat though they take no idempotency key of their own.
 REPEATABLE = LEASE_VERBS | {"answer", "claim", "receive", "sendBatch"}
@@ -240,6 +241,8 @@ class Method:
                 lines += [f"{place}={{", *entries, "},"]
         if self.id == "writeOutput":
             lines.append("repeatable=offset is not None or not chunks,")
+        elif self.id == "appendTranscript":
+            lines.append("repeatable=offset is not None,")
         elif not self.is_repeatable:
             lines.append("repeatable=False,")
         if self.id in BATCHABLE:

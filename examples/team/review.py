@@ -27,7 +27,7 @@ def main(change: str) -> None:
                 print(event.data)
             elif event.type == "reset":
                 print("The lead is starting again.")
-            elif event.type == "suspended":
+            elif event.type == "suspended" and event.data.question_id:
                 decide(client, event.data)
             elif event.type == "end" and event.data.output_cut:
                 print("The server took no more of the lead's output, so some findings are missing.")

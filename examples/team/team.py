@@ -8,54 +8,46 @@ import restante
 from model import complete
 
 QUEUE = "reviews"
-LEAD = "task:lead"
 REVIEWERS = ["security", "performance", "docs"]
 PERSON = "person:owner"
 PATIENCE_SECONDS = 3600
 
 
-async def review(role: str, task: restante.RunningMessage) -> str:
-    return await complete(role, f"Review this change for {role}: {task.payload}")
+async def review(role: str, turn: restante.AsyncRunningTurn) -> str:
+    return await complete(role, f"Review this change for {role}: {turn.payload}")
 
 
-async def consult(client: restante.AsyncClient, turn: restante.RunningTurn, role: str) -> str:
-    # With this key, a lead that is retried finds the task that it sent, and no review is repeated.
-    task = await client.send(
-        f"task:{role}",
-        turn.payload,
-        from_=LEAD,
-        idempotency_key=turn.id,
-        ttl_seconds=PATIENCE_SECONDS,
-    )
+async def consult(turn: restante.AsyncRunningTurn, role: str) -> str:
     try:
-        finding = f"{role}: {await client.message_result(task.id)}"
+        finding = await turn.call(
+            role, turn.payload, queue=f"{QUEUE}.{role}", ttl_seconds=PATIENCE_SECONDS
+        )
     except restante.EndedError as error:
-        finding = f"{role}: no review, since the task is {error.state}."
-    turn.write(finding)
-    return finding
+        finding = f"no review, since its turn is {error.state}."
+    return f"{role}: {finding}"
 
 
-async def lead(client: restante.AsyncClient, turn: restante.RunningTurn) -> str:
-    if not turn.resumed:
-        turn.write(f"Asking {len(REVIEWERS)} reviewers.")
-        findings = await asyncio.gather(*(consult(client, turn, role) for role in REVIEWERS))
-        summary = await complete("lead", "Sum up these reviews:\n" + "\n".join(findings))
-        # Nothing runs while the person thinks. Their answer runs this handler again.
-        turn.suspend(f"{summary} Merge it?", to=PERSON, choices=["merge", "reject"])
-
-    if turn.resumed.reason != "answered":
+async def lead(turn: restante.AsyncRunningTurn) -> str:
+    # Nothing runs while the reviewers work or the person thinks. After each wait this handler
+    # starts again from here, and what it has done already returns at once.
+    turn.write(f"Asking {len(REVIEWERS)} reviewers.")
+    findings = await asyncio.gather(*(consult(turn, role) for role in REVIEWERS))
+    for finding in findings:
+        turn.write(finding)
+    prompt = "Sum up these reviews:\n" + "\n".join(findings)
+    summary = await turn.step("sum up", lambda: complete("lead", prompt))
+    answer = await turn.ask("merge", f"{summary} Merge it?", to=PERSON, choices=["merge", "reject"])
+    if answer.reason != "answered":
         return "Left as it is, since nobody decided."
-    verdict = "Merged" if turn.resumed.payload == "merge" else "Rejected"
-    return f"{verdict}, as {turn.resumed.from_} decided."
+    verdict = "Merged" if answer.payload == "merge" else "Rejected"
+    return f"{verdict}, as {answer.from_} decided."
 
 
 async def serve(client: restante.AsyncClient, member: str) -> None:
     if member == "lead":
-        await client.work(QUEUE, functools.partial(lead, client), concurrency=8)
+        await client.work(QUEUE, lead, concurrency=8)
     else:
-        await client.work_mailbox(
-            f"task:{member}", functools.partial(review, member), concurrency=8
-        )
+        await client.work(f"{QUEUE}.{member}", functools.partial(review, member), concurrency=8)
 
 
 async def main(members: list[str]) -> None:

@@ -11,6 +11,9 @@ import time
 import behaviours_network  # noqa: F401
 import behaviours_outcomes  # noqa: F401
 import restante
+import steps_anywhere  # noqa: F401
+import steps_at_length  # noqa: F401
+import steps_with_a_server  # noqa: F401
 from behaviour import (
     MEBIBYTE,
     SHORT_LEASE,
@@ -33,6 +36,7 @@ from harness import (
 )
 from restante._backoff import pause_after
 from scene import Scene
+from stage import anywhere, with_a_server
 
 HUGE = 2**64 + 1
 
@@ -694,7 +698,7 @@ async def crash_loses_and_doubles_nothing(shared):
 
 async def the_list_and_the_tests_agree():
     listed = re.findall(r"^\| `(\w+)` \|", (SOURCE / "clients/behaviours.md").read_text(), re.M)
-    equal(set(listed) ^ set(behaviour), set())
+    equal(set(listed) ^ {*behaviour, *anywhere, *with_a_server}, set())
 
 
 async def play(test, stack, is_sync):

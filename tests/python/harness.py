@@ -7,6 +7,7 @@ import inspect
 import os
 import re
 import signal
+import sqlite3
 import subprocess
 import sys
 import tempfile
@@ -19,6 +20,7 @@ SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("RESTANTE_BUILD", SOURCE / "build"))
 # Generous, because it is only ever waited out by a test that is failing.
 PATIENCE = 120
+ON_POSTGRESQL = os.environ.get("TEST_STORE") == "postgresql"
 
 for name in [name for name in os.environ if name.startswith("RESTANTE_")]:
     del os.environ[name]
@@ -71,8 +73,22 @@ async def output_of(*command, env={}, typed="", **options):
         return output
 
 
+@functools.cache
+def _database_server():
+    """It ends with this process."""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    return subprocess.Popen([BUILD / "tests/support/databases"], text=True, **pipes)
+
+
+def _new_database():
+    print(file=_database_server().stdin, flush=True)
+    return _database_server().stdout.readline().strip()
+
+
 class Stack:
     def __init__(self, **settings):
+        if ON_POSTGRESQL:
+            self._database = settings["store.url"] = _new_database()
         self._folder = tempfile.TemporaryDirectory(prefix="restante-")
         self.dir = Path(self._folder.name, "served")
         self._log = Path(self._folder.name, "log")
@@ -103,6 +119,16 @@ class Stack:
             await eventually(lambda: Path(f"/proc/{pid}/stat").read_text().split()[2] == "Z")
         self._serve.wait()
 
+    async def stored_bytes(self):
+        """Without the write-ahead log, whose size is fixed, and PostgreSQL's own catalogs."""
+        if ON_POSTGRESQL:
+            query = "SELECT sum(pg_total_relation_size(relid)) FROM pg_stat_user_tables"
+            return int(await output_of("psql", "-XAtc", query, self._database))
+        [file] = self.dir.rglob("*.db")
+        with contextlib.closing(sqlite3.connect(f"file:{file}?mode=ro", uri=True)) as store:
+            query = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+            return store.execute(query).fetchone()[0]
+
     async def __aenter__(self):
         await self.start()
         return self
@@ -123,7 +149,7 @@ class Cases(dict):
         return test
 
 
-async def run_all(tests, at_once):
+async def run_all(tests, at_once, patience=PATIENCE):
     """Runs `{name: coroutine function}`, or those whose names hold an argument of the program.
 
     Returns whether each passed.
@@ -133,7 +159,7 @@ async def run_all(tests, at_once):
     async def run(name, test):
         async with room:
             try:
-                await asyncio.wait_for(test(), PATIENCE)
+                await asyncio.wait_for(test(), patience)
             except Exception:
                 print(f"not ok - {name}\n{traceback.format_exc()}", flush=True)
                 return False

@@ -40,6 +40,7 @@ class Relay:
         self._writers = set()
         self._links = set()
         self.requests = []
+        self.replied_bytes = 0
         self.is_down = False
         # A request with one of these in its path or body takes it, and its reply is lost.
         self.to_lose = []
@@ -89,6 +90,9 @@ class Relay:
     def refuse_next(self, status, code, retry_after=0):
         self.to_answer.append(refusal_of(status, code, retry_after))
 
+    def refuse_all(self, status, code):
+        self.stand_in = refusal_of(status, code)
+
     def _own_reply(self, path):
         for part in self.to_answer_at:
             if part in path:
@@ -134,5 +138,6 @@ class Relay:
             while (part := await server.read(1 << 16)) and not loses.is_set():
                 if to_client not in self._silent:
                     to_client.write(part)
+                    self.replied_bytes += len(part)
             if to_client in self._silent:  # nor does the end pass
                 await asyncio.Future()

@@ -115,7 +115,7 @@ class Scene(contextlib.AsyncExitStack):
         relay = await self.enter_async_context(Relay(self.stack))
         return relay, self.connect(url=relay.url, **options)
 
-    def work(self, handler, client=None, mailbox=None, queue="default", **options):
+    def work(self, handler, client=None, mailbox=None, queue="default", as_sync=None, **options):
         """Starts a worker on a queue or a mailbox, which ends with the scene."""
         client = client or self.client
         method = "start_mailbox_worker" if mailbox else "start_worker"
@@ -126,7 +126,9 @@ class Scene(contextlib.AsyncExitStack):
                 return asyncio.run_coroutine_threadsafe(handler(item), loop).result()
 
             start = getattr(client.target, method)
-            worker = Threaded(start(mailbox or queue, blocking, **options))
+            worker = Threaded(
+                start(mailbox or queue, as_sync(handler) if as_sync else blocking, **options)
+            )
         else:
             worker = getattr(client, method)(mailbox or queue, handler, **options)
         self.push_async_callback(self._stop, worker)

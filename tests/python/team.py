@@ -26,8 +26,9 @@ async def lead_fans_out_gathers_and_asks_a_person(stack):
         equal(await team.wait(), 0)
 
     async with restante.AsyncClient(dir=stack.dir) as client:
-        tasks = await collect(client.messages(address="task:security"))
-        equal([task.state for task in tasks], ["handled", "handled"])
+        leads = [it.id for it in await collect(client.conversations(prefix="review/"))]
+        [turn] = await collect(client.turns(leads[0]))
+        equal([child.state for child in await collect(client.children(turn.id))], ["completed"] * 3)
 
 
 main(case)

@@ -18,8 +18,9 @@ from .errors import (
     Unavailable,
     Unreachable,
 )
-from .handling import DoNotRetry, RetryLater, RunningMessage, RunningTurn, Stopped
+from .handling import DoNotRetry, RetryLater, RunningMessage, Stopped
 from .streams import Marker, OutputEvent
+from .turn import AsyncRunningTurn, RunningStep, RunningTurn
 from .types import NewMessage
 from .worker import AsyncWorker, Worker
 
@@ -28,6 +29,7 @@ __all__ = [
     "ApiError",
     "AsyncAdmin",
     "AsyncClient",
+    "AsyncRunningTurn",
     "AsyncWorker",
     "Client",
     "ConfigurationError",
@@ -45,6 +47,7 @@ __all__ = [
     "RestanteError",
     "RetryLater",
     "RunningMessage",
+    "RunningStep",
     "RunningTurn",
     "Stopped",
     "TooLarge",

@@ -16,72 +16,78 @@ MOST_IN_FLIGHT = 2
 STALL_SECONDS = 0.25
 
 
-class _Call(NamedTuple):
-    request: Request
-    reply: asyncio.Future[Reply]
+class _Group(NamedTuple):
+    """Calls that go in one request, and so take effect in their order."""
 
-    def text(self) -> bytes:
-        method, path, body = self.request.method, self.request.path, self.request.body
-        return b'{"method":"%b","path":"%b","body":%b}' % (method.encode(), path.encode(), body)
+    requests: list[Request]
+    replies: asyncio.Future[list[Reply]]
+
+
+def _text(request: Request) -> bytes:
+    method, path = request.method.encode(), request.path.encode()
+    return b'{"method":"%b","path":"%b","body":%b}' % (method, path, request.body)
 
 
 class Batcher:
     def __init__(self, http: Http) -> None:
         self._http = http
-        self._waiting: deque[_Call] = deque()
+        self._waiting: deque[_Group] = deque()
         self._senders = 0
         self._is_due = False
         self._tasks = Tasks()
 
-    def exchange(self, request: Request) -> asyncio.Future[Reply]:
-        call = _Call(request, asyncio.get_running_loop().create_future())
-        self._waiting.append(call)
+    def exchange(self, requests: list[Request]) -> asyncio.Future[list[Reply]]:
+        group = _Group(requests, asyncio.get_running_loop().create_future())
+        self._waiting.append(group)
         if not self._is_due and self._senders < MOST_IN_FLIGHT:
             self._is_due = True
             self._senders += 1
             self._tasks.start(self._send_all())
-        return call.reply
+        return group.replies
 
     async def _send_all(self) -> None:
         self._is_due = False
         try:
-            while calls := self._take():
-                await asyncio.wait([self._tasks.start(self._send(calls))], timeout=STALL_SECONDS)
+            while groups := self._take():
+                await asyncio.wait([self._tasks.start(self._send(groups))], timeout=STALL_SECONDS)
         finally:
             self._senders -= 1
 
-    def _take(self) -> list[_Call]:
-        calls: list[_Call] = []
-        size = 0
-        while self._waiting and len(calls) < MOST_CALLS:
-            size += len(self._waiting[0].request.body)
-            if calls and size > MOST_BYTES:
+    def _take(self) -> list[_Group]:
+        groups: list[_Group] = []
+        calls = size = 0
+        while self._waiting:
+            calls += len(self._waiting[0].requests)
+            size += sum(len(request.body) for request in self._waiting[0].requests)
+            if groups and (calls > MOST_CALLS or size > MOST_BYTES):
                 break
-            call = self._waiting.popleft()
-            if not call.reply.cancelled():
-                calls.append(call)
-        return calls
+            group = self._waiting.popleft()
+            if not group.replies.cancelled():
+                groups.append(group)
+        return groups
 
-    async def _send(self, calls: list[_Call]) -> None:
+    async def _send(self, groups: list[_Group]) -> None:
         try:
-            for call, reply in zip(calls, await self._replies(calls), strict=True):
-                if not call.reply.done():
-                    call.reply.set_result(reply)
+            replies = iter(await self._replies([it for group in groups for it in group.requests]))
+            for group in groups:
+                own = [next(replies) for _ in group.requests]
+                if not group.replies.done():
+                    group.replies.set_result(own)
         except Exception as error:
-            for call in calls:
-                if not call.reply.done():
-                    call.reply.set_exception(error)
+            for group in groups:
+                if not group.replies.done():
+                    group.replies.set_exception(error)
 
-    async def _replies(self, calls: list[_Call]) -> list[Reply]:
-        if len(calls) == 1:
-            return [await self._http.exchange(calls[0].request)]
-        body = b'{"calls":[%b]}' % b",".join(call.text() for call in calls)
+    async def _replies(self, requests: list[Request]) -> list[Reply]:
+        if len(requests) == 1:
+            return [await self._http.exchange(requests[0])]
+        body = b'{"calls":[%b]}' % b",".join(map(_text, requests))
         batch = Request("POST", "/v1/batch", body=body, expects="replies")
-        batch.silence = max(batch.silence, *(call.request.silence for call in calls))
+        batch.silence = max(batch.silence, *(request.silence for request in requests))
         whole = await self._http.exchange(batch)
         if whole.status == 200:
             return [Reply(each["status"], each.get("body")) for each in whole.body["replies"]]
         if whole.status not in (400, 403, 413):
-            return [whole] * len(calls)
+            return [whole] * len(requests)
         # Nothing ran. One body may have spoilt the whole, as by its depth, so each goes alone.
-        return [await self._http.exchange(call.request) for call in calls]
+        return [await self._http.exchange(request) for request in requests]

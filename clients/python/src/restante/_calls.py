@@ -468,7 +468,7 @@ class AsyncCalls:
                 "durationSeconds": duration_seconds,
                 "withdraw": withdraw,
             },
-            repeatable=False,
+            batchable=True,
             expects="name",
         )
         return decode(types.Recorded, await self._transport.call(request))
@@ -519,7 +519,7 @@ class AsyncCalls:
                 "maxRetries": max_retries,
                 "ttlSeconds": ttl_seconds,
             },
-            repeatable=False,
+            batchable=True,
             expects="id",
         )
         return decode(types.Submitted, await self._transport.call(request))
@@ -550,7 +550,8 @@ class AsyncCalls:
                 "step": step,
                 "summary": summary,
             },
-            repeatable=False,
+            repeatable=offset is not None,
+            batchable=True,
             expects="count",
         )
         return decode(types.Written, await self._transport.call(request))

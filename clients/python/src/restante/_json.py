@@ -60,6 +60,12 @@ def dump(value: object) -> bytes:
     return _encoder.encode(value).encode("utf-8", "backslashreplace")
 
 
+def object_of(members: dict[str, bytes | None]) -> bytes:
+    """From values that are JSON already."""
+    pairs = (b'"%b":%b' % (key.encode(), text) for key, text in members.items() if text)
+    return b"{%b}" % b",".join(pairs)
+
+
 def _long_integer(digits: str) -> int | Decimal:
     try:
         return int(digits)

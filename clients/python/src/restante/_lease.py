@@ -1,4 +1,4 @@
-"""Keeps one lease alive, sends a turn's output under it, and makes its other calls."""
+"""Keeps one lease alive, and makes its calls."""
 
 import abc
 import asyncio
@@ -9,7 +9,6 @@ from typing import Any
 from ._backoff import FOREVER, is_transient, log
 from ._request import Request, path
 from ._tasks import Tasks, cancel
-from ._threads import post
 from ._transport import Transport
 from .errors import ApiError, RestanteError
 from .handling import StopReason
@@ -19,11 +18,6 @@ RENEWALS_IN_A_LEASE = 3
 LONGEST_RENEWAL = 10.0
 # The reply to the worker's own claim, which is what voided a receipt, may be this far behind.
 HEIR_WAIT = 0.5
-MOST_CHUNKS = 500
-# In one request. Many proxies refuse a body of 1 MiB.
-MOST_CHUNK_BYTES = 1 << 19
-# More than the server keeps. It bounds what is kept here.
-MOST_OUTPUT_BYTES = 16 << 20
 # Waiting for these to pass could hold a lease for ever.
 LASTING_REFUSALS = ("over_ceiling", "disk_full")
 
@@ -78,9 +72,15 @@ class Lease(abc.ABC):
         if self._is_held and not self._renewals:
             self._renewals = self._tasks.start(self._renew_while_due())
 
-    async def call(self, verb: str, body: dict[str, Any] | bytes, final: Container[str]) -> Any:
+    async def call(
+        self,
+        verb: str,
+        body: dict[str, Any] | bytes,
+        final: Container[str],
+        patience: float = FOREVER,
+    ) -> Any:
         """Tries through any outage, and until any refusal that may pass has, but for `final`."""
-        return await self._transport.call(self._request(verb, body), FOREVER, final)
+        return await self._transport.call(self._request(verb, body), patience, final)
 
     async def flush(self) -> None:
         """Returns once the server has all that goes before the last verb."""
@@ -101,6 +101,11 @@ class Lease(abc.ABC):
                 self._inherit(self._heir)
         return receipt != self.receipt
 
+    async def learn_from(self, receipt: str, error: RestanteError) -> None:
+        """A call with that receipt was refused: it goes on under another, or it is over."""
+        if not await self.outlives(receipt, error):
+            self._on_refusal(error)
+
     async def close(self) -> None:
         self._is_held = False
         self._timer.cancel()
@@ -113,7 +118,7 @@ class Lease(abc.ABC):
 
     def _request(self, verb: str, body: dict[str, Any] | bytes) -> Request:
         target = path("/v1/leases/{}/", self.receipt) + verb
-        expects = "count" if verb == "output" else "id"
+        expects = "leaseExpiresAt" if verb in ("output", "transcript", "steps") else "id"
         return Request("POST", target, body=body, batchable=True, expects=expects)
 
     def _inherit(self, heir: "Lease") -> None:
@@ -172,74 +177,3 @@ class Lease(abc.ABC):
 class MessageLease(Lease):
     def _heartbeat(self) -> Request:
         return self._request("extend", {"leaseSeconds": self._seconds})
-
-
-class TurnLease(Lease):
-    """Its renewals carry the output, which it keeps, since a new claim drops the server's copy."""
-
-    def __init__(self, *arguments: Any) -> None:
-        super().__init__(*arguments)
-        self._chunks: list[bytes] = []
-        self._stored = 0
-        self._is_muted = False
-        self._room = MOST_OUTPUT_BYTES
-
-    def write(self, chunk: bytes) -> None:
-        """For any thread."""
-        if self._room > 0:
-            self._room -= len(chunk)
-            self._chunks.append(chunk)
-            if not self._is_due:
-                self._is_due = True
-                post(self._loop, self.renew)
-
-    async def flush(self) -> None:
-        self._room = 0
-        while self._is_held and self._has_more:
-            self.renew()
-            assert self._renewals
-            await asyncio.wait([self._renewals])
-
-    @property
-    def _has_more(self) -> bool:
-        return self._stored < len(self._chunks) and not self._is_muted
-
-    def _heartbeat(self) -> Request:
-        return self._request("output", b"{}")
-
-    def _inherit(self, heir: Lease) -> None:
-        self._stored, self._is_muted = 0, False
-        super()._inherit(heir)
-
-    def _next_chunks(self) -> list[bytes]:
-        chunks = self._chunks[self._stored : self._stored + MOST_CHUNKS]
-        size = 0
-        for count, chunk in enumerate(chunks):
-            size += len(chunk)
-            if count and size > MOST_CHUNK_BYTES:
-                return chunks[:count]
-        return chunks
-
-    async def _renew_once(self) -> None:
-        if not self._has_more:
-            return await super()._renew_once()
-        receipt = self.receipt
-        body = b'{"offset":%d,"chunks":[%b]}' % (self._stored, b",".join(self._next_chunks()))
-        try:
-            count = (await self.call("output", body, LASTING_REFUSALS))["count"]
-            if receipt == self.receipt:
-                self._stored = count
-        except ApiError as error:
-            if is_void(error) or error.status == 401:
-                raise
-            log.warning("%s goes on without its output: %s", self._id, error)
-            self._room, self._is_muted = 0, True
-            await super()._renew_once()
-        if self._has_more:
-            self._is_due = True
-
-    def _on_refusal(self, error: RestanteError) -> None:
-        super()._on_refusal(error)
-        self._is_muted = True
-        # A cancelled turn holds its conversation for as long as it is renewed.
-        self._is_held = code_of(error) == "cancelled"

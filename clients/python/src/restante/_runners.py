@@ -4,6 +4,7 @@ import asyncio
 import contextvars
 import inspect
 import queue
+import threading
 from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 
@@ -12,6 +13,11 @@ from ._values import encode
 from .handling import DoNotRetry
 
 Handler = Callable[[Any], Any]
+THREAD_NAME = "restante-handler"
+
+
+def is_on_a_handlers_thread() -> bool:
+    return threading.current_thread().name == THREAD_NAME
 
 
 class Outcome(NamedTuple):
@@ -100,7 +106,7 @@ class ThreadRunner:
         run: asyncio.Future[Outcome] = asyncio.get_running_loop().create_future()
         if self._busy == self._threads:
             try:
-                start_thread("restante-handler", self._serve)
+                start_thread(THREAD_NAME, self._serve)
             except RuntimeError as error:  # the system has no more threads
                 run.set_result(Outcome(error=error))
                 return run

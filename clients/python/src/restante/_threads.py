@@ -26,6 +26,16 @@ def post(loop: asyncio.AbstractEventLoop, callback: Callable[..., object], *args
         loop.call_soon_threadsafe(callback, *args)
 
 
+def on_loop(
+    loop: asyncio.AbstractEventLoop, callback: Callable[..., object], *args: object
+) -> None:
+    """As `post`, but at once if this is the loop's own thread."""
+    if asyncio._get_running_loop() is loop:
+        callback(*args)
+    else:
+        post(loop, callback, *args)
+
+
 async def in_thread(call: Callable[[], T]) -> T:
     loop = asyncio.get_running_loop()
     done: asyncio.Future[T] = loop.create_future()

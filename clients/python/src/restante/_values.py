@@ -1,15 +1,20 @@
 """What a program's value must be for the server to give it back as it was."""
 
 import math
+import threading
+from collections.abc import Mapping
 from typing import Any
 
-from ._json import Null, Shape, dump
+from ._json import Null, Shape, dump, given
 from .errors import InvalidRequest, TooLarge
 
 MOST_BYTES = 1 << 20
 MOST_DEPTH = 128
+MOST_USAGES = 16
+MOST_USAGE_NAME_BYTES = 64
 
 _PLAIN = {str, int, bool, type(None), Null}
+_usage_lock = threading.Lock()
 
 
 class _TooDeep(Exception):
@@ -65,3 +70,24 @@ def encode(name: str, value: object) -> bytes:
         problem = f"{name} is {len(text):,} bytes of JSON, and may have at most 1 MiB"
         raise TooLarge(413, "too_large", problem)
     return text
+
+
+def encode_each(fields: dict[str, Any]) -> dict[str, bytes | None]:
+    return {key: encode(key, value) for key, value in given(fields).items()}
+
+
+def add_usage(sums: dict[str, float], usage: Mapping[str, float]) -> None:
+    """For any thread. It adds all of it or nothing."""
+    with _usage_lock:
+        added = dict(sums)
+        for name, number in usage.items():
+            is_number = isinstance(number, (int, float)) and not isinstance(number, bool)
+            if not (is_number and math.isfinite(added.get(name, 0) + number)):
+                raise TypeError(f"usage[{name!r}] is {number!r:.100}, and must be a finite number")
+            if not (isinstance(name, str) and 0 < len(name.encode()) <= MOST_USAGE_NAME_BYTES):
+                problem = f"a name in usage is 1 to 64 bytes, not {name!r:.100}"
+                raise InvalidRequest(400, "invalid_request", problem)
+            added[name] = added.get(name, 0) + number
+        if len(added) > MOST_USAGES:
+            raise InvalidRequest(400, "invalid_request", "usage has at most 16 names")
+        sums.update(added)

@@ -15,7 +15,8 @@ from ._runners import Handler, TaskRunner, ThreadRunner
 from ._token import TokenFunction
 from ._transport import Transport
 from .errors import EndedError, RestanteError
-from .handling import RunningMessage, RunningTurn
+from .handling import RunningMessage
+from .turn import AsyncRunningTurn, RunningTurn
 from .types import Answer, Event, Freeze, Message, Turn
 from .worker import AsyncWorker, Source, Worker, WorkOptions
 
@@ -188,7 +189,7 @@ class AsyncClient(AsyncCalls):
     async def work(
         self,
         queue: str,
-        handler: Callable[[RunningTurn], Awaitable[object]],
+        handler: Callable[[AsyncRunningTurn], Awaitable[object]],
         *,
         concurrency: int = 1,
         lease_seconds: float = LEASE_SECONDS,
@@ -214,7 +215,7 @@ class AsyncClient(AsyncCalls):
     def start_worker(
         self,
         queue: str,
-        handler: Callable[[RunningTurn], Awaitable[object]],
+        handler: Callable[[AsyncRunningTurn], Awaitable[object]],
         *,
         concurrency: int = 1,
         lease_seconds: float = LEASE_SECONDS,

@@ -1,10 +1,9 @@
-"""What a handler is given, and what it may raise."""
+"""What any handler is given, and what it may raise."""
 
 import threading
-from typing import Any, Literal, NoReturn, Protocol
+from typing import Any, Literal, Protocol
 
-from ._values import encode
-from .types import ClaimedTurn, Delivery, NewMessage
+from .types import Delivery, NewMessage
 
 StopReason = Literal["cancelled", "lost", "shutdown", "suspended"]
 
@@ -39,13 +38,13 @@ class RetryLater(Exception):
 
 
 class Stopped(BaseException):
-    """Unwinds a handler that has suspended its turn, or writes after being told to stop.
+    """Unwinds a handler that has suspended its turn, or goes on after being told to stop.
 
     Like `asyncio.CancelledError`, it passes through `except Exception`.
     """
 
 
-class _Job(Protocol):
+class RunningJob(Protocol):
     signal: threading.Event
     reason: StopReason | None
 
@@ -53,18 +52,8 @@ class _Job(Protocol):
         ...
 
 
-class _TurnJob(_Job, Protocol):
-    memory: bytes | None
-
-    def write(self, chunk: bytes) -> None:
-        ...
-
-    def suspend(self, fields: dict[str, Any]) -> None:
-        ...
-
-
-class _Running:
-    _job: _Job
+class Running:
+    _job: RunningJob
 
     @property
     def signal(self) -> threading.Event:
@@ -81,46 +70,5 @@ class _Running:
         self._job.send_on_ack(message)
 
 
-class RunningMessage(Delivery, _Running):
+class RunningMessage(Delivery, Running):
     """A message, as a worker's handler has it."""
-
-
-class RunningTurn(ClaimedTurn, _Running):
-    """A turn, as a worker's handler has it."""
-
-    _job: _TurnJob
-
-    def write(self, chunk: Any) -> None:
-        """Add a JSON value of up to 1 MiB to the output. It does not wait for the server."""
-        if self.stop_reason:
-            raise Stopped(self.stop_reason)
-        self._job.write(encode("chunk", chunk))
-
-    def remember(self, memory: Any) -> None:
-        """If this turn completes, the conversation's later turns have this as their `memory`.
-
-        Raises TooLarge past 1 MiB, so that the handler can trim it and call again.
-        """
-        self._job.memory = encode("memory", memory)
-
-    def suspend(
-        self,
-        prompt: Any = None,
-        *,
-        choices: list[str] | None = None,
-        to: str | None = None,
-        for_client: bool = False,
-        seconds: float | None = None,
-        checkpoint: Any = None,
-    ) -> NoReturn:
-        """End this run. The handler is run again, with `resumed` and `checkpoint` set.
-
-        choices: The only answers that are taken.
-        to: An address that is mailed the prompt as a question. Otherwise `resume` answers it.
-        for_client: Asks the end user, whose token may then see the prompt and resume the turn.
-            It cannot go with `to`.
-        seconds: Run again after this long, even with no answer.
-        """
-        fields = {"prompt": prompt, "choices": choices, "to": to, "seconds": seconds}
-        self._job.suspend({**fields, "forClient": for_client or None, "checkpoint": checkpoint})
-        raise Stopped("suspended")

@@ -10,12 +10,13 @@ from typing import Any, NamedTuple
 from . import streams
 from ._backoff import FOREVER, Backoff, is_transient, log
 from ._blocking import blocking
-from ._job import Job, MessageJob, TurnJob
+from ._job import Job, MessageJob
 from ._request import Request, path
 from ._runners import Runner
 from ._signals import listening
 from ._tasks import Tasks, cancel
 from ._transport import Transport
+from ._turn_job import TurnJob
 from .errors import RestanteError, Unauthenticated
 from .handling import StopReason
 from .types import Event
