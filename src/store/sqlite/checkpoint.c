@@ -11,6 +11,12 @@ enum {
     REGION_BYTES = 32 << 10,
     READERS = 5, /* of which the first is for those that do not use the log */
     FIRST_READER_LOCK = 3,
+
+    /* In a large store each busy mailbox has pages of its own, which a longer log copies less
+     * often. A share of the store fits the disk's reserve, which is a share of the disk. */
+    FEWEST_LOG_PAGES = 3500,
+    MOST_LOG_PAGES = 14000,
+    STORE_BYTES_FOR_A_LOG_PAGE = 10 * 4096,
 };
 
 #define UNUSED_MARK UINT32_MAX
@@ -29,6 +35,23 @@ static sqlite3_file *main_file(sqlite3 *db)
     sqlite3_file *file = NULL;
     sqlite3_file_control(db, "main", SQLITE_FCNTL_FILE_POINTER, (void *)&file);
     return file;
+}
+
+/* A log that starts again is cut to the limit. Up to it, overwriting is cheaper than growing. */
+void checkpoint_plan(struct connection *own)
+{
+    sqlite3_file *file = main_file(own->db);
+    sqlite3_int64 bytes = 0;
+    file->pMethods->xFileSize(file, &bytes);
+    const int64_t pages = bytes / STORE_BYTES_FOR_A_LOG_PAGE;
+    own->log_pages = pages < FEWEST_LOG_PAGES ? FEWEST_LOG_PAGES
+                     : pages > MOST_LOG_PAGES ? MOST_LOG_PAGES
+                                              : (int)pages;
+    const char *limit = own->log_pages < MOST_LOG_PAGES / 2
+                            ? "PRAGMA journal_size_limit = 33554432"
+                            : "PRAGMA journal_size_limit = 67108864";
+    if (sqlite3_exec(own->db, limit, NULL, NULL, NULL) != SQLITE_OK)
+        log_warning("cannot set the log's size limit: %s", sqlite3_errmsg(own->db));
 }
 
 static bool set_lock(sqlite3_file *file, int reader, int action)

@@ -5,11 +5,12 @@
 #include "store/sqlite/connection.h"
 
 enum {
-    /* A longer log copies each busy mailbox's pages less often, and stalls writers for longer. */
-    CHECKPOINT_PAGES = 3500,
-    /* More than that, so that the steps gain on any writer. */
-    CHECKPOINT_STEP_PAGES = 4500,
+    /* A step copies no more, which bounds how long writers wait. No round writes as many. */
+    CHECKPOINT_STEP_PAGES = 4500
 };
+
+/* Sets how long the log may grow, by the size of the store. */
+void checkpoint_plan(struct connection *own);
 
 /* Only while `own->db` holds the write lock: see connection.c. True if another step is due. */
 bool checkpoint_step(struct connection *own);

@@ -16,7 +16,7 @@ static const char setup[] = "PRAGMA wal_autocheckpoint = 0;"
                             "PRAGMA synchronous = FULL;"
                             "PRAGMA secure_delete = ON;"
                             "PRAGMA temp_store = MEMORY;"
-                            "PRAGMA cache_size = -16384;" CONNECTION_USUAL_LOG_LIMIT;
+                            "PRAGMA cache_size = -16384;";
 
 const char *connection_problem(sqlite3 *db, struct arena *arena)
 {

@@ -12,9 +12,6 @@ enum {
     CONNECTION_PATIENCE_MS = 10000 /* for a lock, of whatever is not a request */
 };
 
-/* A log that starts again is cut to this length. Up to it, overwriting is cheaper than growing. */
-#define CONNECTION_USUAL_LOG_LIMIT "PRAGMA journal_size_limit = 33554432"
-
 struct connection {
     struct store store;
     sqlite3 *db;
@@ -26,6 +23,7 @@ struct connection {
     bool at_turnstile;
     sqlite3 *checkpointer; /* NULL until the first checkpoint */
     bool checkpoint_due;
+    int log_pages; /* from one checkpoint to the next; 0 until the first write */
 
     /* Marks of store_file_wipe_log(): asked for, being tried by this transaction, and reached. */
     int64_t wipe_due, wiping, wiped;

@@ -97,7 +97,7 @@ static int take_pages_written(struct store *store)
     return written;
 }
 
-/* The one process whose commit takes the log past a multiple of CHECKPOINT_PAGES is to checkpoint
+/* The one process whose commit takes the log past a multiple of `log_pages` is to checkpoint
  * it. The others would only repeat its work. */
 static int on_wal_commit(void *data, sqlite3 *db, const char *schema, int pages)
 {
@@ -106,7 +106,7 @@ static int on_wal_commit(void *data, sqlite3 *db, const char *schema, int pages)
     struct store *store = data;
     struct connection *own = connection_of(store);
     const int written = take_pages_written(store);
-    if (pages / CHECKPOINT_PAGES > (pages - written) / CHECKPOINT_PAGES)
+    if (pages / own->log_pages > (pages - written) / own->log_pages)
         own->checkpoint_due = true;
     if (own->wiping && pages == written) {
         own->wiped = own->wiping;
@@ -161,8 +161,7 @@ static void begin_wipe(struct store *store)
 static void end_wipe(struct store *store)
 {
     struct connection *own = connection_of(store);
-    if (sqlite3_exec(own->db, CONNECTION_USUAL_LOG_LIMIT, NULL, NULL, NULL) != SQLITE_OK)
-        log_warning("cannot restore the log's size limit: %s", sqlite3_errmsg(own->db));
+    checkpoint_plan(own);
     own->wiping = 0;
 }
 
@@ -182,6 +181,8 @@ bool sqlite_transaction_try_write(struct store *store, const struct transaction_
     struct connection *own = connection_of(store);
     if (!pass_turnstile(store, scope->waited))
         return false;
+    if (!own->log_pages)
+        checkpoint_plan(own);
     sqlite3_busy_timeout(own->db, 0);
     sqlite3_wal_hook(own->db, on_wal_commit, store);
     if (!take_lock(store))
@@ -189,6 +190,7 @@ bool sqlite_transaction_try_write(struct store *store, const struct transaction_
     if (store->state == TRANSACTION_SOUND && (own->checkpoint_due || own->wipe_due)) {
         const int64_t start = clock_steady_micros();
         own->checkpoint_due = checkpoint_step(own);
+        checkpoint_plan(own);
         store->checkpoint_micros = clock_steady_micros() - start;
         /* Only a transaction that begins after the checkpoint starts the log again. */
         try_control(store, &rollback);
