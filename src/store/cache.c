@@ -70,8 +70,7 @@ struct cache_table *cache_table(struct store *store, const struct record_table *
     table = arena_new(&cache->lasting, sizeof *table);
     table->rows.table = declared;
     table->bit = schema_tables_in(&cache->schema, declared->name).named;
-    COLUMN_EACH(column, declared)
-    {
+    COLUMN_EACH (column, declared) {
         if (declared->kind == RECORD_VIEW)
             table->sources |= schema_tables_in(&cache->schema, column->name).named & ~table->bit;
     }

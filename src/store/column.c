@@ -121,8 +121,7 @@ static inline bool is_same(const struct record_column *column, const void *one, 
 unsigned column_differences(const struct record_table *table, const void *one, const void *other)
 {
     unsigned sets = 0;
-    COLUMN_EACH(column, table)
-    {
+    COLUMN_EACH (column, table) {
         if (!is_same(column, one, other))
             sets |= column_set_of(column);
     }
@@ -146,8 +145,7 @@ static void own(const struct record_column *column, struct arena *arena, void *m
 
 void column_own(const struct record_table *table, struct arena *arena, void *record)
 {
-    COLUMN_EACH(column, table)
-    {
+    COLUMN_EACH (column, table) {
         if (column->type >= RECORD_TEXT)
             own(column, arena, (char *)record + column->offset);
     }
@@ -159,8 +157,7 @@ void column_assign(const struct record_table *table, struct arena *arena, void *
     alignas(max_align_t) char old[COLUMN_LARGEST_RECORD];
     memcpy(old, to, table->size);
     memcpy(to, from, table->size);
-    COLUMN_EACH(column, table)
-    {
+    COLUMN_EACH (column, table) {
         if (column->type < RECORD_TEXT)
             continue;
         void *member = (char *)to + column->offset;
@@ -173,8 +170,7 @@ void column_assign(const struct record_table *table, struct arena *arena, void *
 
 void column_merge(const struct record_table *table, void *to, const void *base, const void *changed)
 {
-    COLUMN_EACH(column, table)
-    {
+    COLUMN_EACH (column, table) {
         if (!is_same(column, base, changed))
             memcpy((char *)to + column->offset, member_of(column, changed), sizes[column->type]);
     }

@@ -47,6 +47,7 @@ struct driver_value {
 struct driver {
     const char *name;
     bool is_concurrent;
+    bool has_lateral;                    /* joins */
     const struct store_sql *list_tables; /* the name of each, and whether it is a view */
 
     /* Fills in the handle, `writes` and the counts; that of the columns, by its first step. */

@@ -148,8 +148,7 @@ void record_change(struct store *store, void *record)
 
 static bool is_large(const struct record_table *table, const void *record)
 {
-    COLUMN_EACH(column, table)
-    {
+    COLUMN_EACH (column, table) {
         if (column->type == RECORD_BYTES &&
             column_value(column, NULL, record).bytes.size >= ROWS_LARGE)
             return true;

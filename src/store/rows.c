@@ -3,8 +3,10 @@
 #include "base/buffer.h"
 
 enum {
-    /* For an update of several rows SQLite builds temporary tables, which fewer do not repay. */
-    FEWEST_JOINT_UPDATES = 12
+    /* For an update of several rows SQLite builds temporary tables, which fewer do not repay. A
+     * remote store's statements cost more. */
+    FEWEST_JOINT_UPDATES = 32,
+    FEWEST_REMOTE_JOINT_UPDATES = 4,
 };
 
 static bool is_written(const struct record_table *table, const struct record_column *column,
@@ -15,45 +17,44 @@ static bool is_written(const struct record_table *table, const struct record_col
 
 static void add_names(struct buffer *sql, const struct record_table *table)
 {
-    COLUMN_EACH(column, table)
-    buffer_printf(sql, "%s%s", column == table->columns ? "" : ", ", column->name);
-}
-
-static void add_parameters(struct buffer *sql, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        buffer_add_text(sql, i == 0 ? "(?" : ", ?");
-    buffer_add_text(sql, ")");
-}
-
-/* A list for each column of the key, since a join would leave PostgreSQL a choice of plans. */
-static void add_select(struct buffer *sql, const struct record_table *table, size_t count)
-{
-    buffer_add_text(sql, "SELECT ");
-    add_names(sql, table);
-    buffer_printf(sql, " FROM %s", table->name);
-    COLUMN_EACH(column, table)
-    {
-        if (column_is_key(table, column)) {
-            buffer_printf(sql, " %s %s %s ", column == table->columns ? "WHERE" : "AND",
-                          column->name, count > 1 ? "IN" : "=");
-            add_parameters(sql, count);
-        } else if (column->type == RECORD_BYTES) {
-            buffer_printf(sql, " AND coalesce(length(%s), 0) < ?", column->name);
-        }
-    }
+    COLUMN_EACH (column, table)
+        buffer_printf(sql, "%s%s", column == table->columns ? "" : ", ", column->name);
 }
 
 static void add_values(struct buffer *sql, const struct record_table *table, unsigned write,
                        size_t count)
 {
-    size_t columns = 0;
-    COLUMN_EACH(column, table)
-    columns += is_written(table, column, write);
     for (size_t i = 0; i < count; i++) {
-        buffer_add_text(sql, i == 0 ? "VALUES " : ", ");
-        add_parameters(sql, columns);
+        buffer_add_text(sql, i == 0 ? "VALUES (?" : ", (?");
+        COLUMN_EACH (column, table) {
+            if (column != table->columns && is_written(table, column, write))
+                buffer_add_text(sql, ", ?");
+        }
+        buffer_add_text(sql, ")");
     }
+}
+
+/* Each key is searched for alone. Left a choice, PostgreSQL may plan to read all the rows that have
+ * the first part of a key. */
+static void add_select(struct buffer *sql, const struct record_table *table, size_t count,
+                       bool is_lateral)
+{
+    buffer_add_text(sql, "SELECT ");
+    add_names(sql, table);
+    buffer_add_text(sql, " FROM (");
+    add_values(sql, table, ROWS_SELECT, count);
+    buffer_printf(sql, ") AS wanted CROSS JOIN %s%s", is_lateral ? "LATERAL (SELECT * FROM " : "",
+                  table->name);
+    COLUMN_EACH (column, table) {
+        if (column_is_key(table, column))
+            buffer_printf(sql,
+                          column == table->columns ? " WHERE %s = column1" : " AND %s = column2",
+                          column->name);
+        else if (column->type == RECORD_BYTES)
+            buffer_printf(sql, " AND coalesce(length(%s), 0) < ?", column->name);
+    }
+    if (is_lateral)
+        buffer_printf(sql, " OFFSET 0) AS %s", table->name);
 }
 
 /* Any failure ends the transaction, so OR FAIL spares SQLite a journal to undo the statement by. */
@@ -72,8 +73,7 @@ static void add_update(struct buffer *sql, const struct record_table *table, uns
     const int keys = 1 + column_is_key(table, &table->columns[1]);
     int number = 0;
     buffer_printf(sql, "UPDATE OR FAIL %s SET ", table->name);
-    COLUMN_EACH(column, table)
-    {
+    COLUMN_EACH (column, table) {
         if (is_written(table, column, write) && ++number > keys)
             buffer_printf(sql, "%s%s = %s%d", number > keys + 1 ? ", " : "", column->name, value,
                           number);
@@ -98,8 +98,10 @@ static struct statement *statement_for(struct store *store, struct rows *rows, u
     if (*statement)
         return *statement;
     struct buffer sql = {0};
-    if (kind == ROWS_SELECT || kind == ROWS_INSERT)
-        (kind == ROWS_SELECT ? add_select : add_insert)(&sql, rows->table, (size_t)1 << size);
+    if (kind == ROWS_SELECT)
+        add_select(&sql, rows->table, (size_t)1 << size, store->driver->has_lateral);
+    else if (kind == ROWS_INSERT)
+        add_insert(&sql, rows->table, (size_t)1 << size);
     else
         add_update(&sql, rows->table, kind, (size_t)1 << size);
     *statement = statement_new(store, rows->table->name, sql.data);
@@ -107,12 +109,12 @@ static struct statement *statement_for(struct store *store, struct rows *rows, u
     return *statement;
 }
 
-/* The largest statement that they fill; or if the last may be repeated, one that holds them. */
-static int size_for(size_t count, bool may_repeat)
+/* The largest statement that they fill; or if it may be padded, one that holds them. */
+static int size_for(size_t count, bool may_pad)
 {
     int size = 0;
     while (size < ROWS_SIZES - 1 &&
-           (may_repeat ? (size_t)1 << size < count : (size_t)2 << size <= count))
+           (may_pad ? (size_t)1 << size < count : (size_t)2 << size <= count))
         size++;
     return size;
 }
@@ -142,10 +144,11 @@ struct statement *rows_select(struct store *store, struct rows *rows, const stru
         return NULL;
     bool bound = true;
     int index = 0;
-    for (const struct record_column *column = rows->table->columns;
-         column_is_key(rows->table, column); column++) {
-        for (size_t i = 0; i < (size_t)1 << size; i++) {
-            const struct store_arg value = part_of_key(column, keys[i < count ? i : count - 1]);
+    for (size_t i = 0; i < (size_t)1 << size; i++) {
+        for (const struct record_column *column = rows->table->columns;
+             column_is_key(rows->table, column); column++) {
+            const struct store_arg value =
+                part_of_key(column, i < count ? keys[i] : (struct record_key){0});
             bound &= statement->driver->bind(statement, ++index, &value);
         }
     }
@@ -159,8 +162,7 @@ void rows_read(const struct store *store, const struct record_table *table, stru
                void *record)
 {
     int index = 0;
-    COLUMN_EACH(column, table)
-    {
+    COLUMN_EACH (column, table) {
         const struct driver_value value =
             store->driver->value(store->current, index++, column->type < RECORD_TEXT);
         const bool is_unset = value.is_null && (column->options & RECORD_UNSET);
@@ -179,8 +181,7 @@ static void write_some(struct store *store, struct rows *rows, unsigned write,
     bool bound = true;
     int index = 0;
     for (size_t i = 0; i < (size_t)1 << size; i++) {
-        COLUMN_EACH(column, rows->table)
-        {
+        COLUMN_EACH (column, rows->table) {
             if (!is_written(rows->table, column, write))
                 continue;
             const struct store_arg value =
@@ -196,7 +197,8 @@ static void write_some(struct store *store, struct rows *rows, unsigned write,
 void rows_write(struct store *store, struct rows *rows, unsigned write, const void *const *records,
                 size_t count)
 {
-    const bool one_by_one = write != ROWS_INSERT && count < FEWEST_JOINT_UPDATES;
+    const size_t fewest = store->driver->send ? FEWEST_REMOTE_JOINT_UPDATES : FEWEST_JOINT_UPDATES;
+    const bool one_by_one = write != ROWS_INSERT && count < fewest;
     for (size_t done = 0; done < count;) {
         const int size = one_by_one ? 0 : size_for(count - done, write != ROWS_INSERT);
         write_some(store, rows, write, records + done, count - done, size);

@@ -22,8 +22,8 @@ struct rows {
     struct statement *statements[ROWS_INSERT + 1][ROWS_SIZES];
 };
 
-/* A SELECT of up to ROWS_MOST keys, bound; or NULL if the transaction has failed. It may give rows
- * of other keys too. Unless `takes_large`, it leaves out those that have a large value. */
+/* A SELECT of up to ROWS_MOST keys, bound; or NULL if the transaction has failed. Unless
+ * `takes_large`, it leaves out those that have a large value. */
 struct statement *rows_select(struct store *store, struct rows *rows, const struct record_key *keys,
                               size_t count, bool takes_large);
 void rows_read(const struct store *store, const struct record_table *table, struct arena *arena,

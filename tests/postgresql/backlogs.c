@@ -1,8 +1,10 @@
 /* An index keeps its dead rows until a vacuum, and a sweep's steps must not each pass them all. */
+#include "mailbox/mailbox.h"
 #include "operations/sending.h"
 #include "proof/rig.h"
 #include "store/location.h"
 #include "support/database.h"
+#include "support/scratch.h"
 #include "support/unit.h"
 #include "upkeep/sweep.h"
 
@@ -101,12 +103,42 @@ static void a_step_of_expiry_or_of_a_purge_reads_few_pages(UNIT_STATE)
     assert_int_equal(total(COUNTER_PURGED), BACKLOG);
 }
 
+/* Returns the entries of their index that it read. */
+static int64_t read_mailboxes_ahead(int count)
+{
+    static const struct store_sql entries = {
+        "entries", "SELECT pg_stat_get_xact_tuples_returned(to_regclass('agent_mailboxes_pkey'))"};
+
+    rig_begin(&rig, false);
+    const int64_t before = store_number(rig.store, &entries, NO_ARGS);
+    for (int i = 0; i < count; i++)
+        mailbox_want(&rig.txn, WORKSPACE_DEFAULT, scratch_text("task:%d", i), (struct bytes){0});
+    record_fetch(rig.store);
+    const int64_t read = store_number(rig.store, &entries, NO_ARGS) - before;
+    assert_int_equal(rig_end(&rig), TRANSACTION_SOUND);
+    return read;
+}
+
+static void reading_ahead_ignores_other_mailboxes_though_it_was_planned_with_none(UNIT_STATE)
+{
+    const char *url = rig_new_database();
+    database_run(url, "ALTER TABLE agent_mailboxes SET (autovacuum_enabled = off);"
+                      "ANALYZE agent_mailboxes");
+    open_as_a_daemon(url);
+    assert_int_equal(read_mailboxes_ahead(50), 0);
+    database_run(url, "INSERT INTO agent_mailboxes (workspace_id, address, lane_id) "
+                      "SELECT 1, 'task:' || n, n FROM generate_series(0, 3000) AS n");
+    assert_int_equal(read_mailboxes_ahead(50), 50);
+}
+
 int main(void)
 {
     id_init();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(a_step_of_expiry_or_of_a_purge_reads_few_pages,
                                         leave_backlog, close_rig),
+        cmocka_unit_test_teardown(
+            reading_ahead_ignores_other_mailboxes_though_it_was_planned_with_none, close_rig),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -378,6 +378,7 @@ static void close_store(struct store *store)
 static const struct driver driver = {
     .name = "postgresql",
     .is_concurrent = true,
+    .has_lateral = true,
     .list_tables = &sql_postgresql_tables,
     .prepare = query_prepare,
     .finalize = query_finalize,
