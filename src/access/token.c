@@ -50,6 +50,17 @@ static const struct record_table tokens = RECORD_TABLE(token, "tokens", RECORD_R
 );
 /* clang-format on */
 
+/* Most of a round's calls have the same token as the one before. */
+static struct bytes hash_in(struct txn *txn, struct bytes secret)
+{
+    if (!txn->secret.data || secret.size != txn->secret.size ||
+        sodium_memcmp(secret.data, txn->secret.data, secret.size) != 0) {
+        txn->secret = arena_copy(txn->shared_arena, secret);
+        txn->secret_hash = hash_of(txn->shared_arena, secret);
+    }
+    return txn->secret_hash;
+}
+
 static bool copy_of(struct txn *txn, struct bytes hash, struct token *token)
 {
     const struct token *row = record_get(txn->store, &tokens, BY_HASH(hash));
@@ -66,7 +77,7 @@ bool token_get(struct txn *txn, int64_t id, struct token *token)
 
 bool token_find(struct txn *txn, struct bytes secret, struct token *token)
 {
-    if (!copy_of(txn, hash_of(txn->arena, secret), token))
+    if (!copy_of(txn, hash_in(txn, secret), token))
         return false;
     token->revoked |= workspace_get(txn, token->workspace).deleting;
     return true;
@@ -74,7 +85,7 @@ bool token_find(struct txn *txn, struct bytes secret, struct token *token)
 
 void token_want(struct txn *txn, struct bytes secret)
 {
-    record_want(txn->store, &tokens, BY_HASH(hash_of(txn->arena, secret)));
+    record_want(txn->store, &tokens, BY_HASH(hash_in(txn, secret)));
 }
 
 bool token_has_conversation(const struct token *token, const char *conversation)

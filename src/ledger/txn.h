@@ -44,10 +44,11 @@ struct txn {
     bool confirms; /* see txn_confirm() */
     struct counter_set kept;
     struct quota_measure *disk;
-    int64_t bytes_added;       /* to any workspace, whether or not they were kept */
-    int64_t effort;            /* of the jobs that have ended, in bytes or their like */
-    int64_t members_told;      /* of a team's delayed mail, one by one */
-    struct counter_set stored; /* the sequences as it found them, read when first needed */
+    struct bytes secret, secret_hash; /* the last that was looked up */
+    int64_t bytes_added;              /* to any workspace, whether or not they were kept */
+    int64_t effort;                   /* of the jobs that have ended, in bytes or their like */
+    int64_t members_told;             /* of a team's delayed mail, one by one */
+    struct counter_set stored;        /* the sequences as it found them, read when first needed */
     bool is_read[COUNTER_COUNT];
 };
 

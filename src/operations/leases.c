@@ -90,7 +90,9 @@ static enum result ack(struct call *call, const struct leases_request *request,
 static void want(struct txn *txn, int64_t workspace, const void *input)
 {
     const struct leases_request *request = input;
-    journal_want(txn, id_parse_receipt(request->receipt).item);
+    const int64_t item = id_parse_receipt(request->receipt).item;
+    journal_want(txn, item);
+    item_want_end(txn, item);
     sending_want_all(txn, workspace, &request->send);
 }
 

@@ -183,6 +183,15 @@ const struct item *item_want(struct txn *txn, int64_t id)
     return item;
 }
 
+void item_want_end(struct txn *txn, int64_t id)
+{
+    const struct item *item = item_want(txn, id);
+    const struct lane *lane = item ? lane_want(txn, item->lane_id) : NULL;
+    const int64_t next = lane && lane->serial ? lane_want_first(txn, lane->id) : 0;
+    if (next)
+        record_want(txn->store, &items, RECORD_ID(next));
+}
+
 void item_want_delivery(struct txn *txn, int64_t id)
 {
     if (!id)

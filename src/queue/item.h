@@ -104,6 +104,7 @@ bool item_get_parent(struct txn *txn, const struct item *turn, struct item *pare
 
 /* As record_want(): for settling an item, for delivering it, and for item_find_by_key(). */
 const struct item *item_want(struct txn *txn, int64_t id);
+void item_want_end(struct txn *txn, int64_t id); /* and the turn after it */
 void item_want_delivery(struct txn *txn, int64_t id);
 void item_want_key(struct txn *txn, int64_t lane, struct bytes key);
 

@@ -82,15 +82,15 @@ struct lane *lane_create(struct txn *txn, int64_t workspace, const char *name, b
     return record_insert(txn->store, &lanes, &lane);
 }
 
-void lane_want(struct txn *txn, int64_t id)
+const struct lane *lane_want(struct txn *txn, int64_t id)
 {
-    record_want(txn->store, &lanes, RECORD_ID(id));
+    return record_want(txn->store, &lanes, RECORD_ID(id));
 }
 
 int64_t lane_want_first(struct txn *txn, int64_t id)
 {
-    const struct lane *lane = record_want(txn->store, &lanes, RECORD_ID(id));
-    if (lane && (lane->first_untimed || lane->queued == 0))
+    const struct lane *lane = lane_want(txn, id);
+    if (lane && (lane->first_untimed || lane->queued + lane->leased == lane->timed))
         return lane->first_untimed;
     const struct first *first = record_want(txn->store, &firsts, RECORD_ID(id));
     if (!lane || !first)

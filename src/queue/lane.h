@@ -24,7 +24,9 @@ struct lane {
     bool has_memory, active;
     int64_t transcript_end, forgotten_through;
 
-    int64_t first_untimed; /* a hint: its oldest item that can go now */
+    /* Hints, which move.c keeps true. */
+    int64_t first_untimed;   /* its oldest item that can go now */
+    int64_t none_due_before; /* of its timed items */
 };
 
 /* Never NULL: a lane that is missing fails the transaction. */
@@ -33,7 +35,7 @@ struct lane *lane_create(struct txn *txn, int64_t workspace, const char *name, b
     __attribute__((returns_nonnull));
 
 /* As record_want(). The second gives `first_untimed`, once that is known. */
-void lane_want(struct txn *txn, int64_t id);
+const struct lane *lane_want(struct txn *txn, int64_t id);
 int64_t lane_want_first(struct txn *txn, int64_t id);
 
 /* Call after changing a lane's members. */

@@ -93,6 +93,19 @@ static void change_depths(struct txn *txn, const struct item *item, int queued, 
     txn->changes.of[COUNTER_ACTIVE_CONVERSATIONS] += was_empty - lane_is_empty(lane);
 }
 
+/* Comes before the lane's depths count the item's change. */
+static void keep_hints(const struct item *item)
+{
+    struct lane *lane = item->lane;
+    const bool is_untimed = !item->due_at && item_is_open(item);
+    if (is_untimed && (item->id < lane->first_untimed || lane_is_empty(lane)))
+        lane->first_untimed = item->id;
+    else if (!is_untimed && item->id == lane->first_untimed)
+        lane->first_untimed = 0;
+    if (item->due_at && (item->due_at < lane->none_due_before || lane->timed == 0))
+        lane->none_due_before = item->due_at;
+}
+
 /* `due_at` is 0 for an item that ends, so `timed` counts only open ones. */
 static void set_due_at(struct txn *txn, struct item *item, int64_t due_at)
 {
@@ -100,8 +113,8 @@ static void set_due_at(struct txn *txn, struct item *item, int64_t due_at)
     if (item->delayed)
         txn->changes.of[COUNTER_DELAYED_TURNS] += change;
     item->due_at = due_at;
+    keep_hints(item);
     item->lane->timed += change;
-    item->lane->first_untimed = 0;
     if (change != 0)
         lane_mark(txn, item->lane);
 }
@@ -114,6 +127,20 @@ static void stamp(const struct txn *txn, struct item *item, int64_t due_at)
     /* A suspension with no timeout is due at its expiry, which is never rewound. */
     item->timed_at = item->suspended && due_at == item->expires_at ? 0 : txn->now;
     item->rewound = 0;
+}
+
+/* The lane's first turn is `moved`, or is likely to be in the cache, where lane.c cannot look. */
+static void reschedule(struct txn *txn, const struct item *moved)
+{
+    struct lane *lane = moved->lane;
+    struct item first = *moved;
+    if (lane->leased == 0 && lane->queued > 0 &&
+        ((lane->queued == 1 && item_is_open(moved)) || item_get(txn, lane_head(txn, lane), &first)))
+        lane_reschedule_for(
+            txn, lane,
+            &(struct lane_first){first.queue, first.group, first.due_at, first.expires_at});
+    else
+        lane_reschedule(txn, lane);
 }
 
 void move_enter(struct txn *txn, struct item *item, struct bytes payload)
@@ -129,17 +156,14 @@ void move_enter(struct txn *txn, struct item *item, struct bytes payload)
     item_insert(txn, item, payload);
     if (!item->origin)
         txn->changes.of[is_turn ? COUNTER_TURNS_SUBMITTED : COUNTER_SENT]++;
-    const bool is_alone = lane_is_empty(item->lane);
-    if (is_alone && !item->due_at)
-        item->lane->first_untimed = item->id;
+    keep_hints(item);
     const bool may_be_head = item->lane->queued + item->lane->leased == item->lane->delayed;
     item->lane->timed += item->due_at != 0;
     item->lane->delayed += item->delayed;
     txn->changes.of[COUNTER_DELAYED_TURNS] += item->delayed;
     change_depths(txn, item, 1, 0);
-    const struct lane_first first = {item->queue, item->group, item->due_at, item->expires_at};
     if (item->lane->serial && (may_be_head || item->delayed))
-        lane_reschedule_for(txn, item->lane, is_alone ? &first : NULL);
+        reschedule(txn, item);
 }
 
 /* `item` is as it was under the lease. */
@@ -173,7 +197,7 @@ static void move_conversation(struct txn *txn, const struct item *turn, enum mov
         lane->pinned = 0;
     if (!item_is_open(turn))
         output_note_end(txn, turn);
-    lane_reschedule(txn, lane);
+    reschedule(txn, turn);
 }
 
 /* A delayed turn's first move is its start or its end. */

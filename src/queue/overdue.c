@@ -60,10 +60,17 @@ static void notice_all(struct txn *txn, const struct store_sql *sql, const struc
         txn->unfinished = true;
 }
 
+static bool has_overdue_mail(struct txn *txn, struct lane *lane)
+{
+    if (lane->timed > 0 && lane->none_due_before <= txn->now)
+        lane->none_due_before = lane_next_due(txn, lane);
+    return lane->timed > 0 && lane->none_due_before <= txn->now;
+}
+
 void overdue_lane(struct txn *txn, struct lane *lane)
 {
     const int64_t due_at = clock_earlier(lane->due_at, lane->regroup_at);
-    if (lane->serial ? !due_at || due_at > txn->now : lane->timed == 0)
+    if (lane->serial ? !due_at || due_at > txn->now : !has_overdue_mail(txn, lane))
         return;
     notice_all(txn, &sql_overdue_in_lane,
                ARGS(ARG_INT("lane", lane->id), ARG_INT("now", txn->now),
