@@ -29,7 +29,8 @@ enum result leases_need_turn(struct call *call, const struct item *item, const c
                       item_id_text(item).text);
 }
 
-enum result leases_keep_journal(struct call *call, const char *receipt, const char *what, struct item *turn)
+enum result leases_keep_journal(struct call *call, const char *receipt, const char *what,
+                                struct item *turn)
 {
     int64_t nonce;
     CALL_TRY(leases_find(call, receipt, turn, &nonce));
@@ -40,7 +41,8 @@ enum result leases_keep_journal(struct call *call, const char *receipt, const ch
 void leases_show_hold(struct shape *out, int64_t expires_at, bool cancelled)
 {
     SHOW(out, ALWAYS, time, "leaseExpiresAt", expires_at, NULL);
-    SHOW(out, IF_ANY, boolean, "cancelled", cancelled, "It is stored, but the turn is cancelled: stop working on it.");
+    SHOW(out, IF_ANY, boolean, "cancelled", cancelled,
+         "It is stored, but the turn is cancelled: stop working on it.");
 }
 
 void leases_want_journal(struct txn *txn, int64_t workspace, const void *request)

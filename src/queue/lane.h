@@ -103,7 +103,8 @@ void lane_set_aside(struct txn *txn, struct lane *lane, int64_t quiet_since);
  * clock was ahead. Returns whether there may be more. */
 bool lane_bring_back(struct txn *txn, int64_t workspace, int64_t limit);
 
-/* Those unused since `before`, without a memory, a transcript or even a settled item, in order of id. */
+/* Those unused since `before`, without a memory, a transcript or even a settled item, in order of
+ * id. */
 struct store_ids lane_list_unused(struct txn *txn, int64_t workspace, int64_t before, int64_t after,
                                   int64_t limit);
 /* What a lane of that name counts for towards a quota. */

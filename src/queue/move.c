@@ -221,7 +221,8 @@ static void note_ended(struct txn *txn, const struct item *item)
 /* Whether anyone waits to hear of its end. */
 static bool has_dependents(struct txn *txn, const struct item *item)
 {
-    return item->reply_to || item->kind == ITEM_QUESTION || item->parent || journal_of(txn, item)->children > 0;
+    return item->reply_to || item->kind == ITEM_QUESTION || item->parent ||
+           journal_of(txn, item)->children > 0;
 }
 
 void move_item(struct txn *txn, struct item *item, enum move move, int64_t due_at)
@@ -263,8 +264,7 @@ void move_item(struct txn *txn, struct item *item, enum move move, int64_t due_a
         move_conversation(txn, item, move);
     if (item->watched)
         *ARENA_PUSH(txn->arena, &txn->moved) = item->id;
-    if (before.suspended ||
-        (!item_is_open(item) && has_dependents(txn, item)))
+    if (before.suspended || (!item_is_open(item) && has_dependents(txn, item)))
         note_ended(txn, item);
 }
 

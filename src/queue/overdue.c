@@ -3,10 +3,10 @@
 #include "base/clock.h"
 #include "queue/dead_letter.h"
 #include "queue/item_codes.h"
+#include "queue/journal/suspension.h"
 #include "queue/move.h"
 #include "queue/overdue.sql.h"
 #include "queue/rewind.h"
-#include "queue/journal/suspension.h"
 
 int64_t overdue_deadline(const struct item *item)
 {

@@ -123,8 +123,16 @@ static void each_index_of_sqlite_is_there_in_the_same_order(UNIT_STATE)
 
 static const char *with_constants(const char *text)
 {
-    static const char *const constants[][2] = {
-        {"$TURN", SQL_TURN}, {"$QUEUED", SQL_QUEUED}, {"$LEASED", SQL_LEASED}, {"$DEAD", SQL_DEAD}};
+    static const char *const constants[][2] = {{"$TURN", SQL_TURN},
+                                               {"$QUEUED", SQL_QUEUED},
+                                               {"$LEASED", SQL_LEASED},
+                                               {"$DEAD", SQL_DEAD},
+                                               {"$CHUNKS", SQL_CHUNKS},
+                                               {"$STEP", SQL_STEP},
+                                               {"$CHECKPOINT", SQL_CHECKPOINT},
+                                               {"$ITEM", SQL_ITEM},
+                                               {"$ENVELOPE", SQL_ENVELOPE},
+                                               {"$KEY", SQL_KEY}};
     for (size_t i = 0; i < COUNT_OF(constants); i++) {
         for (const char *at; (at = strstr(text, constants[i][0]));)
             text = scratch_text("%.*s%s%s", (int)(at - text), text, constants[i][1],
@@ -194,8 +202,8 @@ static void only_the_snapshot_and_the_check_read_a_whole_table_or_index(UNIT_STA
             reads_everything(line, next, first_columns))
             wasteful = scratch_text("%s%s ", wasteful, name);
     }
-    assert_string_equal(
-        wasteful, "snapshot_oldest_queued_at snapshot_queues_in_use snapshot_most_conversations ");
+    assert_string_equal(wasteful, "workspace_most_bytes snapshot_oldest_queued_at "
+                                  "snapshot_queues_in_use snapshot_most_conversations ");
 }
 
 int main(void)
