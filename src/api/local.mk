@@ -17,6 +17,7 @@ libapi_a_SOURCES = \
 	src/api/mcp/mcp_arguments.c src/api/mcp/mcp_arguments.h \
 	src/api/mcp/mcp_decode.c src/api/mcp/mcp_decode.h \
 	src/api/mcp/mcp_hint.c src/api/mcp/mcp_hint.h \
+	src/api/mcp/mcp_output.c src/api/mcp/mcp_output.h \
 	src/api/mcp/mcp_result.c src/api/mcp/mcp_result.h \
 	src/api/mcp/mcp_schema.c src/api/mcp/mcp_schema.h \
 	src/api/mcp/mcp_slip.c src/api/mcp/mcp_slip.h \

@@ -118,3 +118,57 @@ test('a model is told whose prompt it is, and that a reply was cut', async () =>
   assert.equal(outputCut, true);
   assert.match(hint, /not whole/);
 });
+
+test("a model reads a turn's output in pages, and again when it is taken back", async () => {
+  const { all, planner } = await pair(true);
+  const claim = async () => (await all.post('/v1/queues/default/claim')).turns[0].receipt;
+  const { id } = await call(planner, 'submit_turn', { conversationId: 'c', payload: 1 });
+  const read = (more) => call(planner, 'get_turn_output', { id, ...more });
+  assert.match((await read()).hint, /Nothing new yet/);
+  const waiting = read({ waitSeconds: 30 });
+  let receipt = await claim();
+  const post = (verb, body) => all.post(`/v1/leases/${receipt}/${verb}`, body);
+  await post('output', { chunks: ['Hel', 'lo', { tool: 1 }], step: 'greet' });
+  const first = await waiting;
+  assert.deepEqual([first.text, first.state], ['Hello\n{"tool":1}\n', 'running']);
+
+  await post('steps', { name: 'greet' });
+  await post('output', { chunks: ['x'.repeat(40_000), 'y'] });
+  const second = await read({ after: first.next });
+  assert.deepEqual([second.text.length, second.more], [40_000, true]);
+  const third = await read({ after: second.next });
+  assert.deepEqual([third.text, third.more], ['y', undefined]);
+
+  await post('release');
+  receipt = await claim();
+  const again = await read({ after: third.next });
+  assert.deepEqual([again.text, again.startsOver], [first.text, true]);
+  const asked = read({ after: again.next, waitSeconds: 30 });
+  await post('suspend', { step: 'ok', prompt: 'Sure?' });
+  assert.equal((await asked).suspension.prompt, 'Sure?');
+  const ended = read({ after: (await asked).next, waitSeconds: 30 });
+  await call(planner, 'cancel', { id });
+  assert.deepEqual([(await ended).text, (await ended).state], ['', 'cancelled']);
+  assert.equal((await call(planner, 'get_turn_output', { id, after: 'x' }, true)).field, 'after');
+});
+
+test("a model reads a turn's steps, and is told that it waits for a child", async () => {
+  const { all, planner } = await pair(false);
+  const { id } = await call(planner, 'submit_turn', { conversationId: 'c', payload: 1 });
+  const [{ receipt }] = (await all.post('/v1/queues/default/claim')).turns;
+  const post = (verb, body) => all.post(`/v1/leases/${receipt}/${verb}`, body);
+  await post('steps', { name: 'look', result: { total: 80 }, usage: { tokens: 5 } });
+  const child = await post('children', { name: 'write', payload: 2 });
+  await post('suspend', { children: [child.id] });
+  assert.match((await call(planner, 'get_turn', { id })).hint, /until its children have ended/);
+
+  const { steps, next } = await call(planner, 'list_turn_steps', { id, limit: 1 });
+  assert.deepEqual([steps[0].result, steps[0].usage], [{ total: 80 }, { tokens: 5 }]);
+  const rest = await call(planner, 'list_turn_steps', { id, after: next });
+  assert.equal(rest.steps[0].childId, child.id);
+
+  const { planner: stranger } = await pair(false);
+  for (const tool of ['list_turn_steps', 'get_turn_output']) {
+    assert.equal((await call(stranger, tool, { id }, true)).error, 'not_found');
+  }
+});

@@ -67,6 +67,9 @@ static const char *after_turn(struct arena *arena, const struct items_view *view
                         "It is suspended%s. To wait past this, call get_turn with suspensionAfter "
                         "%" PRId64 " and a waitSeconds.",
                         view->suspension.question ? " until the recipient of its question answers"
+                        : view->suspension.type == STEP_CHILDREN
+                            ? " until its children have ended, which list_turn_steps names"
+                        : view->suspension.type == STEP_SLEEP ? " until its sleep is over"
                         : view->suspension.for_client
                             ? " until its end user answers. Call resume_turn only if that is you, "
                               "or with their answer"
