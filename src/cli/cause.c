@@ -17,6 +17,7 @@ static const struct cause {
     {"delayed", .words = "delayed"},
     {"backoff", .words = "pausing after a failure"},
     {"suspended", .words = "suspended", .until = ", at most until"},
+    {"children", .words = "waiting for its children", .until = ", at most until"},
     {"behind", .words = "behind *", .until = ", which is due at"},
     {"held_by_cancelled", .words = "held by the cancelled *",
      .remedy = "if its runner is gone, run `restante hold end *`"},

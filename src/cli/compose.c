@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/json_scan.h"
 #include "base/memory.h"
 #include "client/client.h"
 
@@ -34,6 +35,25 @@ void compose_add_utf8(struct buffer *out, struct bytes text)
         buffer_add(out, length > 0 ? (struct bytes){text.data, length} : bytes_of("\xEF\xBF\xBD"));
         text = (struct bytes){text.data + taken, text.size - taken};
     }
+}
+
+struct bytes compose_without_cut_character(struct bytes text)
+{
+    for (size_t back = 1; back <= 3 && back <= text.size; back++) {
+        const uint8_t byte = (uint8_t)text.data[text.size - back];
+        if ((byte & 0xC0) == 0x80)
+            continue;
+        const size_t length = byte >= 0xF0 ? 4 : byte >= 0xE0 ? 3 : byte >= 0xC0 ? 2 : 1;
+        text.size -= length > back ? back : 0;
+        break;
+    }
+    return text;
+}
+
+void compose_members(struct arena *arena, json_object *body, struct bytes object)
+{
+    for (struct bytes key, value; object.data && json_scan_member(&object, &key, &value);)
+        json_out_raw(body, json_scan_text(arena, key, NULL).data, value);
 }
 
 const char *compose_seconds_text(struct arena *arena, int64_t duration)

@@ -14,6 +14,12 @@ struct bytes compose_string(struct arena *arena, struct bytes text);
 /* Appends any bytes as text. Each that is not UTF-8 becomes U+FFFD, since JSON cannot carry it. */
 void compose_add_utf8(struct buffer *out, struct bytes text);
 
+/* For text of which more is to come: without the start of a character at its end. */
+struct bytes compose_without_cut_character(struct bytes text);
+
+/* Adds the members of the JSON `object`, which may be absent. `arena` must outlive `body`. */
+void compose_members(struct arena *arena, json_object *body, struct bytes object);
+
 const char *compose_seconds_text(struct arena *arena, int64_t duration);
 void compose_seconds(json_object *body, const char *key, int64_t duration);
 

@@ -191,6 +191,23 @@ struct name_list input_patterns(struct invocation *call, const char *option)
     return patterns;
 }
 
+json_object *input_turn(struct invocation *call)
+{
+    const struct bytes payload = input_payload(call, 1);
+    const char *queue = input_name(call, "queue", invocation_text(call, "queue"));
+    const char *group = input_group(call);
+    const char *reply_to = input_name(call, "address", invocation_text(call, "reply-to"));
+    json_object *body = json_out_object();
+    json_out_raw(body, "payload", payload);
+    json_out_text(body, "queue", queue);
+    json_out_text(body, "group", group);
+    json_out_text(body, "replyTo", reply_to);
+    compose_option(body, "delaySeconds", call, "delay");
+    compose_option(body, "maxRetries", call, "max-retries");
+    json_out_text(body, "ifBusy", invocation_text(call, "if-busy"));
+    return body;
+}
+
 void input_add_choices(struct invocation *call, json_object *body)
 {
     const struct name_list choices = invocation_list(call, "choice");

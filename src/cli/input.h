@@ -19,6 +19,17 @@
             .help = "an answer to allow, and no others; may be repeated" \
     }
 
+/* What input_turn() reads, beside the payload and --queue. */
+#define INPUT_TURN_OPTIONS                                                                       \
+    {"if-busy", COMMAND_CHOICE, "queue|reject|interrupt",                                        \
+     .help = "if the conversation has work (default: queue)"},                                   \
+        {"group", COMMAND_TEXT, "ID", .help = "whose work it is; groups take turns"},            \
+        {"reply-to", COMMAND_TEXT, "ADDRESS", .help = "have the outcome mailed to ADDRESS"},     \
+        {"delay", COMMAND_TIME, "TIME", .help = "run it no sooner; it holds up no other turn"},  \
+    {                                                                                            \
+        "max-retries", COMMAND_INTEGER, "N", "failures to allow before it is dead", 0, INT32_MAX \
+    }
+
 #define INPUT_NO_CLAIM_OPTION                                                                    \
     {                                                                                            \
         "no-claim", COMMAND_FLAG, .help = "let it submit to its queues, but not run their turns" \
@@ -58,6 +69,9 @@ const char *input_group(struct invocation *call);
 
 /* The names or patterns of a list option, which may also be separated by commas. */
 struct name_list input_patterns(struct invocation *call, const char *option);
+
+/* The request for a new turn, whose TEXT is the second operand. */
+json_object *input_turn(struct invocation *call);
 
 /* Adds each --choice, if there are any. */
 void input_add_choices(struct invocation *call, json_object *body);

@@ -172,7 +172,7 @@ bool invocation_parse(struct invocation *call, int argc, char **argv)
             refuse_option(call, found, argv);
         }
     }
-    call->operands_follow_dashes = call->operands.count == 0;
+    call->operands_before_dashes = call->operands.count;
     for (; optind < argc; optind++)
         *ARENA_PUSH(&call->arena, &call->operands) = argv[optind];
     *ARENA_PUSH(&call->arena, &call->operands) = NULL;

@@ -16,7 +16,7 @@ struct invocation {
     const struct command *command;
     const struct catalog_entry *catalog; /* of every command, for the help and the completion */
     struct name_list operands;           /* at[count] is NULL */
-    bool operands_follow_dashes;         /* none came before a -- */
+    size_t operands_before_dashes;       /* all of them, if there is no -- */
     struct {
         struct invocation_option *at;
         size_t count;

@@ -33,8 +33,6 @@ libcli_a_SOURCES = \
 	src/cli/serve/serve_parts.c src/cli/serve/serve_parts.h \
 	src/cli/serve/serve_tokens.c src/cli/serve/serve_tokens.h \
 	src/cli/runner/descendants.c src/cli/runner/descendants.h \
-	src/cli/runner/guardian.c src/cli/runner/guardian.h \
-	src/cli/runner/holding.c src/cli/runner/holding.h \
 	src/cli/runner/execution.c src/cli/runner/execution.h \
 	src/cli/runner/execution_environment.c src/cli/runner/execution_environment.h \
 	src/cli/runner/execution_lease.c src/cli/runner/execution_lease.h \
@@ -42,11 +40,22 @@ libcli_a_SOURCES = \
 	src/cli/runner/execution_plan.h \
 	src/cli/runner/execution_report.c src/cli/runner/execution_report.h \
 	src/cli/runner/execution_state.h \
-	src/cli/runner/execution_stream.c src/cli/runner/execution_stream.h \
+	src/cli/runner/execution_steps.c src/cli/runner/execution_steps.h \
+	src/cli/runner/execution_writes.c src/cli/runner/execution_writes.h \
+	src/cli/runner/guardian.c src/cli/runner/guardian.h \
+	src/cli/runner/holding.c src/cli/runner/holding.h \
+	src/cli/runner/journal_commands.c src/cli/runner/journal_commands.h \
 	src/cli/runner/latch.h \
+	src/cli/runner/outbox.c src/cli/runner/outbox.h \
 	src/cli/runner/program.c src/cli/runner/program.h \
 	src/cli/runner/record.c src/cli/runner/record.h \
 	src/cli/runner/record_commands.c src/cli/runner/record_commands.h \
+	src/cli/runner/retrace.c src/cli/runner/retrace.h \
+	src/cli/runner/runner_link.c src/cli/runner/runner_link.h \
+	src/cli/runner/step_book.c src/cli/runner/step_book.h \
+	src/cli/runner/step_command.c src/cli/runner/step_command.h \
+	src/cli/runner/switchboard.c src/cli/runner/switchboard.h \
+	src/cli/runner/usage.c src/cli/runner/usage.h \
 	src/cli/runner/work.c src/cli/runner/work.h \
 	src/cli/api/conversation_commands.c src/cli/api/conversation_commands.h \
 	src/cli/api/dead_letter_commands.c src/cli/api/dead_letter_commands.h \
@@ -66,6 +75,7 @@ libcli_a_SOURCES = \
 	src/cli/api/thread.c src/cli/api/thread.h \
 	src/cli/api/token_commands.c src/cli/api/token_commands.h \
 	src/cli/api/turn_commands.c src/cli/api/turn_commands.h \
+	src/cli/api/turn_steps.c src/cli/api/turn_steps.h \
 	src/cli/api/workspace_commands.c src/cli/api/workspace_commands.h \
 	src/cli/entry/catalog.c src/cli/entry/catalog.h \
 	src/cli/entry/command_table.c src/cli/entry/command_table.h \

@@ -53,6 +53,15 @@ struct bytes output_text_of(struct arena *arena, struct bytes json)
     return json_scan_kind(json) == JSON_SCAN_STRING ? json_scan_text(arena, json, NULL) : json;
 }
 
+void output_add_for_program(struct buffer *out, struct bytes text)
+{
+    if (isatty(STDOUT_FILENO))
+        terminal_escape_text(out, text);
+    else
+        buffer_add(out, text);
+    buffer_add_text(out, "\n");
+}
+
 static void add_scalar(struct buffer *out, struct bytes json)
 {
     struct arena arena = {0};
@@ -77,6 +86,17 @@ void output_add_value(struct buffer *out, struct bytes json)
     }
     if (out->size == start)
         buffer_add_text(out, "-");
+}
+
+void output_add_usage(struct buffer *out, struct bytes usage)
+{
+    const size_t start = out->size;
+    for (struct bytes name, number; json_scan_member(&usage, &name, &number);) {
+        buffer_add_text(out, out->size > start ? " " : "");
+        add_scalar(out, name);
+        buffer_add_text(out, "=");
+        add_scalar(out, number);
+    }
 }
 
 void output_add_time(struct buffer *out, int64_t time)
@@ -128,6 +148,8 @@ static void add_members(struct buffer *out, struct bytes object)
             output_add_time(out, strtoll(value.data, NULL, 10));
         else if (strcmp(name.data, "waiting") == 0)
             terminal_escape(out, bytes_of(cause_in_full(&arena, object)));
+        else if (strcmp(name.data, "usage") == 0 || strcmp(name.data, "totalUsage") == 0)
+            output_add_usage(out, value);
         else
             output_add_value(out, value);
         buffer_add_text(out, "\n");

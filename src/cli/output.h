@@ -18,8 +18,14 @@ void output_add_json(struct buffer *out, struct bytes json, bool one_line);
 /* A string's text, or the JSON of anything else. It is not yet escaped. */
 struct bytes output_text_of(struct arena *arena, struct bytes json);
 
+/* Appends a line for a program, which needs the text as it is. Only a terminal gets it escaped. */
+void output_add_for_program(struct buffer *out, struct bytes text);
+
 /* Appends a value to a line: a string's text, an array's elements, or "-" for nothing. */
 void output_add_value(struct buffer *out, struct bytes json);
+
+/* Appends an object of numbers as NAME=NUMBER NAME=NUMBER. */
+void output_add_usage(struct buffer *out, struct bytes usage);
 
 /* Appends milliseconds since the epoch as a local time. */
 void output_add_time(struct buffer *out, int64_t time);

@@ -1,12 +1,17 @@
 #include "cli/printout.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/json_scan.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
+
+enum {
+    LAST_WORDS_BYTES = 40
+};
 
 static struct bytes part_of(const struct printout *printout, size_t start, size_t end)
 {
@@ -102,19 +107,49 @@ void printout_suspend(struct printout *printout)
         end_line(printout);
 }
 
+static bool starts_with(struct bytes text, struct bytes start)
+{
+    return start.size <= text.size && bytes_equal(start, (struct bytes){text.data, start.size});
+}
+
+static bool ends_with(struct bytes text, struct bytes end)
+{
+    return end.size <= text.size &&
+           bytes_equal(end, (struct bytes){text.data + text.size - end.size, end.size});
+}
+
+static struct bytes last_line_of(struct bytes text)
+{
+    text = bytes_trim(text);
+    const char *before = memrchr(text.data, '\n', text.size);
+    return before ? (struct bytes){before + 1, text.size - (size_t)(before + 1 - text.data)} : text;
+}
+
+struct bytes printout_last_words(const struct printout *printout)
+{
+    struct bytes words = last_line_of(buffer_bytes(&printout->text));
+    while (words.size > LAST_WORDS_BYTES ||
+           (words.size > 0 && ((uint8_t)*words.data & 0xC0) == 0x80))
+        words = (struct bytes){words.data + 1, words.size - 1};
+    return words;
+}
+
 bool printout_complete(struct printout *printout, struct bytes result)
 {
-    const struct bytes whole = output_text_of(&printout->arena, result);
-    const struct bytes run = part_of(printout, printout->run_start, printout->text.size);
-    if (run.size <= whole.size && bytes_equal(run, (struct bytes){whole.data, run.size})) {
+    const struct bytes whole = output_text_of(&printout->arena, result),
+                       all = buffer_bytes(&printout->text);
+    /* With steps, a run's result also has what earlier runs streamed, though perhaps in other
+     * words. */
+    const struct bytes run =
+        starts_with(whole, all) ? all : part_of(printout, printout->run_start, all.size);
+    const bool ends_alike = all.size > 0 && bytes_equal(last_line_of(whole), last_line_of(all));
+    if (starts_with(whole, run) && (run.size == all.size || !ends_alike)) {
         if (run.size == 0)
             end_line(printout);
         buffer_add(&printout->text, (struct bytes){whole.data + run.size, whole.size - run.size});
         return true;
     }
-    const struct bytes said = bytes_trim(run), meant = bytes_trim(whole);
-    return meant.size <= said.size &&
-           bytes_equal(meant, (struct bytes){said.data + said.size - meant.size, meant.size});
+    return ends_with(bytes_trim(run), bytes_trim(whole)) || (ends_alike && printout->run_start > 0);
 }
 
 void printout_finish(struct printout *printout)

@@ -29,6 +29,9 @@ void printout_add(struct printout *printout, struct bytes chunk);
  * there the line is ended, and the result is false. */
 bool printout_reset(struct printout *printout, size_t keep);
 
+/* The end of the last line that stands, not escaped. */
+struct bytes printout_last_words(const struct printout *printout);
+
 /* What follows comes from another run of the turn. */
 void printout_suspend(struct printout *printout);
 

@@ -38,6 +38,8 @@ static void add_cell(struct arena *arena, struct buffer *out, const struct table
         add_excerpt(out, value);
     else if (column->style == TABLE_CAUSE && value.data)
         terminal_escape(out, bytes_of(cause_in_brief(arena, object)));
+    else if (column->style == TABLE_USAGE && value.data)
+        output_add_usage(out, value);
     else
         output_add_value(out, value);
 }

@@ -12,6 +12,7 @@ enum table_style {
     TABLE_TIME,
     TABLE_SIZE,
     TABLE_CAUSE,
+    TABLE_USAGE,
 };
 
 struct table_column {

@@ -1,8 +1,13 @@
 #include "cli/waiting.h"
 
+#include <errno.h>
+#include <string.h>
+#include <sys/timerfd.h>
+
 #include <string.h>
 
 #include "base/clock.h"
+#include "cli/terminal.h"
 
 struct waiting waiting_start(struct invocation *call, int64_t limit)
 {
@@ -45,4 +50,14 @@ bool waiting_poll(struct waiting *waiting, const char *path, struct client_reply
 bool waiting_continues(const struct waiting *waiting)
 {
     return waiting->backoff.failures > 0 || waiting_hold(waiting) > 0;
+}
+
+int waiting_open_timer(int64_t limit)
+{
+    const struct itimerspec when = {
+        .it_value = {limit / CLOCK_SECOND, limit % CLOCK_SECOND * 1000000}};
+    const int timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
+    if (timer < 0 || timerfd_settime(timer, 0, &when, NULL) != 0)
+        terminal_fail(RESULT_EXIT_FAILED, "cannot set a timer: %s", strerror(errno));
+    return timer;
 }

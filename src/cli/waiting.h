@@ -29,4 +29,7 @@ bool waiting_poll(struct waiting *waiting, const char *path, struct client_reply
 
 bool waiting_continues(const struct waiting *waiting);
 
+/* A descriptor that is readable after `limit`, which is above 0, for client_interrupt_on(). */
+int waiting_open_timer(int64_t limit);
+
 #endif

@@ -1,4 +1,6 @@
+C_TESTS += tests/unit/cli_retrace
 C_TESTS += tests/unit/cli_text
+tests_unit_cli_retrace_LDADD = $(CLI_LINK) $(LDADD)
 tests_unit_cli_text_LDADD = $(CLI_LINK) $(LDADD)
 C_TESTS += tests/unit/client_backoff
 tests_unit_client_backoff_LDADD = $(CLIENT_LINK) $(LDADD)

@@ -1,9 +1,12 @@
 #include "cli/api/conversation_commands.h"
 
+#include <stdlib.h>
+
 #include "cli/api/item_commands.h"
 #include "cli/input.h"
 #include "cli/listing.h"
 #include "cli/output.h"
+#include "cli/runner/record.h"
 #include "cli/terminal.h"
 
 static enum result_exit conversations(struct invocation *call)
@@ -50,6 +53,53 @@ const struct command conversation_commands_show = {
     .run = show,
 };
 
+/* A program gets what its turn is to see, which is the same on every attempt. */
+static const char *transcript_path(struct invocation *call)
+{
+    if (call->operands.count > 0)
+        return remote_conversation_path(call, "/transcript");
+    const char *own = getenv("RESTANTE_CONVERSATION_ID");
+    if (!record_is_of_turn() || !own)
+        invocation_refuse(call, "transcript needs CONVERSATION, except in a command that `restante "
+                                "work` runs for a turn");
+    const char *path =
+        remote_path(call, "/v1/conversations/%s/transcript", client_escape(&call->arena, own));
+    return compose_query(&call->arena, path, "before", getenv("RESTANTE_TURN_ID"));
+}
+
+static enum result_exit transcript(struct invocation *call)
+{
+    const char *path =
+        listing_filtered(call, compose_query(&call->arena, transcript_path(call), "all",
+                                             invocation_has(call, "all") ? "true" : NULL));
+    if (output_is_json(call))
+        return listing_print(call, path, "items", NULL);
+    struct listing listing = {call, path, .member = "items"};
+    for (struct bytes entry; listing_next(&listing, &entry);) {
+        struct buffer out = {0};
+        terminal_json_line(&out, json_scan_find(entry, "item"), true);
+        buffer_add_text(&out, "\n");
+        output_finish(&out);
+    }
+    return RESULT_EXIT_OK;
+}
+
+const struct command conversation_commands_transcript = {
+    .name = "transcript",
+    .operands = "[CONVERSATION]",
+    .most_operands = 1,
+    .summary = "Print what a conversation's turns have appended",
+    .details = "Each item is a line of JSON, from the latest summary on. A program that\n"
+               "`restante work` runs gives no CONVERSATION, and gets the items of the turns\n"
+               "before its own. With --json, each item has its id and its turn's.",
+    .example = "restante transcript chat-42 --newest --limit 10",
+    .options =
+        COMMAND_OPTIONS({"all", COMMAND_FLAG, .help = "also the items before the latest summary"},
+                        LISTING_NEWEST_OPTION, LISTING_LIMIT_OPTION, REMOTE_WORKSPACE_OPTION),
+    .reach = COMMAND_AGENT,
+    .run = transcript,
+};
+
 static enum result_exit erase(struct invocation *call)
 {
     const char *id = input_conversation(call, invocation_operand(call, 0));
@@ -72,8 +122,8 @@ const struct command conversation_commands_delete = {
     .least_operands = 1,
     .most_operands = 1,
     .summary = "Cancel a conversation's turns, and erase its text",
-    .details = "Payloads, results, output, memory, and the questions and answers that came of its\n"
-               "turns are erased. It asks first.",
+    .details = "Payloads, results, output, steps, memory, the transcript, and the children,\n"
+               "questions and answers that came of its turns are erased. It asks first.",
     .example = "restante conversation delete chat-42 --yes",
     .options = COMMAND_OPTIONS(REMOTE_OPERATOR_WORKSPACE_OPTION, INPUT_YES_OPTION),
     .reach = COMMAND_AGENT,

@@ -7,6 +7,7 @@
 #include "cli/input.h"
 #include "cli/listing.h"
 #include "cli/output.h"
+#include "cli/terminal.h"
 
 #define DEAD_LETTERS "/administration/coordinator/dead-letters"
 
@@ -51,7 +52,8 @@ static enum result_exit list(struct invocation *call)
         TABLE_COLUMNS({"ID", "id", TABLE_VALUE}, {"AGE", "timestamp", TABLE_AGE},
                       {"WORKSPACE", "workspace", TABLE_VALUE}, {"SOURCE", "source", TABLE_VALUE},
                       {"CONVERSATION", "conversationId", TABLE_VALUE},
-                      {"ATTEMPTS", "attempts", TABLE_VALUE}, {"ERROR", "error", TABLE_EXCERPT}));
+                      {"ATTEMPTS", "attempts", TABLE_VALUE},
+                      {"LAST STEP", "lastStep", TABLE_EXCERPT}, {"ERROR", "error", TABLE_EXCERPT}));
 }
 
 const struct command dead_letter_commands_list = {
@@ -64,10 +66,24 @@ const struct command dead_letter_commands_list = {
     .run = list,
 };
 
+/* NULL if a replay keeps no step. */
+static const char *progress_of(struct arena *arena, struct bytes entry)
+{
+    const char *last = pluck_text(arena, entry, "lastStep");
+    const int64_t steps = pluck_int(entry, "steps");
+    return last ? arena_printf(arena, "goes on after the step '%s', with %" PRId64 " step%s kept",
+                               last, steps, steps == 1 ? "" : "s")
+                : NULL;
+}
+
 static enum result_exit show(struct invocation *call)
 {
     const char *path = remote_path(call, DEAD_LETTERS "/%s", input_operand(call, "id", 0));
-    output_record(call, remote_get(call, path));
+    const struct bytes entry = remote_get(call, path);
+    const char *progress = output_is_json(call) ? NULL : progress_of(&call->arena, entry);
+    output_record(call, entry);
+    if (progress)
+        output_line(call, entry, "A replay %s; with --fresh it starts from nothing.", progress);
     return RESULT_EXIT_OK;
 }
 
@@ -85,6 +101,7 @@ const struct command dead_letter_commands_show = {
 struct named_entry {
     const char *id;
     int64_t item; /* its number, or 0 if that was not looked up or there is no such entry */
+    const char *progress;
 };
 
 static int by_item(const void *one, const void *other)
@@ -93,16 +110,19 @@ static int by_item(const void *one, const void *other)
     return (a->item > b->item) - (a->item < b->item);
 }
 
-static int64_t item_of(struct invocation *call, const char *id)
+static void look_up(struct invocation *call, struct named_entry *named)
 {
-    if (id_parse(ID_DEAD_LETTER, id) == 0)
-        return 0;
-    const char *path = remote_path(call, DEAD_LETTERS "?source=all&payloads=false&ids=%s", id);
+    if (id_parse(ID_DEAD_LETTER, named->id) == 0)
+        return;
+    const char *path =
+        remote_path(call, DEAD_LETTERS "?source=all&payloads=false&ids=%s", named->id);
     struct bytes entries = remote_get(call, path), entry;
     if (!json_scan_element(&entries, &entry))
-        return 0;
+        return;
     const bool is_turn = pluck_is(entry, "source", "\"turn\"");
-    return id_parse(is_turn ? ID_TURN : ID_MESSAGE, pluck_text(&call->arena, entry, "itemId"));
+    named->item =
+        id_parse(is_turn ? ID_TURN : ID_MESSAGE, pluck_text(&call->arena, entry, "itemId"));
+    named->progress = invocation_has(call, "fresh") ? NULL : progress_of(&call->arena, entry);
 }
 
 /* A runner takes a turn as soon as it is replayed, so replays go in the order of submission. */
@@ -112,9 +132,9 @@ static enum result_exit act_on_each(struct invocation *call, bool replays)
     struct named_entry *entries = arena_new(&call->arena, count * sizeof *entries);
     for (size_t i = 0; i < count; i++)
         entries[i].id = input_operand(call, "id", i);
-    if (replays && count > 1) {
+    if (replays) {
         for (size_t i = 0; i < count; i++)
-            entries[i].item = item_of(call, entries[i].id);
+            look_up(call, &entries[i]);
         qsort(entries, count, sizeof *entries, by_item);
     }
     enum result_exit status = RESULT_EXIT_OK;
@@ -124,8 +144,11 @@ static enum result_exit act_on_each(struct invocation *call, bool replays)
         json_object *body = NULL;
         if (invocation_has(call, "fresh"))
             json_out_bool(body = json_out_object(), "fresh", true);
-        if (remote_one_of_many(call, replays ? "POST" : "DELETE", path, body, &status))
-            output_done(call, "id", entries[i].id, replays ? "replayed" : "discarded");
+        if (!remote_one_of_many(call, replays ? "POST" : "DELETE", path, body, &status))
+            continue;
+        output_done(call, "id", entries[i].id, replays ? "replayed" : "discarded");
+        if (entries[i].progress)
+            terminal_note("%s %s", id_format(ID_TURN, entries[i].item).text, entries[i].progress);
     }
     return status;
 }
@@ -171,7 +194,7 @@ static enum result_exit replay(struct invocation *call)
     const bool any = confirm_matches(
         call, "replay",
         fresh ? ", running all their side effects again"
-              : ", running their side effects again since each one's last suspension");
+              : ", running their side effects again since each one's last step or suspension");
     return print_count(call, "replayed",
                        any ? pluck_int(remote_send_once(call, "POST", path, NULL), "replayed") : 0);
 }
@@ -181,15 +204,14 @@ const struct command dead_letter_commands_replay = {
     .operands = "[ID]...",
     .most_operands = COMMAND_ANY_NUMBER,
     .summary = "Run dead letters again",
-    .details = "Each returns to its place with fresh attempts. A turn goes on from its last\n"
-               "suspension, and whatever it did since is done again. With filters or --all\n"
+    .details = "Each returns to its place with fresh attempts. A turn goes on from its last step\n"
+               "or suspension, and whatever it did since is done again. With filters or --all\n"
                "instead of ids, this asks first.",
     .example = "restante dead-letters replay --error 'rate limit'",
-    .options =
-        COMMAND_OPTIONS({"all", COMMAND_FLAG, .help = "every dead letter"}, FILTER_OPTIONS,
-                        {"fresh", COMMAND_FLAG,
-                         .help = "start each turn from nothing, and ask its questions again"},
-                        INPUT_YES_OPTION),
+    .options = COMMAND_OPTIONS(
+        {"all", COMMAND_FLAG, .help = "every dead letter"}, FILTER_OPTIONS,
+        {"fresh", COMMAND_FLAG, .help = "start each turn from nothing: no steps and no answers"},
+        INPUT_YES_OPTION),
     .reach = COMMAND_ADMIN,
     .run = replay,
 };

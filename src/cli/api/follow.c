@@ -1,8 +1,6 @@
 #include "cli/api/follow.h"
 
-#include <errno.h>
 #include <string.h>
-#include <sys/timerfd.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -27,13 +25,7 @@ static int open_timer(int64_t limit)
     if (limit == WAITING_FOREVER)
         return -1;
     /* Even with no time to wait, what is there already is to be printed. */
-    limit = limit > CLOCK_SECOND ? limit : CLOCK_SECOND;
-    const struct itimerspec when = {
-        .it_value = {limit / CLOCK_SECOND, limit % CLOCK_SECOND * 1000000}};
-    const int timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
-    if (timer < 0 || timerfd_settime(timer, 0, &when, NULL) != 0)
-        terminal_fail(RESULT_EXIT_FAILED, "cannot set a timer: %s", strerror(errno));
-    return timer;
+    return waiting_open_timer(limit > CLOCK_SECOND ? limit : CLOCK_SECOND);
 }
 
 static void print_as_json(const struct frames_event *event)
@@ -48,17 +40,24 @@ static void print_as_json(const struct frames_event *event)
     output_finish(&out);
 }
 
+static void note_reset(const struct follower *follower)
+{
+    const struct bytes kept = printout_last_words(&follower->printout);
+    if (kept.size == 0)
+        terminal_note("%s starts over; disregard what it wrote above", follower->id);
+    else
+        terminal_note("%s starts over in part; disregard what it wrote after '%.*s'", follower->id,
+                      (int)kept.size, kept.data);
+}
+
 static void print_as_text(struct follower *follower, const struct frames_event *event)
 {
     struct printout *printout = &follower->printout;
     if (strcmp(event->type, "chunk") == 0) {
         printout_add(printout, event->data);
     } else if (strcmp(event->type, "reset") == 0) {
-        const size_t keep = (size_t)pluck_int(event->data, "keep");
-        if (!printout_reset(printout, keep))
-            terminal_note("%s starts over%s; disregard what it wrote %s", follower->id,
-                          keep > 0 ? " from its last suspension" : "",
-                          keep > 0 ? "since" : "above");
+        if (!printout_reset(printout, (size_t)pluck_int(event->data, "keep")))
+            note_reset(follower);
     } else if (strcmp(event->type, "suspended") == 0 &&
                pluck_int(event->data, "number") != follower->suspensions) {
         follower->suspensions = pluck_int(event->data, "number");

@@ -4,8 +4,11 @@
 #include <stdio.h>
 
 #include "base/id.h"
+#include "cli/api/turn_steps.h"
 #include "cli/cause.h"
+#include "cli/duration.h"
 #include "cli/input.h"
+#include "cli/listing.h"
 #include "cli/output.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
@@ -71,8 +74,12 @@ void item_commands_note_suspension(const char *id, struct bytes suspension)
         buffer_add_text(&details, "\n");
     }
     const char *question = pluck_text(&arena, suspension, "questionId");
+    const int64_t until = pluck_int(suspension, "until");
     if (question)
         terminal_note("%s is suspended until its question %s is answered", id, question);
+    else if (!prompt.data && until > 0)
+        terminal_note("%s is suspended until %s at the latest; `restante resume %s` lets it go on",
+                      id, duration_format_time(until).text, id);
     else /* a client is shown neither, and may not resume it */
         terminal_note("%s is suspended; `restante resume %s`%s lets it go on", id, id,
                       prompt.data || pluck_is(suspension, "forClient", "true")
@@ -205,13 +212,52 @@ static void show_history(struct invocation *call, const char *id)
     output_finish(&out);
 }
 
+static void show_part(struct invocation *call, const char *id, bool is_steps)
+{
+    if (!is_turn(id))
+        invocation_refuse(call, "only a turn has steps and children");
+    if (output_is_json(call)) {
+        listing_print(call, path_of(call, id, is_steps ? "/steps" : "/children"),
+                      is_steps ? "steps" : "turns", NULL);
+        return;
+    }
+    struct buffer out = {0};
+    (is_steps ? turn_steps_add : turn_steps_add_children)(call, id, &out);
+    if (out.size == 0)
+        terminal_note("there are none");
+    output_finish(&out);
+}
+
+static void show_whole(struct invocation *call, const char *id)
+{
+    const struct bytes item = remote_get(call, path_of(call, id, ""));
+    output_record(call, item);
+    if (output_is_json(call))
+        return;
+    struct buffer out = {0};
+    if (pluck_int(item, "steps") > 0) {
+        buffer_add_text(&out, "\n");
+        turn_steps_add(call, id, &out);
+    }
+    if (pluck_int(item, "children") > 0) {
+        buffer_add_text(&out, "\n");
+        turn_steps_add_children(call, id, &out);
+    }
+    output_finish(&out);
+}
+
 static enum result_exit show(struct invocation *call)
 {
+    invocation_exclude(call, "history", "steps");
+    invocation_exclude(call, "history", "children");
+    invocation_exclude(call, "steps", "children");
     const char *id = id_operand(call, 0);
     if (invocation_has(call, "history"))
         show_history(call, id);
+    else if (invocation_has(call, "steps") || invocation_has(call, "children"))
+        show_part(call, id, invocation_has(call, "steps"));
     else
-        output_record(call, remote_get(call, path_of(call, id, "")));
+        show_whole(call, id);
     return RESULT_EXIT_OK;
 }
 
@@ -220,10 +266,12 @@ const struct command item_commands_show = {
     .operands = "ID",
     .least_operands = 1,
     .most_operands = 1,
-    .summary = "Show a message or a turn",
+    .summary = "Show a message, or a turn with its steps and children",
     .example = "restante show turn-7 --history",
-    .options = COMMAND_OPTIONS({"history", COMMAND_FLAG, .help = "show its events instead"},
-                               REMOTE_WORKSPACE_OPTION),
+    .options = COMMAND_OPTIONS(
+        {"history", COMMAND_FLAG, .help = "show its events instead"},
+        {"steps", COMMAND_FLAG, .help = "show only its steps; with --json, whole"},
+        {"children", COMMAND_FLAG, .help = "show only its children"}, REMOTE_WORKSPACE_OPTION),
     .reach = COMMAND_AGENT,
     .run = show,
 };

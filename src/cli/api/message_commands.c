@@ -6,6 +6,7 @@
 #include "cli/input.h"
 #include "cli/listing.h"
 #include "cli/output.h"
+#include "cli/runner/journal_commands.h"
 #include "cli/terminal.h"
 #include "cli/waiting.h"
 
@@ -72,6 +73,12 @@ const struct command message_commands_send = {
 
 static enum result_exit ask(struct invocation *call)
 {
+    if (invocation_has(call, "step"))
+        return journal_commands_ask(call);
+    if (invocation_has(call, "for-client"))
+        invocation_refuse(call, "--for-client goes with --step");
+    if (call->operands.count == 0)
+        invocation_refuse(call, "ask needs ADDRESS [TEXT]");
     const struct posting posted = post_message(call, "question");
     const char *id = posted.id;
     /* A person can answer from the list of questions, even one that no receiver could handle. */
@@ -86,17 +93,22 @@ static enum result_exit ask(struct invocation *call)
 const struct command message_commands_ask = {
     .name = "ask",
     .operands = "ADDRESS [TEXT]",
-    .least_operands = 1,
     .most_operands = 2,
     .summary = "Ask a question, wait, and print the answer",
     .details = "The question stays open if this command times out or is killed. Its id goes to\n"
-               "stderr at once, and `restante wait ID` takes up the wait.",
+               "stderr at once, and `restante wait ID` takes up the wait.\n"
+               "\n"
+               "With --step, a program that `restante work` runs for a turn ends here, and holds\n"
+               "no runner. After the answer or --timeout it is run again from its start, and this\n"
+               "then prints the answer. With no ADDRESS, `restante resume` answers.",
     .example = "restante ask human:oncall 'May I drop the old table?' --timeout 10m",
     .options = COMMAND_OPTIONS(
         INPUT_PAYLOAD_OPTIONS, INPUT_CHOICE_OPTION, ITEM_COMMANDS_TIMEOUT_OPTION,
         POSTING_FROM_OPTION, IN_REPLY_TO_OPTION,
         {"reply-to", COMMAND_TEXT, "ADDRESS", .help = "have the answer mailed to ADDRESS too"},
-        {"ttl", COMMAND_TIME, "TIME", .help = "close the question after TIME"}, POSTING_KEY_OPTION),
+        {"ttl", COMMAND_TIME, "TIME", .help = "close the question after TIME"}, POSTING_KEY_OPTION,
+        {"step", COMMAND_TEXT, "NAME", .help = "in a program: wait with no runner, as this step"},
+        {"for-client", COMMAND_FLAG, .help = "with --step: ask the end user, and no ADDRESS"}),
     .reach = COMMAND_AGENT,
     .run = ask,
 };

@@ -12,19 +12,7 @@
 static enum result_exit submit(struct invocation *call)
 {
     const char *path = remote_conversation_path(call, "/turns");
-    const struct bytes payload = input_payload(call, 1);
-    const char *queue = input_name(call, "queue", invocation_text(call, "queue"));
-    const char *group = input_group(call);
-    const char *reply_to = input_name(call, "address", invocation_text(call, "reply-to"));
-    json_object *body = json_out_object();
-    json_out_raw(body, "payload", payload);
-    json_out_text(body, "queue", queue);
-    json_out_text(body, "group", group);
-    json_out_text(body, "replyTo", reply_to);
-    compose_option(body, "delaySeconds", call, "delay");
-    compose_option(body, "maxRetries", call, "max-retries");
-    json_out_text(body, "ifBusy", invocation_text(call, "if-busy"));
-    const struct posting posted = posting_make(call, path, body);
+    const struct posting posted = posting_make(call, path, input_turn(call));
     for (struct bytes rest = pluck_array(posted.reply, "interrupted"), turn;
          json_scan_element(&rest, &turn);)
         terminal_note("interrupted %s", output_text_of(&call->arena, turn).data);
@@ -53,14 +41,8 @@ const struct command turn_commands_submit = {
         INPUT_PAYLOAD_OPTIONS,
         {"wait", COMMAND_OPTIONAL_TIME, "TIME", .help = "wait for the result, for at most TIME"},
         {"follow", COMMAND_FLAG, .help = "print its output as it comes"},
-        {"if-busy", COMMAND_CHOICE, "queue|reject|interrupt",
-         .help = "if the conversation has work (default: queue)"},
         {"queue", COMMAND_TEXT, "NAME", .help = "whose runners take it (default: default)"},
-        {"group", COMMAND_TEXT, "ID", .help = "whose work it is; groups take turns"},
-        {"reply-to", COMMAND_TEXT, "ADDRESS", .help = "have the outcome mailed to ADDRESS"},
-        {"delay", COMMAND_TIME, "TIME", .help = "run it no sooner; it holds up no other turn"},
-        {"max-retries", COMMAND_INTEGER, "N", "failures to allow before it is dead", 0, INT32_MAX},
-        POSTING_TTL_OPTION, POSTING_KEY_OPTION),
+        INPUT_TURN_OPTIONS, POSTING_TTL_OPTION, POSTING_KEY_OPTION),
     .reach = COMMAND_AGENT,
     .run = submit,
 };

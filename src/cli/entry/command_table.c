@@ -23,7 +23,9 @@
 #include "cli/offline/offline_compact.h"
 #include "cli/offline/offline_migrate.h"
 #include "cli/offline/offline_restore.h"
+#include "cli/runner/journal_commands.h"
 #include "cli/runner/record_commands.h"
+#include "cli/runner/step_command.h"
 #include "cli/runner/work.h"
 #include "cli/serve/serve.h"
 
@@ -41,10 +43,16 @@ const struct catalog_entry command_table[] = {
     {.command = &turn_commands_submit, .heading = "Turns"},
     {.command = &follow_command},
     {.command = &turn_commands_resume},
+    {.command = &conversation_commands_transcript},
     {.command = &conversation_commands_show},
     {.command = &conversation_commands_delete},
 
     {.command = &work_command, .heading = "Running programs"},
+    {.command = &step_command},
+    {.command = &journal_commands_sleep},
+    {.command = &journal_commands_call},
+    {.command = &journal_commands_append},
+    {.command = &journal_commands_use},
     {.command = &lease_commands_suspend},
     {.command = &record_commands_recall},
     {.command = &record_commands_remember},

@@ -27,6 +27,7 @@ struct numbers {
 
 struct process {
     pid_t pid, parent, group;
+    char state;
 };
 
 static void open_numbers(struct numbers *numbers, const char *path)
@@ -69,6 +70,7 @@ static bool read_process(pid_t pid, struct process *process)
     if (!rest)
         return false;
     process->pid = pid;
+    process->state = rest[strlen(") ")];
     process->parent = (pid_t)strtol(rest + strlen(") S"), &rest, 10);
     process->group = (pid_t)strtol(rest, NULL, 10);
     return true;
@@ -111,9 +113,20 @@ void descendants_signal(int signal)
             groups[count++] = process.group;
     }
     for (size_t i = 0; i < count; i++) {
-        kill(-groups[i], SIGCONT); /* a suspended process would not act on the signal */
+        if (signal == SIGTERM)
+            kill(-groups[i], SIGCONT); /* a suspended process would not act on it */
         kill(-groups[i], signal);
     }
+}
+
+bool descendants_are_idle(pid_t root)
+{
+    bool are_idle = true;
+    struct numbers all;
+    open_numbers(&all, "/proc");
+    for (struct process process; next_descendant(&all, root, &process);)
+        are_idle = are_idle && process.state != 'R' && process.state != 'D';
+    return are_idle;
 }
 
 static enum descendants_filter judge_descriptor(int folder, const char *name, ino_t ignored)

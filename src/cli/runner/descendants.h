@@ -3,11 +3,15 @@
 #ifndef RESTANTE_CLI_RUNNER_DESCENDANTS_H
 #define RESTANTE_CLI_RUNNER_DESCENDANTS_H
 
+#include <stdbool.h>
 #include <sys/types.h>
 
 /* Signals each process group that holds a descendant of the caller, once. None of them may share
  * the caller's session, and then no such group holds any other process. */
 void descendants_signal(int signal);
+
+/* Whether each of them waits for something other than a processor or a disk. */
+bool descendants_are_idle(pid_t root);
 
 /* Whether one of them may be passing output on, as `tee` does after `exec > >(tee log)`. */
 enum descendants_filter {

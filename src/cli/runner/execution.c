@@ -8,6 +8,8 @@
 #include "cli/runner/execution_environment.h"
 #include "cli/runner/execution_lease.h"
 #include "cli/runner/execution_report.h"
+#include "cli/runner/execution_steps.h"
+#include "cli/runner/execution_writes.h"
 #include "cli/runner/latch.h"
 #include "cli/terminal.h"
 #include "client/pluck.h"
@@ -25,8 +27,10 @@ static bool prints_a_choice(struct execution *run)
 }
 
 /* Output that is too long for a result is not lost if all of it was streamed. */
-static struct execution_outcome judge_exit(struct execution *run, bool is_streamed)
+static struct execution_outcome judge_exit(struct execution *run)
 {
+    const bool is_streamed =
+        run->plan->streams && !run->outbox.is_muted && !run->program.overflowed;
     const struct execution_outcome outcome = execution_outcome_of(
         &run->arena, &run->program, run->plan->as_text || prints_a_choice(run));
     if (outcome.kind != EXECUTION_OUTCOME_REJECT || !is_streamed)
@@ -35,7 +39,7 @@ static struct execution_outcome judge_exit(struct execution *run, bool is_stream
                                       .reason = "its output is over 1 MiB, so it has no result"};
 }
 
-static struct execution_outcome judge(struct execution *run, bool is_streamed)
+static struct execution_outcome judge(struct execution *run)
 {
     static const char *const reasons[] = {
         [EXECUTION_STOP_TIMEOUT] = "stopped by --timeout",
@@ -45,11 +49,19 @@ static struct execution_outcome judge(struct execution *run, bool is_streamed)
     };
 
     const struct bytes_list recorded = record_find_all(&run->record, &run->arena, RECORD_OUTCOME);
-    if (recorded.count > 0 && run->stop != EXECUTION_STOP_CANCELLED &&
-        run->stop != EXECUTION_STOP_LEASE_LOST)
+    const bool is_ours =
+        run->stop != EXECUTION_STOP_CANCELLED && run->stop != EXECUTION_STOP_LEASE_LOST;
+    const char *fault = run->steps.fault ? run->steps.fault : run->outbox.refusal;
+    if (is_ours && fault)
+        return (struct execution_outcome){EXECUTION_OUTCOME_REJECT, .reason = fault,
+                                          .error = bytes_of(fault)};
+    if (is_ours && recorded.count > 0)
         return execution_outcome_recorded(&run->arena, &run->program, recorded);
+    if (run->stop == EXECUTION_STOP_WAIT)
+        return (struct execution_outcome){EXECUTION_OUTCOME_SUSPEND,
+                                          .suspension = execution_steps_suspension(run)};
     if (run->stop == EXECUTION_STOP_NONE || run->stop == EXECUTION_STOP_LEFTOVERS)
-        return judge_exit(run, is_streamed);
+        return judge_exit(run);
     return execution_outcome_failure(
         &run->arena, &run->program,
         run->stop == EXECUTION_STOP_TIMEOUT ? EXECUTION_OUTCOME_FAIL : EXECUTION_OUTCOME_RELEASE,
@@ -59,7 +71,7 @@ static struct execution_outcome judge(struct execution *run, bool is_streamed)
 static bool is_over(const struct execution *run)
 {
     if (run->stop == EXECUTION_STOP_NONE)
-        return run->program.phase == PROGRAM_ENDED;
+        return run->program.phase == PROGRAM_ENDED && !execution_steps_are_pending(run);
     /* Only a second signal ends the wait for a process that SIGKILL does not end. */
     return program_is_gone(&run->program) ||
            (run->overdue_at == 0 && latch_is_set(run->plan->abort));
@@ -68,7 +80,9 @@ static bool is_over(const struct execution *run)
 /* A command that exited in time is not failed for the moment that a daemon's pipe costs. */
 static int64_t timeout_of(const struct execution *run)
 {
-    return run->program.phase == PROGRAM_LINGERING ? 0 : run->timeout_at;
+    return run->program.phase == PROGRAM_LINGERING && !execution_steps_are_pending(run)
+               ? 0
+               : run->timeout_at;
 }
 
 static void attend(struct execution *run)
@@ -89,12 +103,31 @@ static void await_end(struct execution *run)
 {
     while (!is_over(run)) {
         const int64_t next =
-            clock_earlier(execution_lease_next(run),
+            clock_earlier(clock_earlier(execution_lease_next(run), execution_steps_next(run)),
                           clock_earlier(timeout_of(run), clock_steady() + EXECUTION_LEASE_CHECK));
-        program_pump(&run->program, next, run->stop == EXECUTION_STOP_NONE ? run->plan->abort : -1);
+        const int interrupts[] = {run->stop == EXECUTION_STOP_NONE ? run->plan->abort : -1,
+                                  run->switchboard.path ? run->switchboard.news : -1};
+        program_pump(&run->program, next, interrupts);
+        execution_writes_take_stdout(run, false);
+        execution_steps_attend(run);
         if (!is_over(run))
             attend(run);
     }
+}
+
+/* A turn must not go on without a step or an item that its program took to be stored. */
+static struct execution_outcome conclude(struct execution *run)
+{
+    execution_writes_finish(run);
+    const bool is_flushed = execution_lease_flush(run);
+    const struct execution_outcome outcome = judge(run);
+    if (outcome.kind != EXECUTION_OUTCOME_ACK && outcome.kind != EXECUTION_OUTCOME_SUSPEND)
+        return outcome;
+    execution_writes_withdraw(run);
+    if (is_flushed && execution_lease_flush(run))
+        return outcome;
+    return (struct execution_outcome){EXECUTION_OUTCOME_RELEASE,
+                                      .reason = "not all that it wrote could be stored"};
 }
 
 static struct execution_outcome supervise(struct execution *run)
@@ -111,8 +144,7 @@ static struct execution_outcome supervise(struct execution *run)
     program_finish(&run->program);
     if (run->program.filter_outwaited)
         terminal_note("%s: a process that the command left has not finished its output", run->id);
-    const bool is_streamed = execution_lease_flush(run);
-    return judge(run, is_streamed);
+    return conclude(run);
 }
 
 /* The item is not at fault, and every other would fare the same. */
@@ -138,22 +170,45 @@ static struct bytes claim_of(struct execution *run)
     return bytes_equal(json, bytes_of("{}")) ? (struct bytes){0} : json;
 }
 
+static bool open_temporaries(struct execution *run)
+{
+    return record_open(&run->record, &run->arena, claim_of(run)) &&
+           (!run->plan->queue ||
+            switchboard_open(&run->switchboard,
+                             arena_printf(&run->arena, "%s.socket", run->record.path)));
+}
+
 static int start(struct execution *run)
 {
-    execution_lease_start(run);
     /* Most commands record nothing, so they run all the same. */
-    if (!record_open(&run->record, &run->arena, claim_of(run)) &&
-        !atomic_exchange(&run->plan->lacks_record, true))
+    if (!open_temporaries(run) && !atomic_exchange(&run->plan->lacks_record, true))
         terminal_note("cannot make a file in TMPDIR, so commands cannot record or recall: %s",
                       strerror(errno));
     const struct guardian_plan plan = {
         run->plan->argv,
-        execution_environment(&run->arena, run->plan, run->item, run->record.path),
+        execution_environment(&run->arena, run->plan, run->item, run->record.path,
+                              run->switchboard.path),
         /* Two thirds of the lease are left when the runner dies, or more. */
         .orphan_grace = clock_earlier(EXECUTION_LEASE_GRACE, run->plan->lease / 3),
-        .temporary = run->record.path,
+        .temporaries = {run->record.path, run->switchboard.path},
+        .descriptors = run->plan->descriptors,
     };
     return program_start(&run->program, &plan);
+}
+
+static enum result_exit see_through(struct execution *run)
+{
+    execution_lease_start(run);
+    if (!execution_steps_start(run))
+        return execution_report(
+            run, (struct execution_outcome){EXECUTION_OUTCOME_RELEASE,
+                                            .reason = "its steps could not be read"});
+    execution_writes_start(run);
+    const int error = start(run);
+    const enum result_exit status =
+        error != 0 ? give_up(run, error) : execution_report(run, supervise(run));
+    program_free(&run->program);
+    return status;
 }
 
 enum result_exit execution_run(struct execution_runner *runner, struct bytes item)
@@ -167,12 +222,11 @@ enum result_exit execution_run(struct execution_runner *runner, struct bytes ite
         run.program.input = json_scan_text(&run.arena, run.program.input, NULL);
 
     client_interrupt_on(runner->client, run.plan->abort);
-    const int error = start(&run);
-    const enum result_exit status =
-        error != 0 ? give_up(&run, error) : execution_report(&run, supervise(&run));
+    const enum result_exit status = see_through(&run);
     record_close(&run.record);
     execution_lease_end(&run);
-    program_free(&run.program);
+    execution_writes_free(&run);
+    execution_steps_end(&run);
     arena_free(&run.arena);
     return status;
 }

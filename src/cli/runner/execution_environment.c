@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/name.h"
 #include "cli/runner/record.h"
+#include "cli/runner/runner_link.h"
 #include "client/pluck.h"
 
 struct variable {
@@ -26,7 +27,8 @@ static bool is_among(const char *assignment, const struct variable *variables, s
 }
 
 const char *const *execution_environment(struct arena *arena, const struct execution_plan *plan,
-                                         struct bytes item, const char *record_path)
+                                         struct bytes item, const char *record_path,
+                                         const char *socket_path)
 {
     const char *id = pluck_text(arena, item, "id");
     const struct variable variables[] = {
@@ -46,6 +48,9 @@ const char *const *execution_environment(struct arena *arena, const struct execu
         {"RESTANTE_IN_REPLY_TO", pluck_text(arena, item, "inReplyTo")},
         {"RESTANTE_THREAD", pluck_text(arena, item, "thread")},
         {RECORD_VARIABLE, record_path ? record_path : ""},
+        {SWITCHBOARD_VARIABLE, socket_path},
+        {RUNNER_LINK_STEP, NULL},
+        {RUNNER_LINK_KEY, NULL},
     };
 
     struct name_list all = {0};

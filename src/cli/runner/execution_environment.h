@@ -7,6 +7,7 @@
 
 /* Our own environment, with the item's variables and without any other item's. Ends with NULL. */
 const char *const *execution_environment(struct arena *arena, const struct execution_plan *plan,
-                                         struct bytes item, const char *record_path);
+                                         struct bytes item, const char *record_path,
+                                         const char *socket_path);
 
 #endif

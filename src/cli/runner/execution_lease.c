@@ -39,7 +39,6 @@ void execution_lease_start(struct execution *run)
     run->check_at = now + EXECUTION_LEASE_CHECK;
     run->extensions.patience = BACKOFF_FOREVER;
     run->renews_by_output = run->plan->queue;
-    run->streams = run->plan->streams;
     run->stream_at = now;
     holding_begin(&run->plan->holdings, &run->holding, run->item);
 }
@@ -50,10 +49,11 @@ void execution_lease_stop(struct execution *run, enum execution_stop why)
         run->stop = why;
     run->timeout_at = 0;
     int64_t kill_at = clock_steady() + EXECUTION_LEASE_GRACE;
-    if (why != EXECUTION_STOP_LEFTOVERS && why != EXECUTION_STOP_TIMEOUT) {
+    if (why != EXECUTION_STOP_LEFTOVERS && why != EXECUTION_STOP_WAIT &&
+        why != EXECUTION_STOP_TIMEOUT) {
         holding_end(&run->plan->holdings, &run->holding);
         run->check_at = 0;
-        run->streams = false;
+        run->outbox.is_muted = true;
         if (why != EXECUTION_STOP_CANCELLED || !run->renews_by_output || run->unheard)
             run->extend_at = 0;
     }
@@ -76,9 +76,7 @@ bool execution_lease_inherit(struct execution *run, const struct client_reply *r
         return false;
     terminal_note("%s: the lease lapsed, but its run goes on", run->id);
     run->receipt = client_escape(&run->arena, receipt);
-    execution_stream_free(&run->stream);
-    run->stream = (struct execution_stream){0};
-    run->streams = run->plan->streams;
+    outbox_rewind(&run->outbox);
     run->extend_at = clock_steady();
     return true;
 }
@@ -110,30 +108,44 @@ static void check_cancellation(struct execution *run)
     arena_free(&arena);
 }
 
-/* Waiting would not make room soon, and the run is to go on. */
-static bool lacks_room(const struct client_reply *reply)
+bool execution_lease_lacks_room(enum result result)
 {
-    return reply->result == RESULT_OVER_CEILING || reply->result == RESULT_OVER_QUOTA ||
-           reply->result == RESULT_DISK_FULL;
+    return result == RESULT_OVER_CEILING || result == RESULT_OVER_QUOTA ||
+           result == RESULT_DISK_FULL;
 }
 
-static bool has_output(const struct execution *run, bool is_whole)
+bool execution_lease_is_kept(const struct execution *run)
 {
-    return run->streams &&
-           execution_stream_has_more(&run->stream, program_certain_output(&run->program), is_whole);
+    return run->extend_at != 0;
 }
 
-/* False if the chunks were refused for a reason that says nothing of the lease. */
-static bool note_batch(struct execution *run, const struct client_reply *reply)
+/* The run goes on without its text, and a call waits for room without holding up the outbox. */
+static bool can_do_without(enum outbox_kind kind)
 {
-    if (reply->result == RESULT_OK)
-        execution_stream_confirm(&run->stream);
-    if (reply->result == RESULT_OK || reply->result == RESULT_CANCELLED ||
-        reply->result == RESULT_LEASE_LOST ||
-        ((reply->transient || reply->status == 0) && !lacks_room(reply)))
+    return kind == OUTBOX_TEXT || kind == OUTBOX_CHILD;
+}
+
+static struct client_request request_of(const struct execution *run, struct arena *arena,
+                                        struct outbox_request next)
+{
+    struct client_request request = execution_lease_verb(run, arena, next.verb, next.body);
+    request.expects = next.expects;
+    return request;
+}
+
+/* False if the request was refused for a reason that says nothing of the lease. */
+static bool note_delivery(struct execution *run, enum outbox_kind kind,
+                          const struct client_reply *reply)
+{
+    if (reply->result == RESULT_LEASE_LOST || reply->result == RESULT_UNAUTHENTICATED ||
+        ((reply->transient || reply->status == 0) &&
+         !(can_do_without(kind) && execution_lease_lacks_room(reply->result))))
         return true;
-    terminal_note("%s: going on without streaming: %s", run->id, reply->message);
-    run->streams = false;
+    outbox_settle(&run->outbox, reply);
+    if (reply->result == RESULT_OK || reply->result == RESULT_CANCELLED)
+        return true;
+    if (kind == OUTBOX_TEXT)
+        terminal_note("%s: going on without streaming: %s", run->id, reply->message);
     return false;
 }
 
@@ -160,10 +172,10 @@ static void note_reply(struct execution *run, const struct client_reply *reply, 
     }
     run->extensions.failures = 0;
     run->stream_at = asked + STREAM_PAUSE;
-    if (reply->result == RESULT_OK) {
+    if (reply->result == RESULT_OK && !pluck_is(reply->json, "cancelled", "true")) {
         note_renewal(run, asked);
         run->check_at = run->check_at != 0 ? asked + EXECUTION_LEASE_CHECK : 0;
-    } else if (reply->result == RESULT_CANCELLED) {
+    } else if (reply->result == RESULT_OK || reply->result == RESULT_CANCELLED) {
         if (run->renews_by_output)
             note_renewal(run, asked);
         else
@@ -181,31 +193,34 @@ static struct client_request renewal_of(struct execution *run, struct arena *are
         compose_seconds(body, "leaseSeconds", run->plan->lease);
         return execution_lease_verb(run, arena, "extend", compose_json(arena, body));
     }
-    const struct bytes output = program_certain_output(&run->program);
-    return execution_lease_verb(run, arena, "output",
-                                has_output(run, false)
-                                    ? execution_stream_batch(&run->stream, output, false)
-                                    : bytes_of("{\"chunks\":[]}"));
+    return execution_lease_verb(run, arena, "output", bytes_of("{\"chunks\":[]}"));
 }
 
 static void renew(struct execution *run)
 {
     struct arena arena = {0};
-    const bool has_chunks = has_output(run, false);
-    const struct client_request request = renewal_of(run, &arena);
+    const bool delivers = outbox_has_more(&run->outbox);
+    const struct outbox_request next =
+        delivers ? outbox_next(&run->outbox) : (struct outbox_request){0};
+    const struct client_request request =
+        delivers ? request_of(run, &arena, next) : renewal_of(run, &arena);
     const int64_t asked = clock_steady();
     const struct client_reply reply = client_try(run->runner->client, &arena, &request);
-    if (!has_chunks || note_batch(run, &reply))
+    if (!delivers || note_delivery(run, next.kind, &reply))
         note_reply(run, &reply, asked);
     arena_free(&arena);
 }
 
-static int64_t renewal_time(const struct execution *run)
+static int64_t renewal_time(struct execution *run)
 {
-    return clock_earlier(run->extend_at, has_output(run, false) ? run->stream_at : 0);
+    if (!execution_lease_is_kept(run) || !outbox_has_more(&run->outbox))
+        return run->extend_at;
+    if (!run->unheard && outbox_is_urgent(&run->outbox))
+        return clock_steady();
+    return clock_earlier(run->extend_at, run->stream_at);
 }
 
-int64_t execution_lease_next(const struct execution *run)
+int64_t execution_lease_next(struct execution *run)
 {
     /* With the server away, one request at a time is enough to wait for. */
     return clock_earlier(renewal_time(run), run->unheard ? 0 : run->check_at);
@@ -237,7 +252,8 @@ static struct client_reply post(struct execution *run, struct client_request req
     for (bool uncertain = false, is_first = true;; is_first = false) {
         struct client_reply reply = client_try(client, &run->arena, &request);
         uncertain = reply.uncertain = reply.uncertain || uncertain;
-        reply.transient = reply.transient && (awaits_room || !lacks_room(&reply));
+        reply.transient =
+            reply.transient && (awaits_room || !execution_lease_lacks_room(reply.result));
         set_unheard(run, reply.transient);
         const bool is_urgent = reply.silent && is_first && backoff.patience > 0;
         if (!is_urgent && !client_pause(client, &backoff, &reply))
@@ -257,22 +273,22 @@ struct client_reply execution_lease_offer(struct execution *run, struct client_r
 
 bool execution_lease_flush(struct execution *run)
 {
-    while (has_output(run, true)) {
-        const struct bytes batch =
-            execution_stream_batch(&run->stream, program_certain_output(&run->program), true);
+    while (run->stop != EXECUTION_STOP_LEASE_LOST && outbox_has_more(&run->outbox)) {
+        const struct outbox_request next = outbox_next(&run->outbox);
         const struct client_reply reply =
-            execution_lease_offer(run, execution_lease_verb(run, &run->arena, "output", batch));
-        if (execution_lease_inherit(run, &reply))
+            post(run, request_of(run, &run->arena, next), !can_do_without(next.kind));
+        if (execution_lease_inherit(run, &reply) || !note_delivery(run, next.kind, &reply) ||
+            reply.result == RESULT_OK || reply.result == RESULT_CANCELLED)
             continue;
-        if (!note_batch(run, &reply) || reply.result != RESULT_OK)
-            return false;
+        run->outbox.is_muted = true;
+        break;
     }
-    return run->streams && !run->program.overflowed;
+    return !outbox_is_urgent(&run->outbox);
 }
 
 void execution_lease_end(struct execution *run)
 {
     holding_end(&run->plan->holdings, &run->holding);
     set_unheard(run, false);
-    execution_stream_free(&run->stream);
+    outbox_free(&run->outbox);
 }

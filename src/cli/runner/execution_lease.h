@@ -1,4 +1,4 @@
-/* Keeps a run's lease while its program runs, sends the program's output under it, and stops the
+/* Keeps a run's lease while its program runs, sends its outbox under it, and stops the
  * program when the lease or the item is gone. */
 #ifndef RESTANTE_CLI_RUNNER_EXECUTION_LEASE_H
 #define RESTANTE_CLI_RUNNER_EXECUTION_LEASE_H
@@ -13,18 +13,24 @@
 void execution_lease_start(struct execution *run);
 
 /* When execution_lease_attend() next has something to do (steady), or 0 for never. */
-int64_t execution_lease_next(const struct execution *run);
+int64_t execution_lease_next(struct execution *run);
 void execution_lease_attend(struct execution *run);
 
 /* Stops the program, in time for the lease if that cannot be renewed again. */
 void execution_lease_stop(struct execution *run, enum execution_stop why);
 
 /* After `reply`: if the lease lapsed and this runner has claimed the item again, goes on under the
- * new receipt, with its output to be sent from the start. */
+ * new receipt, with its outbox to be sent from the start. */
 bool execution_lease_inherit(struct execution *run, const struct client_reply *reply);
 
-/* Sends the rest of a finished program's output. True if the server then has all of it. */
+/* Whether the outbox is still being sent. */
+bool execution_lease_is_kept(const struct execution *run);
+
+/* Sends the rest of a finished program's outbox. False if a step or an item is left in it. */
 bool execution_lease_flush(struct execution *run);
+
+/* A refusal that waiting would not end soon. */
+bool execution_lease_lacks_room(enum result result);
 
 struct client_request execution_lease_verb(const struct execution *run, struct arena *arena,
                                            const char *verb, struct bytes body);

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/resource.h>
 
 #include "cli/runner/holding.h"
 
@@ -14,6 +15,7 @@ struct execution_plan {
     int64_t lease;
     int64_t timeout; /* 0 for none */
     int64_t patience;
+    struct rlimit descriptors; /* as the runner was started with, before it raised its own */
     bool streams, as_text, as_json, quiet;
     int abort;          /* readable once running commands are to be stopped */
     atomic_int unheard; /* runs that cannot reach the server, so that their leases may lapse */

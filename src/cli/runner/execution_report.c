@@ -43,6 +43,7 @@ static struct client_reply settle(struct execution *run, const struct execution_
         verb = "ack";
         json_out_raw(body, "result", answers ? (struct bytes){0} : outcome->result);
         json_out_raw(body, "memory", memory);
+        json_out_raw(body, "usage", run->steps.usage);
     } else if (outcome->kind == EXECUTION_OUTCOME_RELEASE) {
         verb = "release";
         if (!outcome->delay.data &&

@@ -2,7 +2,7 @@
  *
  * The two talk in packets of one number. The guardian sends the program's pid or a negated errno,
  * then the program's status, and hangs up when it has no child left. The runner sends a time to
- * kill at, or DISMISSAL. */
+ * kill at, DISMISSAL or HALT. */
 #include "cli/runner/guardian.h"
 
 #include <errno.h>
@@ -18,10 +18,12 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include "cli/runner/descendants.h"
 
 enum {
     DISMISSAL = 0,
+    HALT = -1,
     RUNNER_FD = STDERR_FILENO + 1,
     KILL_INTERVAL = 100, /* a process may fork while the others are being killed */
 };
@@ -54,6 +56,7 @@ static _Noreturn void become_program(const struct guardian_plan *plan, int failu
     /* Away from the terminal, Ctrl-C does not reach it and a prompt cannot suspend it. */
     setsid();
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    setrlimit(RLIMIT_NOFILE, &plan->descriptors);
     signal(SIGPIPE, SIG_DFL);
     sigset_t none;
     sigemptyset(&none);
@@ -121,8 +124,14 @@ static bool obey(struct watch *watch)
     }
     if (kill_at == DISMISSAL)
         return false;
-    if (watch->kill_at == 0)
+    if (kill_at == HALT) {
+        if (watch->program != 0)
+            kill(-watch->program, SIGSTOP); /* first, since a shell can see its jobs stop */
+        descendants_signal(SIGSTOP);
+        kill_at = clock_steady();
+    } else if (watch->kill_at == 0) {
         descendants_signal(SIGTERM);
+    }
     watch->kill_at = clock_earlier(watch->kill_at, kill_at);
     return true;
 }
@@ -177,8 +186,8 @@ static _Noreturn void become_guardian(const struct guardian_plan *plan, const in
     take_own_name();
     tell(watch.runner, watch.program);
     keep_watch(&watch);
-    if (plan->temporary)
-        unlink(plan->temporary);
+    for (size_t i = 0; i < COUNT_OF(plan->temporaries) && plan->temporaries[i]; i++)
+        unlink(plan->temporaries[i]);
     _exit(EXIT_SUCCESS);
 }
 
@@ -222,6 +231,11 @@ void guardian_stop(const struct guardian *guardian, int64_t kill_at)
 {
     if (guardian->fd >= 0)
         tell(guardian->fd, kill_at);
+}
+
+void guardian_halt(const struct guardian *guardian)
+{
+    guardian_stop(guardian, HALT);
 }
 
 void guardian_dismiss(struct guardian *guardian)

@@ -5,12 +5,14 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/resource.h>
 #include <sys/types.h>
 
 struct guardian_plan {
     const char *const *argv, *const *environment;
-    int64_t orphan_grace;  /* from SIGTERM to SIGKILL, if the runner dies */
-    const char *temporary; /* a file to remove at the end; may be NULL */
+    int64_t orphan_grace;       /* from SIGTERM to SIGKILL, if the runner dies */
+    const char *temporaries[2]; /* files to remove at the end; may be NULL */
+    struct rlimit descriptors;
 };
 
 struct guardian {
@@ -30,6 +32,9 @@ void guardian_listen(struct guardian *guardian);
 
 /* Every process gets SIGTERM at the first call, and SIGKILL at the earliest `kill_at` (steady). */
 void guardian_stop(const struct guardian *guardian, int64_t kill_at);
+
+/* Every process gets SIGKILL now, and none sees another end first. */
+void guardian_halt(const struct guardian *guardian);
 
 /* Ends the guardian, and leaves what still runs to itself. */
 void guardian_dismiss(struct guardian *guardian);

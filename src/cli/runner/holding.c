@@ -20,11 +20,12 @@ static bool agree_on(struct bytes a, struct bytes b, const char *name)
     return bytes_equal(json_scan_find(a, name), json_scan_find(b, name));
 }
 
-/* A lapse charges an attempt, and a release or a suspension does not. */
+/* A lapse charges an attempt, and a release or a suspension does not. A turn with recorded steps
+ * goes on from those, in a new run. */
 static bool is_same_work(struct bytes held, struct bytes claimed)
 {
     return agree_on(held, claimed, "id") && agree_on(held, claimed, "resumed") &&
-           agree_on(held, claimed, "checkpoint") &&
+           agree_on(held, claimed, "checkpoint") && !json_scan_find(claimed, "steps").data &&
            pluck_int(claimed, "attempt") > pluck_int(held, "attempt");
 }
 

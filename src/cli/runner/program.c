@@ -49,13 +49,18 @@ static int open_pipes(int ours[PROGRAM_CHANNELS], int theirs[PROGRAM_CHANNELS])
     return error;
 }
 
+static ino_t inode_of(int fd)
+{
+    struct stat status;
+    return fstat(fd, &status) == 0 ? status.st_ino : 0;
+}
+
 int program_start(struct program *program, const struct guardian_plan *plan)
 {
     int theirs[PROGRAM_CHANNELS];
     int error = open_pipes(program->fds, theirs);
-    struct stat input;
-    if (error == 0 && fstat(theirs[PROGRAM_STDIN], &input) == 0)
-        program->input_inode = input.st_ino;
+    program->input_inode = inode_of(theirs[PROGRAM_STDIN]);
+    program->output_inode = inode_of(theirs[PROGRAM_STDOUT]);
     if (error == 0)
         error = guardian_start(&program->guardian, plan, theirs);
     for (int channel = 0; channel < PROGRAM_CHANNELS; channel++)
@@ -86,13 +91,44 @@ static void keep_end(struct buffer *end, struct bytes more)
     }
 }
 
-static void keep_output(struct program *program, struct bytes more)
+void program_note_output(struct program *program, struct bytes more)
 {
     keep_end(&program->output_end, more);
+}
+
+static void add_output(struct program *program, struct bytes more)
+{
     const size_t most = program->streams ? KEPT_STREAM_BYTES : KEPT_OUTPUT_BYTES;
     program->overflowed = program->overflowed || program->output.size + more.size > most;
     if (!program->overflowed)
         buffer_add(&program->output, more);
+}
+
+static void keep_output(struct program *program, struct bytes more)
+{
+    program_note_output(program, more);
+    add_output(program, more);
+}
+
+/* All that it has printed so far will stay. */
+static void vouch_for_output(struct program *program)
+{
+    program->exit.output_size = program->output.size;
+    program->exit.overflowed = program->overflowed;
+}
+
+void program_add_output(struct program *program, struct bytes more)
+{
+    add_output(program, more);
+    vouch_for_output(program);
+}
+
+void program_linger_on(struct program *program)
+{
+    if (program->phase == PROGRAM_RUNNING)
+        return;
+    program->exit.look_at = clock_steady() + 2 * LINGER;
+    vouch_for_output(program);
 }
 
 static void flush_line(struct program *program)
@@ -137,6 +173,11 @@ static void read_pending(struct program *program, enum program_channel channel)
         left -= (int)got;
 }
 
+void program_catch_up(struct program *program)
+{
+    read_pending(program, PROGRAM_STDOUT);
+}
+
 static bool has_writer(const struct program *program, enum program_channel channel)
 {
     struct pollfd polled = {.fd = program->fds[channel]};
@@ -162,8 +203,7 @@ static void note_exit(struct program *program)
     program->exit.had_filter =
         has_writer(program, PROGRAM_STDOUT) && find_filter(program) != DESCENDANTS_NO_FILTER;
     read_pending(program, PROGRAM_STDOUT);
-    program->exit.output_size = program->output.size;
-    program->exit.overflowed = program->overflowed;
+    vouch_for_output(program);
 }
 
 /* Decides whether what still holds the output is a filter to wait for, or a daemon. */
@@ -194,16 +234,17 @@ static void advance(struct program *program)
         look_at_holders(program);
 }
 
-void program_pump(struct program *program, int64_t deadline, int interrupt)
+void program_pump(struct program *program, int64_t deadline, const int interrupts[static 2])
 {
     enum {
         NEWS = PROGRAM_CHANNELS,
-        INTERRUPT,
-        POLLED
+        INTERRUPTS,
+        POLLED = INTERRUPTS + 2
     };
 
-    struct pollfd polled[POLLED] = {
-        [NEWS] = {program->guardian.fd, POLLIN, 0}, [INTERRUPT] = {interrupt, POLLIN, 0}};
+    struct pollfd polled[POLLED] = {[NEWS] = {program->guardian.fd, POLLIN, 0},
+                                    [INTERRUPTS] = {interrupts[0], POLLIN, 0},
+                                    {interrupts[1], POLLIN, 0}};
     for (int channel = 0; channel < PROGRAM_CHANNELS; channel++)
         polled[channel] =
             (struct pollfd){program->fds[channel], channel == PROGRAM_STDIN ? POLLOUT : POLLIN, 0};
@@ -235,6 +276,16 @@ struct bytes program_certain_output(const struct program *program)
 void program_stop(const struct program *program, int64_t kill_at)
 {
     guardian_stop(&program->guardian, kill_at);
+}
+
+void program_halt(const struct program *program)
+{
+    guardian_halt(&program->guardian);
+}
+
+bool program_is_idle(const struct program *program)
+{
+    return program_is_gone(program) || descendants_are_idle(program->guardian.pid);
 }
 
 bool program_is_gone(const struct program *program)

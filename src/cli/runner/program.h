@@ -37,7 +37,7 @@ struct program {
 
     struct guardian guardian;
     int fds[PROGRAM_CHANNELS]; /* -1 once closed */
-    ino_t input_inode;
+    ino_t input_inode, output_inode;
     struct buffer line;
     struct {
         int64_t at, look_at; /* steady */
@@ -49,14 +49,30 @@ struct program {
 /* 0, or the errno that kept it from starting. */
 int program_start(struct program *program, const struct guardian_plan *plan);
 
-/* Moves data until something changes, `deadline` (steady) passes or `interrupt` is readable. */
-void program_pump(struct program *program, int64_t deadline, int interrupt);
+/* Moves data until something changes, `deadline` (steady) passes or an interrupt is readable. */
+void program_pump(struct program *program, int64_t deadline, const int interrupts[static 2]);
+
+/* Reads what its stdout holds now. */
+void program_catch_up(struct program *program);
+
+/* For what reaches its stdout by another way: the first adds to `output_end`, and the second to
+ * `output`. */
+void program_note_output(struct program *program, struct bytes more);
+void program_add_output(struct program *program, struct bytes more);
+
+/* If it has exited, what it left is still at work for it, and is no daemon. */
+void program_linger_on(struct program *program);
+
+bool program_is_idle(const struct program *program);
 
 /* The start of `output` that will stay, whatever becomes of the processes that it left. */
 struct bytes program_certain_output(const struct program *program);
 
 /* It and all that it started get SIGTERM once, and SIGKILL at the earliest `kill_at` (steady). */
 void program_stop(const struct program *program, int64_t kill_at);
+
+/* The same with SIGKILL at once, so that none of them does anything more. */
+void program_halt(const struct program *program);
 
 /* It has exited, and so has everything that it started. */
 bool program_is_gone(const struct program *program);

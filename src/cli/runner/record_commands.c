@@ -1,13 +1,11 @@
 #include "cli/runner/record_commands.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #include "base/memory.h"
 #include "cli/input.h"
 #include "cli/output.h"
 #include "cli/runner/record.h"
-#include "cli/terminal.h"
 #include "client/pluck.h"
 
 static const struct fact {
@@ -50,16 +48,6 @@ static struct bytes value_of(struct arena *arena, const struct fact *fact)
     return value;
 }
 
-/* The reader is a program, which needs the text as it is. */
-static void add_line(struct buffer *out, struct bytes text)
-{
-    if (isatty(STDOUT_FILENO))
-        terminal_escape_text(out, text);
-    else
-        buffer_add(out, text);
-    buffer_add_text(out, "\n");
-}
-
 static enum result_exit recall(struct invocation *call)
 {
     const struct fact *fact = fact_named(call, invocation_operand(call, 0));
@@ -71,9 +59,9 @@ static enum result_exit recall(struct invocation *call)
         output_add_json(&out, value.data ? value : bytes_of("null"), false);
     } else if (value.data && fact->is_list) {
         for (struct bytes element; json_scan_element(&value, &element);)
-            add_line(&out, output_text_of(&call->arena, element));
+            output_add_for_program(&out, output_text_of(&call->arena, element));
     } else if (value.data && json_scan_kind(value) != JSON_SCAN_NULL) {
-        add_line(&out, output_text_of(&call->arena, value));
+        output_add_for_program(&out, output_text_of(&call->arena, value));
     }
     output_finish(&out);
     return RESULT_EXIT_OK;

@@ -17,7 +17,7 @@
 #include "cli/waiting.h"
 
 enum {
-    MOST_JOBS = 64, /* each takes up to 14 descriptors, of the usual 1,024 */
+    MOST_JOBS = 64, /* each takes up to 16 descriptors, and one for each step that runs */
     DEFAULT_LEASE = 60000,
     UNHEARD_CHECK = 100,
     HELD_BACK_WAIT = 1000,
@@ -154,6 +154,13 @@ static int catch_signals(void)
     return signalfd(-1, &signals, SFD_CLOEXEC);
 }
 
+/* A program may run any number of steps side by side. */
+static void raise_descriptor_limit(struct rlimit *before)
+{
+    getrlimit(RLIMIT_NOFILE, before);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){before->rlim_max, before->rlim_max});
+}
+
 static void await_end(struct crew *crew, int signals)
 {
     struct pollfd polled[] = {{crew->finished, POLLIN, 0}, {signals, POLLIN, 0}};
@@ -213,7 +220,7 @@ static void read_plan(struct invocation *call, struct execution_plan *plan)
 
 static enum result_exit work(struct invocation *call)
 {
-    if (!call->operands_follow_dashes)
+    if (call->operands_before_dashes > 0)
         invocation_refuse(call, "put -- before the command, so that its options stay its own");
     struct crew crew = {.call = call,
                         .plan.holdings = HOLDING_NONE,
@@ -225,6 +232,7 @@ static enum result_exit work(struct invocation *call)
                           : remote_path(call, "/v1/mailboxes/%s/receive", crew.plan.mailbox);
     remote_server(call);
     discovery_export(call);
+    raise_descriptor_limit(&crew.plan.descriptors);
 
     const int signals = catch_signals();
     if (signals < 0 || (crew.stopping = latch_open()) < 0 || (crew.finished = latch_open()) < 0 ||
@@ -247,8 +255,9 @@ const struct command work_command = {
                "  75     the item is put back, and no attempt is counted;\n"
                "  other  the item fails, with the end of its stderr and stdout as the error.\n"
                "To choose the outcome itself, it runs `restante release`, `restante fail` or\n"
-               "`restante suspend` with no receipt. Cancelling the item stops it and all that it\n"
-               "started. SIGTERM or Ctrl-C lets it finish.",
+               "`restante suspend` with no receipt. What it does in a `restante step` is not done\n"
+               "again when it is run again. Cancelling the item stops it and all that it started.\n"
+               "SIGTERM or Ctrl-C lets it finish.",
     .example = "restante work --queue default --jobs 4 -- ./run-turn",
     .options = COMMAND_OPTIONS(
         {"queue", COMMAND_TEXT, "NAME", .help = "run this queue's turns (default: default)"},
