@@ -1,5 +1,6 @@
 #!/bin/sh
 # Stands in for a model in the demo: it writes a word at a time, and asks before it spends money.
+# It is run again from the top after a crash or a wait, and its recorded steps are not.
 
 say() {
     for word; do
@@ -9,20 +10,27 @@ say() {
     echo
 }
 
-case $RESTANTE_RESUMED:$(cat) in
-:Refund*)
-    say That order cost 80 euros, so I have to ask.
-    restante suspend --checkpoint 80 --to run:manager --prompt 'Refund 80 euros?' \
-        --choice yes --choice no
-    ;;
-:*)
-    say I can look up orders, and refund them if a manager agrees.
+# What the steps run, as in `./demo-agent.sh say Hello`.
+refund() {
+    echo "80 euros, key $RESTANTE_STEP_KEY" >>"$DEMO_BANK"
+    echo "R-$(wc -l <"$DEMO_BANK")"
+}
+if [ $# -gt 0 ]; then
+    "$@"
+    exit
+fi
+
+case $(cat) in
+Refund*)
+    restante step 'look up' -- "$0" say That order cost 80 euros, so I have to ask.
+    answer=$(restante ask --step approve run:manager 'Refund 80 euros?' --choice yes --choice no)
+    [ "$answer" = yes ] || exec "$0" say I may not refund it.
+    receipt=$(restante step pay -- "$0" refund) || exit
+    restante step confirm -- "$0" say I have refunded it, and your receipt is "$receipt." \
+        The money should be back on your card in a day or two. Is there anything else that I can do \
+        for you today, while I have your orders in front of me?
     ;;
 *)
-    if [ "$(restante recall answer)" = yes ]; then
-        say "$(restante recall answered-by)" agreed, and I have refunded "$(restante recall checkpoint)" euros.
-    else
-        say I may not refund it.
-    fi
+    say I can look up orders, and refund them if a manager agrees.
     ;;
 esac

@@ -8,6 +8,7 @@ dir=$(realpath -m "$3")
 shift
 
 log=$(mktemp)
+DEMO_BANK=$(mktemp)
 server=
 runner=
 finish() {
@@ -16,7 +17,7 @@ finish() {
         kill "$server" 2>/dev/null || true
         wait "$server" || true
     fi
-    rm -f "$log"
+    rm -f "$log" "$DEMO_BANK"
 }
 trap finish EXIT
 trap 'echo; exit 0' INT TERM
@@ -111,15 +112,19 @@ as() {
     RESTANTE_TOKEN=${tokens[$1]} "$program" "${@:2}" 2>&1
 }
 
-export RESTANTE_DIR=$dir PATH=${program%/*}:$PATH
+export DEMO_BANK RESTANTE_DIR=$dir PATH=${program%/*}:$PATH
 unset RESTANTE_URL RESTANTE_ADDRESS
 cd "$(dirname "$0")"
 
+start_runner() {
+    local work=(work --queue chat --stream --text --lease 2 --quiet "$@" -- ./demo-agent.sh)
+    printf '%-9s restante %s &\n' runner: "${work[*]}"
+    RESTANTE_TOKEN=${tokens[runner]} "$program" "${work[@]}" &
+    runner=$!
+}
+
 heading 'A runner streams its reply, and the planner reads it as it comes'
-work=(work --queue chat --stream --text --count 3 --quiet -- ./demo-agent.sh)
-printf '%-9s restante %s &\n' runner: "${work[*]}"
-RESTANTE_TOKEN=${tokens[runner]} "$program" "${work[@]}" &
-runner=$!
+start_runner
 as planner submit chat-2 'What can you do?' --queue chat --follow
 
 heading 'The next turn needs approval, and waits for it without holding the runner'
@@ -127,9 +132,23 @@ call planner POST /v1/conversations/chat-2/turns '{"payload":"Refund order 1042"
 turn=$(field .id)
 call manager POST /v1/mailboxes/run:manager/receive '{"waitSeconds":60}'
 as manager answer "$(field '.messages[0].id')" yes
-as planner follow "$turn"
+
+heading 'The turn pays the refund in a step, and its runner is killed in mid-sentence'
+while read -r event && [[ $event != *receipt* ]]; do
+    continue
+done < <(RESTANTE_TOKEN=${tokens[planner]} "$program" follow "$turn" --json --timeout 60)
+echo "          kill -9 $runner"
+kill -KILL "$runner"
+wait "$runner" 2>/dev/null || true
+printf '%-9s %s\n' bank: "$(<"$DEMO_BANK")"
+
+heading 'Another runner takes over. It does not pay again, and the reader has each word once'
+start_runner --count 1
 wait "$runner"
 runner=
+as planner follow "$turn"
+as planner show "$turn" --steps
+printf '%-9s refunds made: %d\n' bank: "$(wc -l <"$DEMO_BANK")"
 
 # example TOKEN-FILE PATH [BODY]
 example() {

@@ -41,7 +41,11 @@ static void the_demo_works_twice_in_one_folder(UNIT_STATE)
         assert_contains(out, "\"state\":\"dead\"");
         assert_contains(out, "\"state\":\"completed\"");
         assert_contains(out, "\nI can look up orders, and refund them if a manager agrees.");
-        assert_contains(out, "I have to ask. \nrun:manager agreed, and I have refunded 80 euros.");
+        assert_contains(out, "kill -9");
+        assert_contains(out, "\nThat order cost 80 euros, so I have to ask. \nI have refunded it, "
+                             "and your receipt is R-1. The money");
+        assert_contains(out, "\nconfirm  step  2 ");
+        assert_contains(out, "refunds made: 1\n");
         paste_the_examples(out);
 
         kill(demo.pid, SIGTERM);
