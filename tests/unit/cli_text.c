@@ -1,5 +1,5 @@
 #include "cli/duration.h"
-#include "cli/runner/job_outcome.h"
+#include "cli/runner/execution_outcome.h"
 #include "cli/terminal.h"
 #include "support/scratch.h"
 #include "support/unit.h"
@@ -90,10 +90,10 @@ static const char *result_of(const char *output, bool as_text)
     struct arena arena = {0};
     struct program program = {0};
     buffer_add_text(&program.output, output);
-    const struct job_outcome outcome = job_outcome_of(&arena, &program, as_text);
-    const char *result = outcome.kind != JOB_OUTCOME_ACK ? "refused"
-                         : outcome.result.data           ? scratch_copy(outcome.result)
-                                                         : "none";
+    const struct execution_outcome outcome = execution_outcome_of(&arena, &program, as_text);
+    const char *result = outcome.kind != EXECUTION_OUTCOME_ACK ? "refused"
+                         : outcome.result.data                 ? scratch_copy(outcome.result)
+                                                               : "none";
     buffer_free(&program.output);
     arena_free(&arena);
     return result;
