@@ -52,6 +52,12 @@ const WORDS = {
     cause: 'A turn is suspended',
     timed: { cause: 'A turn is suspended, at most' },
   },
+  children: {
+    label: 'waits for children',
+    tone: 'quiet',
+    cause: 'A turn waits for its children to end',
+    timed: { cause: 'A turn waits for its children to end, at most' },
+  },
   behind: {
     label: 'behind',
     tone: 'quiet',
