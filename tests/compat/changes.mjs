@@ -49,7 +49,7 @@ const CHANGES = [
   },
   {
     of: ['0.2.0'],
-    step: "A replay goes on from the turn's last suspension",
+    step: "A replay goes on from the turn's last step or suspension",
     apply({ path, reply }) {
       if (path !== '/v1/queues/died-after-approval/claim') return;
       reply.turns[0].checkpoint = { deposit: 'charged' };

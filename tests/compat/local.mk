@@ -7,8 +7,8 @@ EXTRA_DIST += tests/compat/calls.mjs tests/compat/record.mjs tests/compat/releas
 	tests/compat/scene_turns.mjs tests/compat/changes.mjs tests/compat/surface.mjs \
 	tests/compat/surface_declared.mjs tests/compat/releases
 
-# RELEASE is a checkout that `./dev build` has built.
+# RELEASE is a checkout that `./dev build` has built, and DATABASE the URL of an empty database.
 RELEASE = $(abs_srcdir)
 .PHONY: record-release
 record-release: all tests/support/clock_shift.so
-	RESTANTE_BUILD='$(abs_builddir)' node $(srcdir)/tests/compat/record.mjs '$(RELEASE)'
+	RESTANTE_BUILD='$(abs_builddir)' node $(srcdir)/tests/compat/record.mjs '$(RELEASE)' '$(DATABASE)'

@@ -1,4 +1,5 @@
-/* Runs stores.mjs again, with each release's store moved to PostgreSQL by `restante migrate`. */
+/* Runs stores.mjs again on PostgreSQL: with each release's SQLite store moved there by `restante
+ * migrate`, and with the database that the release itself wrote. */
 #include <glob.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -20,7 +21,7 @@ static void the_store_of_each_release_moves_whole(UNIT_STATE)
     glob_t releases;
     assert_int_equal(glob(files_source("tests/compat/releases/*"), 0, NULL, &releases), 0);
     const char *urls = "";
-    for (size_t i = 0; i < releases.gl_pathc; i++)
+    for (size_t i = 0; i < 2 * releases.gl_pathc; i++)
         urls = scratch_text("%s %s", database_create(database), urls);
     globfree(&releases);
 
@@ -33,6 +34,7 @@ static void the_store_of_each_release_moves_whole(UNIT_STATE)
     if (outcome.status == SKIPPED)
         skip();
     assert_contains(assert_exit(outcome, 0), "opens whole on PostgreSQL");
+    assert_contains(outcome.out, "the PostgreSQL store of");
 }
 
 int main(void)

@@ -1,4 +1,5 @@
-// record.mjs CHECKOUT: adds releases/VERSION, from the programs in that checkout's build folder.
+// record.mjs CHECKOUT URL: adds releases/VERSION, from the programs in that checkout's build folder.
+// URL is that of an empty PostgreSQL database.
 
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
@@ -17,12 +18,22 @@ import { gzipSync } from 'node:zlib';
 
 import { startStack } from '../support/stack.mjs';
 import { replayCalls } from './calls.mjs';
-import { findDamage, readRelease, RELEASES, serveRelease, storeFiles } from './release.mjs';
+import {
+  DUMP,
+  findDamage,
+  migrate,
+  readRelease,
+  RELEASES,
+  serveRelease,
+  storeFiles,
+} from './release.mjs';
 import { playScene, SETTINGS } from './scene.mjs';
 import { readEverything } from './scene_reads.mjs';
 import { surfaceOf } from './surface.mjs';
 
 const source = resolve(process.argv[2]);
+const database = process.argv[3];
+assert.ok(database, 'DATABASE must be the URL of an empty PostgreSQL database');
 const build = join(source, 'build');
 const output = (program, ...args) => execFileSync(program, args, { encoding: 'utf8' }).trim();
 const version = output(join(build, 'restante'), '--version').split(' ')[1];
@@ -38,6 +49,13 @@ function checkEveryTableHasRows(store) {
     assert.notEqual(sql(`SELECT count(*) FROM ${table}`), '0', `scene.mjs leaves ${table} empty`);
 }
 
+function recordDatabase(stack) {
+  migrate(stack, database);
+  const dump = execFileSync('pg_dump', ['--no-owner', database], { maxBuffer: Infinity });
+  // Only the psql of some versions knows these lines.
+  writeFileSync(join(draft, DUMP), gzipSync(String(dump).replace(/^\\(un)?restrict .*\n/gm, '')));
+}
+
 async function recordStore() {
   const stack = await startStack(SETTINGS, { build, movableClock: true });
   const { tokens, work, now } = await playScene(stack);
@@ -50,6 +68,7 @@ async function recordStore() {
   for (const file of storeFiles(stack.dir).filter((name) => !name.endsWith('-shm')))
     writeFileSync(join(draft, `${file}.gz`), gzipSync(readFileSync(join(stack.dir, file))));
   checkEveryTableHasRows(join(stack.dir, 'restante.db'));
+  recordDatabase(stack);
   await stack.stop();
   const facts = { version, writtenAt: now(), settings: SETTINGS, tokens };
   write('release.json', [JSON.stringify(facts, null, 2)]);

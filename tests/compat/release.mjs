@@ -1,7 +1,7 @@
 // A folder of releases/, and a stack that serves a copy of its store.
 
 import { execFileSync, spawnSync } from 'node:child_process';
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { gunzipSync } from 'node:zlib';
@@ -29,13 +29,26 @@ export function readRelease(folder) {
 export const readReleases = () =>
   readdirSync(RELEASES).map((version) => readRelease(join(RELEASES, version)));
 
-/** Empty ones that migrated.c has made, one for each release. */
+/** Empty ones that migrated.c has made, two for each release. */
 export const DATABASES = process.env.TEST_DATABASES?.trim().split(' ');
 
-function migrate(stack, url, clockOffset) {
-  const command = ['migrate', '--db', join(stack.dir, 'restante.db')];
+export const DUMP = 'postgresql.sql.gz';
+
+export const hasDump = ({ folder }) => existsSync(join(folder, DUMP));
+
+export function migrate({ dir, build }, url) {
   const env = { ...process.env, RESTANTE_STORE_URL: url };
-  execFileSync(join(stack.build, 'restante'), command, { env });
+  execFileSync(join(build, 'restante'), ['migrate', '--db', join(dir, 'restante.db')], { env });
+}
+
+/** As the database that it was, so that the store sees no failover. */
+function restore(folder, url) {
+  const input = `${gunzipSync(readFileSync(join(folder, DUMP)))}
+    RESET search_path; UPDATE store_format SET history = present_history();`;
+  execFileSync('psql', ['-Xq', '-v', 'ON_ERROR_STOP=1', url], { input });
+}
+
+function useDatabase(stack, url, clockOffset) {
   for (const file of storeFiles(stack.dir)) rmSync(join(stack.dir, file));
   const clock = process.env.TEST_DATABASE_CLOCK ?? '';
   writeFileSync(clock, BigInt64Array.of(BigInt(clockOffset)), { flag: 'r+' });
@@ -43,7 +56,7 @@ function migrate(stack, url, clockOffset) {
 }
 
 /** The stack's clock starts from the moment at which the store was last written. */
-export async function serveRelease({ folder, settings, tokens, writtenAt }, build) {
+export async function serveRelease({ folder, settings, tokens, writtenAt, fromDump }, build) {
   // The first start makes a certificate that is valid by the real clock, which is the client's.
   const stack = await startStack(settings, { build, movableClock: true });
   await stack.halt();
@@ -52,7 +65,12 @@ export async function serveRelease({ folder, settings, tokens, writtenAt }, buil
     writeFileSync(join(stack.dir, file.slice(0, -3)), gunzipSync(readFileSync(join(folder, file))));
   for (const name of ['admin', 'agent'])
     writeFileSync(join(stack.dir, `${name}.token`), `${tokens[name]}\n`);
-  if (DATABASES) migrate(stack, DATABASES.pop(), writtenAt - Date.now());
+  if (DATABASES) {
+    const url = DATABASES.pop();
+    if (fromDump) restore(folder, url);
+    else migrate(stack, url);
+    useDatabase(stack, url, writtenAt - Date.now());
+  }
   stack.shiftClock(writtenAt - Date.now());
   await stack.start();
   return stack;

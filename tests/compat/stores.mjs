@@ -4,7 +4,7 @@ import { test } from 'node:test';
 
 import { replayCalls, shortfalls } from './calls.mjs';
 import { withChanges } from './changes.mjs';
-import { DATABASES, findDamage, readReleases, serveRelease } from './release.mjs';
+import { DATABASES, findDamage, hasDump, readReleases, serveRelease } from './release.mjs';
 
 /** The one thing that a move changes. */
 const onPostgresql = (call) =>
@@ -48,6 +48,10 @@ const where = DATABASES ? 'PostgreSQL' : 'SQLite';
 for (const release of readReleases())
   test(`the store of ${release.version} opens whole on ${where}`, (t) =>
     upgrade(t, withChanges(release)));
+
+for (const release of DATABASES ? readReleases().filter(hasDump) : [])
+  test(`the PostgreSQL store of ${release.version} opens whole`, (t) =>
+    upgrade(t, { ...withChanges(release), fromDump: true }));
 
 test('a reply may gain a field, but may not lose or change anything', () => {
   const wanted = { turns: [{ id: 'turn-1', error: null }] };

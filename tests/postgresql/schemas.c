@@ -6,7 +6,6 @@
 #include "base/memory.h"
 #include "proof/rig.h"
 #include "proof/sql_files.h"
-#include "queue/item_codes.h"
 #include "store/postgresql/dialect.h"
 #include "store/postgresql/postgresql.sql.h"
 #include "support/database.h"
@@ -121,26 +120,6 @@ static void each_index_of_sqlite_is_there_in_the_same_order(UNIT_STATE)
             "lanes_ready_in_group group_id,rank\n");
 }
 
-static const char *with_constants(const char *text)
-{
-    static const char *const constants[][2] = {{"$TURN", SQL_TURN},
-                                               {"$QUEUED", SQL_QUEUED},
-                                               {"$LEASED", SQL_LEASED},
-                                               {"$DEAD", SQL_DEAD},
-                                               {"$CHUNKS", SQL_CHUNKS},
-                                               {"$STEP", SQL_STEP},
-                                               {"$CHECKPOINT", SQL_CHECKPOINT},
-                                               {"$ITEM", SQL_ITEM},
-                                               {"$ENVELOPE", SQL_ENVELOPE},
-                                               {"$KEY", SQL_KEY}};
-    for (size_t i = 0; i < COUNT_OF(constants); i++) {
-        for (const char *at; (at = strstr(text, constants[i][0]));)
-            text = scratch_text("%.*s%s%s", (int)(at - text), text, constants[i][1],
-                                at + strlen(constants[i][0]));
-    }
-    return text;
-}
-
 /* The driver gives each its argument's type. Only these cannot be inferred. */
 static const char *type_of(const char *parameter)
 {
@@ -152,7 +131,7 @@ static const char *type_of(const char *parameter)
 static void add_explanation(struct buffer *script, const struct planned *statement)
 {
     const struct dialect_statement translated =
-        dialect_translate(&arena, dialect_split(&arena, with_constants(statement->text)).at[0]);
+        dialect_translate(&arena, dialect_split(&arena, statement->text).at[0]);
     const char *types = "", *values = "";
     for (size_t i = 0; i < translated.parameters.count; i++) {
         types = scratch_text("%s%s, ", types, type_of(translated.parameters.at[i]));
@@ -202,8 +181,9 @@ static void only_the_snapshot_and_the_check_read_a_whole_table_or_index(UNIT_STA
             reads_everything(line, next, first_columns))
             wasteful = scratch_text("%s%s ", wasteful, name);
     }
-    assert_string_equal(wasteful, "workspace_most_bytes snapshot_oldest_queued_at "
-                                  "snapshot_queues_in_use snapshot_most_conversations ");
+    assert_string_equal(wasteful,
+                        "workspace_most_bytes snapshot_oldest_queued_at snapshot_queues_in_use "
+                        "snapshot_most_conversations ");
 }
 
 int main(void)

@@ -201,6 +201,23 @@ static void only_the_allowed_statements_scan_or_sort(UNIT_STATE)
     assert_int_equal(faults, 0);
 }
 
+static void each_statement_that_is_named_here_exists(UNIT_STATE)
+{
+    const char *names = "", *unknown = "";
+    for (size_t i = 0; i < statements.count; i++)
+        names = scratch_text("%s %s", names, statements.at[i].name);
+    for (size_t i = 0; i < COUNT_OF(purposes) + COUNT_OF(allowances); i++) {
+        struct bytes rest =
+            bytes_of(i < COUNT_OF(purposes) ? purposes[i].statements
+                                            : allowances[i - COUNT_OF(purposes)].statements);
+        while (rest.data) {
+            const char *name = scratch_copy(bytes_split(&rest, ' '));
+            unknown = has_word(names, name) ? unknown : scratch_text("%s %s", unknown, name);
+        }
+    }
+    assert_string_equal(unknown, "");
+}
+
 static const char *purpose_of(const char *index)
 {
     for (size_t i = 0; i < COUNT_OF(purposes); i++) {
@@ -270,6 +287,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_statement_prepares),
+        cmocka_unit_test(each_statement_that_is_named_here_exists),
         cmocka_unit_test(every_statement_names_its_columns),
         cmocka_unit_test(only_the_allowed_statements_scan_or_sort),
         cmocka_unit_test(each_index_serves_just_the_statements_it_is_for),
