@@ -1,3 +1,4 @@
+SCRIPT_TESTS += tests/typescript/frames.mjs
 SLOW_TESTS += tests/typescript/behaviours.mjs tests/typescript/package.mjs tests/typescript/chat.mjs
 EXTRA_DIST += tests/typescript/calls.mjs tests/typescript/faults.mjs tests/typescript/library.mjs \
 	tests/typescript/print_api.mjs tests/typescript/proxy.mjs tests/typescript/scene.mjs \

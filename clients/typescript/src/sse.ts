@@ -20,9 +20,14 @@ function parseFrame(text: string): Frame {
 
 /** A frame that is cut short is dropped. Restante ends its lines with LF alone. */
 export async function* readFrames(pieces: AsyncIterable<string>): AsyncGenerator<Frame> {
-  let rest = '';
+  let [rest, last] = ['', ''];
   for await (const piece of pieces) {
-    const texts = (rest + piece).split('\n\n');
+    // Only the new piece is searched, or a long frame would be read again for each of its pieces.
+    const endsFrame = (last + piece).includes('\n\n');
+    last = piece.at(-1) ?? last;
+    rest += piece;
+    if (!endsFrame) continue;
+    const texts = rest.split('\n\n');
     rest = texts.pop() ?? '';
     for (const text of texts) yield parseFrame(text);
   }

@@ -123,9 +123,13 @@ function parseFrame(text) {
   return { ...frame, data: lines.join("\n") };
 }
 async function* readFrames(pieces) {
-  let rest = "";
+  let [rest, last] = ["", ""];
   for await (const piece of pieces) {
-    const texts = (rest + piece).split("\n\n");
+    const endsFrame = (last + piece).includes("\n\n");
+    last = piece.at(-1) ?? last;
+    rest += piece;
+    if (!endsFrame) continue;
+    const texts = rest.split("\n\n");
     rest = texts.pop() ?? "";
     for (const text of texts) yield parseFrame(text);
   }
