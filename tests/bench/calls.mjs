@@ -32,7 +32,7 @@ const asAdmin = async (method, path, body) =>
   JSON.parse(await rest(method, `/administration/${path}`, { body, as: read('admin.token') }));
 const run = (file, ...words) => execFileSync(file, words, { maxBuffer: Infinity }).toString();
 const cli = (...words) => run(program, ...words, '--dir', dir);
-const print = (label, micros) => console.log(`figure ${label}: ${micros}`);
+const print = (label, time) => console.log(`figure ${label}: ${time}`);
 
 async function each(call) {
   const results = [];

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "base/id.h"
 #include "base/result.h"
@@ -20,9 +21,19 @@ static void raise_file_limit(void)
     setrlimit(RLIMIT_NOFILE, &files);
 }
 
+static struct options options;
+static pid_t runner;
+
+/* Also after a trial that fails, so that those before it are not lost. */
+static void report(void)
+{
+    if (getpid() == runner)
+        report_print(&options);
+}
+
 int main(int argc, char **argv)
 {
-    struct options options = options_read(argc, argv);
+    options = options_read(argc, argv);
     const bool with_restante = options_want_system(&options, "restante");
     const char *program = options.restante;
     if (with_restante && !(options.restante = realpath(program, NULL)))
@@ -41,6 +52,9 @@ int main(int argc, char **argv)
     folder_enter(options.dir);
 
     figures_add((struct figures_name){"sync", "disk", "ms"}, folder_time_sync());
+    runner = getpid();
+    if (atexit(report) != 0)
+        errx(RESULT_EXIT_FAILED, "atexit");
     measure_rates(&options);
     measure_libraries(&options);
     if (with_restante) {
@@ -53,6 +67,5 @@ int main(int argc, char **argv)
         measure_isolation(&options);
         measure_cluster(&options);
     }
-    report_print(&options);
     return RESULT_EXIT_OK;
 }

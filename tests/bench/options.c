@@ -9,8 +9,8 @@
 #include "base/memory.h"
 #include "base/result.h"
 
-#define ROWS                                                             \
-    "limit,send,cycle,batch,4k,64k,keyed,turns,node,python,"             \
+#define ROWS                                                                   \
+    "limit,send,cycle,batch,4k,64k,keyed,turns,node,python,"                   \
     "groups,wake,stream,suspended,channels,idle,stored,purge,calls,isolation," \
     "pg-send,pg-cycle,pg-delay,pg-hosts,pg-wake,pg-aged"
 #define SYSTEMS "restante,redis,postgresql,postgresql-tls,beanstalkd,bullmq,restate,dbos"
