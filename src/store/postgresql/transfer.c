@@ -258,7 +258,8 @@ enum transfer_outcome transfer_run(struct transfer *transfer, struct arena *aren
     struct pipeline *pipeline = pipeline_open(transfer->url, 0, arena, &transfer->problem);
     if (!pipeline)
         return TRANSFER_FAILED;
-    struct work work = {transfer, arena, transfer->source, .target = pipeline->connection};
+    struct work work = {transfer, arena, transfer->source, .target = pipeline->connection,
+                        .origin = ""};
     enum transfer_outcome outcome = TRANSFER_FAILED;
     transaction_begin_read(transfer->source);
     if (!(transfer->problem = survey(&work)) &&
