@@ -156,3 +156,16 @@ bool child_supervise(const struct child_plan *plan)
     stop_all(plan, &signals);
     return asked;
 }
+
+pthread_t child_start_thread(void *(*run)(void *data), void *data)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    pthread_t thread;
+    const int error = pthread_create(&thread, NULL, run, data);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (error)
+        log_bug("cannot start a thread: %s", strerror(error));
+    return thread;
+}

@@ -1,7 +1,8 @@
-/* Keeps child processes running until the parent is told to stop. */
+/* Keeps child processes running until the parent is told to stop, and starts threads. */
 #ifndef RESTANTE_BASE_CHILD_H
 #define RESTANTE_BASE_CHILD_H
 
+#include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -38,5 +39,9 @@ struct child_plan {
 /* Returns once every child has ended: true after SIGINT, SIGTERM or SIGHUP, false if `tick` gave
  * up. When a child dies, whatever is left of its process group is killed. */
 bool child_supervise(const struct child_plan *plan);
+
+/* It blocks every signal, since a loop reads them from a descriptor only if no thread takes them.
+ */
+pthread_t child_start_thread(void *(*run)(void *data), void *data);
 
 #endif

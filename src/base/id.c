@@ -9,12 +9,8 @@
 #include "base/log.h"
 
 static const char *const prefixes[] = {
-    [ID_MESSAGE] = "msg-",
-    [ID_TURN] = "turn-",
-    [ID_DEAD_LETTER] = "dl-",
-    [ID_TOKEN] = "tok-",
-    [ID_STEP] = "step-",
-    [ID_ENTRY] = "ent-",
+    [ID_MESSAGE] = "msg-", [ID_TURN] = "turn-", [ID_DEAD_LETTER] = "dl-",
+    [ID_TOKEN] = "tok-",   [ID_STEP] = "step-", [ID_ENTRY] = "ent-",
 };
 
 static const char receipt_prefix[] = "rc-";
@@ -53,10 +49,21 @@ struct id_receipt id_parse_receipt(const char *text)
     return exact ? receipt : (struct id_receipt){0};
 }
 
+static uint8_t hash_key[crypto_shorthash_KEYBYTES];
+
 void id_init(void)
 {
     if (sodium_init() < 0)
         log_bug("libsodium cannot start");
+    randombytes_buf(hash_key, sizeof hash_key);
+}
+
+uint64_t id_hash(struct bytes text)
+{
+    uint64_t hash = 0;
+    if (text.data)
+        crypto_shorthash((uint8_t *)&hash, (const uint8_t *)text.data, text.size, hash_key);
+    return hash;
 }
 
 int64_t id_random(void)

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/bytes.h"
+
 enum id_kind {
     ID_MESSAGE,
     ID_TURN,
@@ -37,6 +39,9 @@ struct id_receipt id_parse_receipt(const char *text);
 
 /* Call once in a process, before anything here or in libsodium is used. */
 void id_init(void);
+
+/* For a table in memory. It has a secret key, so that no one can choose texts that collide. */
+uint64_t id_hash(struct bytes text);
 
 /* Unguessable and above zero. */
 int64_t id_random(void);

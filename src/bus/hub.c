@@ -1,14 +1,12 @@
 #include "bus/hub.h"
 
 #include <ev.h>
-#include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/child.h"
 #include "base/list.h"
-#include "base/log.h"
 #include "base/memory.h"
 #include "base/unix_socket.h"
 #include "bus/wire.h"
@@ -77,9 +75,6 @@ static void on_stop(struct ev_loop *loop, ev_async *watcher, int events)
 static void *run(void *data)
 {
     const struct hub *hub = data;
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, NULL);
     ev_run(hub->loop, 0);
     return NULL;
 }
@@ -97,8 +92,7 @@ struct hub *hub_start(const char *path)
     ev_io_start(hub->loop, &hub->listening);
     ev_async_init(&hub->stop, on_stop);
     ev_async_start(hub->loop, &hub->stop);
-    if (pthread_create(&hub->thread, NULL, run, hub) != 0)
-        log_bug("cannot start the thread of the bus");
+    hub->thread = child_start_thread(run, hub);
     return hub;
 }
 

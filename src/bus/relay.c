@@ -1,13 +1,12 @@
 #include "bus/relay.h"
 
 #include <errno.h>
-#include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/child.h"
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/unix_socket.h"
@@ -74,12 +73,9 @@ struct relay *relay_start(struct hub *hub, const struct settings *settings)
     relay->hub = hub;
     relay->url = settings->store_url;
     relay->fd = unix_socket_connect(settings->bus_socket);
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    if (relay->fd < 0 || (errno = pthread_create(&relay->thread, NULL, run, relay)) != 0)
+    if (relay->fd < 0)
         log_bug("cannot start the relay: %s", strerror(errno));
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    relay->thread = child_start_thread(run, relay);
     return relay;
 }
 

@@ -2,7 +2,9 @@
 
 #include <stdlib.h>
 
+#include "base/child.h"
 #include "base/clock.h"
+#include "base/log.h"
 #include "base/memory.h"
 #include "operations/health.h"
 
@@ -68,7 +70,7 @@ static void put_back(struct committer *committer, struct job *job)
 
 bool committer_is_busy(struct committer *committer)
 {
-    return committer->thread.round || first_line(committer);
+    return committer->round || first_line(committer);
 }
 
 static void admit(struct round *round, struct job *job)
@@ -115,24 +117,60 @@ static void fill(struct committer *committer, struct round *round)
         admit(round, large);
 }
 
-/* For a thread that has no round. */
-static void send_off(struct committer *committer)
+static void free_round(struct round *round)
+{
+    struct arena arena = round->arena;
+    arena_free(&arena);
+}
+
+static void start_round(struct committer *committer)
 {
     struct job_context *context = committer->context;
-    struct round *round = first_line(committer) ? round_new(context->settings) : NULL;
-    if (round)
-        fill(committer, round);
-    if (!round || round->jobs.count == 0) {
-        round_free(round);
-        transaction_leave_line(committer->thread.store);
-        committer->stalled_since = 0;
+    struct arena arena = {0};
+    struct round *round = arena_new(&arena, sizeof *round);
+    *round = (struct round){committer->store, context->settings, .stats = context->stats,
+                            .arena = arena};
+    fill(committer, round);
+    if (round->jobs.count == 0) {
+        free_round(round);
         return;
     }
-    round->stats = context->stats;
     context->stats = (struct counter_set){0};
     committer->away_since = clock_steady();
     committer->stalled_since = clock_earlier(committer->stalled_since, committer->away_since);
-    round_start(&committer->thread, round, committer->stalled_since);
+    round_choose_locks(round, committer->away_since - committer->stalled_since);
+    committer->round = round;
+    committer->is_open = true;
+    sem_post(&committer->started);
+}
+
+static void await(sem_t *semaphore)
+{
+    while (sem_wait(semaphore) != 0) /* a stop and a continue can interrupt it */
+        continue;
+}
+
+/* All that the other thread does. */
+static void *run_rounds(void *data)
+{
+    struct committer *committer = data;
+    for (await(&committer->started); committer->round; await(&committer->started)) {
+        round_lock(committer->round);
+        pthread_mutex_lock(&committer->mutex);
+        committer->is_open = false;
+        pthread_mutex_unlock(&committer->mutex);
+        if (committer->round->got_lock)
+            round_run(committer->round);
+        sem_post(&committer->ended);
+        ev_async_send(committer->loop, &committer->async);
+    }
+    return NULL;
+}
+
+static void note_failure(struct committer *committer, const char *why)
+{
+    if (!atomic_exchange(committer->context->writes_failing, true))
+        log_error("the store cannot be written: %s", why);
 }
 
 /* A job may wait for longer behind its own workspace's, so long as commits go on. */
@@ -155,8 +193,7 @@ static void fail_late_jobs(struct committer *committer)
             list_append(&late, jobs->next);
     }
     while (!list_empty(&late)) {
-        store_health_note_write_failure(&committer->context->health,
-                                        "the write lock has been held for too long");
+        note_failure(committer, "the write lock has been held for too long");
         job_finish(CONTAINER_OF(late.next, struct job, link),
                    "the store is locked, and nothing was changed; try again shortly");
     }
@@ -165,11 +202,17 @@ static void fail_late_jobs(struct committer *committer)
 void committer_advance(struct committer *committer)
 {
     fail_late_jobs(committer);
-    if (!committer->thread.round) {
-        send_off(committer);
-    } else if (first_line(committer) && round_reopen(&committer->thread)) {
-        fill(committer, committer->thread.round);
-        round_close(&committer->thread);
+    if (committer->round && first_line(committer)) {
+        pthread_mutex_lock(&committer->mutex);
+        if (committer->is_open)
+            fill(committer, committer->round);
+        pthread_mutex_unlock(&committer->mutex);
+    } else if (first_line(committer)) {
+        start_round(committer);
+    }
+    if (!committer->round) {
+        transaction_leave_line(committer->store);
+        committer->stalled_since = 0;
     }
 }
 
@@ -187,17 +230,20 @@ static bool tests_the_disk(const struct round *round)
 /* NULL, or what its jobs are to be told. */
 static const char *note_outcome(struct committer *committer, const struct round *round)
 {
-    struct store_health *health = &committer->context->health;
+    struct job_context *context = committer->context;
     if (round->problem) {
-        store_health_note_write_failure(health, round->problem);
+        note_failure(committer, round->problem);
         return round->state == TRANSACTION_OUTDATED
                    ? "the store has been upgraded, and this server writes nothing until it is "
                      "restarted; nothing was changed, so try again shortly"
                    : "the store cannot be written, and the outcome is unknown; try again shortly, "
                      "with the same idempotency key";
     }
-    if (round->logged || tests_the_disk(round)) /* refusals commit even on a full disk */
-        store_health_note_write(health);
+    if (round->logged || tests_the_disk(round)) { /* refusals commit even on a full disk */
+        context->written_at = clock_steady();
+        if (*context->writes_failing && atomic_exchange(context->writes_failing, false))
+            log_info("the store can be written again");
+    }
     if (round->logged)
         committer->on_growth(committer);
     return NULL;
@@ -221,8 +267,11 @@ static void count(struct counter_set *counts, const struct round *round)
 }
 
 /* Queues again the jobs that did not run, or ran in vain. */
-static void take_back(struct committer *committer, struct round *round)
+static struct round *take_back(struct committer *committer)
 {
+    await(&committer->ended);
+    struct round *round = committer->round;
+    committer->round = NULL;
     count(&committer->counts, round);
     if (round->state == TRANSACTION_NEEDS_LOCK)
         round->ran = 0;
@@ -239,6 +288,7 @@ static void take_back(struct committer *committer, struct round *round)
         else
             put_back(committer, round->jobs.at[i]);
     }
+    return round;
 }
 
 static void report(struct committer *committer, struct round *round)
@@ -255,15 +305,16 @@ static void report(struct committer *committer, struct round *round)
         committer->counts.of[COUNTER_RERUNS]++;
         committer_add(committer, job);
     }
-    round_free(round);
+    free_round(round);
 }
 
 /* The next round runs while this one is answered, unless the budget must count the replies first.
  */
-static void on_round_end(struct round_thread *thread, struct round *round)
+static void on_async(struct ev_loop *loop, ev_async *watcher, int events)
 {
-    struct committer *committer = CONTAINER_OF(thread, struct committer, thread);
-    take_back(committer, round);
+    (void)loop, (void)events;
+    struct committer *committer = CONTAINER_OF(watcher, struct committer, async);
+    struct round *round = take_back(committer);
     if (round->bytes_read < ROUND_BYTES)
         committer_advance(committer);
     report(committer, round);
@@ -272,24 +323,29 @@ static void on_round_end(struct round_thread *thread, struct round *round)
 void committer_run(struct committer *committer)
 {
     committer_advance(committer);
-    struct round *round = round_await(&committer->thread);
-    if (!round)
-        return;
-    take_back(committer, round);
-    report(committer, round);
+    if (committer->round)
+        report(committer, take_back(committer));
 }
 
 void committer_init(struct committer *committer, struct job_context *context, struct store *store,
                     struct ev_loop *loop, void (*on_growth)(struct committer *committer))
 {
-    *committer = (struct committer){.context = context, .on_growth = on_growth};
+    *committer = (struct committer){context, on_growth, .store = store,
+                                    .mutex = PTHREAD_MUTEX_INITIALIZER, .loop = loop};
     list_init(&committer->lines);
-    round_start_thread(&committer->thread, store, loop, on_round_end);
+    sem_init(&committer->started, 0, 0);
+    sem_init(&committer->ended, 0, 0);
+    ev_async_init(&committer->async, on_async);
+    ev_set_priority(&committer->async, EV_MAXPRI);
+    ev_async_start(loop, &committer->async);
+    committer->thread = child_start_thread(run_rounds, committer);
 }
 
 void committer_free(struct committer *committer)
 {
     while (committer_is_busy(committer))
         committer_run(committer);
-    round_end_thread(&committer->thread);
+    sem_post(&committer->started);
+    pthread_join(committer->thread, NULL);
+    store_close(committer->store);
 }

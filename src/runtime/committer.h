@@ -2,9 +2,17 @@
  * transaction and one sync, and hear their results after it. A lone job waits for no company.
  *
  * Each workspace has a line, and the lines take turns, so a workspace with a long one delays
- * another by a single job. All of this belongs to the loop; round.h has the other thread's part. */
+ * another by a single job.
+ *
+ * Rounds run one at a time, on a thread and a connection of their own, so that the loop goes on
+ * during a sync, a checkpoint or a wait for the lock. All else here is the loop's, and between
+ * rounds so is that connection. */
 #ifndef RESTANTE_RUNTIME_COMMITTER_H
 #define RESTANTE_RUNTIME_COMMITTER_H
+
+#include <ev.h>
+#include <pthread.h>
+#include <semaphore.h>
 
 #include "runtime/round.h"
 
@@ -14,10 +22,18 @@ struct committer {
 
     struct counter_set counts; /* of rounds; each would cost every round a row to store at once */
     struct list lines;
-    struct round_thread thread;
     int64_t stalled_since; /* on the steady clock: the first try for the next commit, or 0 */
     int64_t away_since;    /* the same for the round that is with the thread */
     int overtakings;       /* rounds in a row that went before a large job */
+
+    struct store *store;
+    struct round *round; /* the one that the thread has, or NULL */
+    pthread_t thread;
+    sem_t started, ended;
+    pthread_mutex_t mutex; /* for `is_open`, and the round's jobs while that is true */
+    bool is_open;          /* the round waits for its lock, and takes more jobs */
+    struct ev_loop *loop;
+    ev_async async;
 };
 
 /* It takes over `store`. */
@@ -34,7 +50,7 @@ bool committer_is_busy(struct committer *committer);
  * fails the jobs that have waited too long for a store that makes no progress. */
 void committer_advance(struct committer *committer);
 
-/* In place of the loop: one round, to its end. */
+/* For when the loop is to run no more: one round, to its end. */
 void committer_run(struct committer *committer);
 
 #endif

@@ -1,6 +1,11 @@
 #include "runtime/job.h"
 
+#include <stdio.h>
+#include <string.h>
+
+#include "base/clock.h"
 #include "base/log.h"
+#include "base/memory.h"
 
 void job_init(struct job *job, struct job_context *context, const struct operation *operation,
               const void *request, void *reply)
@@ -57,10 +62,25 @@ void job_run(struct job *job, struct txn *txn)
         job->call.damaged ? arena_printf(&job->arena, "%s", transaction_problem(txn->store)) : NULL;
 }
 
+/* Damage says nothing about the rest of the store. The same is logged once a minute. */
 static void log_damage(const struct job *job)
 {
-    if (job->damage)
-        store_health_note_damage(&job->context->health, job->damage);
+    if (!job->damage)
+        return;
+    const int64_t now = clock_steady();
+    struct job_damage *free_line = NULL;
+    for (size_t i = 0; i < COUNT_OF(job->context->damage); i++) {
+        struct job_damage *line = &job->context->damage[i];
+        if (line->quiet_until <= now)
+            free_line = line;
+        else if (strncmp(line->text, job->damage, sizeof line->text - 1) == 0)
+            return;
+    }
+    if (!free_line)
+        return;
+    snprintf(free_line->text, sizeof free_line->text, "%s", job->damage);
+    free_line->quiet_until = now + CLOCK_MINUTE;
+    log_error("the store is damaged: %s", job->damage);
 }
 
 /* Whatever the run concluded from statements that did not run is void. */
@@ -91,7 +111,11 @@ bool job_try_reading(struct job *job)
         return false;
     }
     const bool worked = state == TRANSACTION_SOUND;
-    store_health_note_read(&context->health, worked ? NULL : transaction_problem(context->store));
+    if (worked && context->reads_failing)
+        log_info("the store can be read again");
+    if (!worked && !context->reads_failing)
+        log_error("the store cannot be read: %s", transaction_problem(context->store));
+    context->reads_failing = !worked;
     if (worked)
         counter_merge(&context->stats, &txn.kept);
     else
@@ -103,7 +127,7 @@ void job_prepare(struct job *job)
 {
     job->progress_before = job->call.progress;
     job->locked_out_at = job->redirections = 0;
-    job->call.read_only = !store_health_writable(&job->context->health);
+    job->call.read_only = *job->context->writes_failing;
 }
 
 enum result job_read(struct job *job)

@@ -2,19 +2,28 @@
 #ifndef RESTANTE_RUNTIME_JOB_H
 #define RESTANTE_RUNTIME_JOB_H
 
+#include <stdatomic.h>
+
 #include "base/list.h"
 #include "call/call.h"
 #include "runtime/budget.h"
-#include "runtime/store_health.h"
 
 /* What all the jobs of a process run against. */
 struct job_context {
     const struct settings *settings;
-    struct store *store; /* the loop's, for reads */
-    struct store_health health;
+    struct store *store;      /* the loop's, for reads */
     struct counter_set stats; /* counted outside a write, and stored with the next one */
     struct budget replies;    /* those that are yet to be written; its waiters are jobs */
     int64_t token_epoch;      /* it rises when a token that was let into a round may have ended */
+
+    /* The store's health. Each change is logged once, not for each request. */
+    atomic_bool *writes_failing; /* shared by a pool's workers, so that they all tell the same */
+    bool reads_failing;
+    int64_t written_at; /* on the steady clock */
+    struct job_damage {
+        char text[128];
+        int64_t quiet_until; /* on the steady clock */
+    } damage[16];            /* so many are logged in a minute, at most */
 };
 
 enum job_state {

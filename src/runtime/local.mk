@@ -8,7 +8,6 @@ libruntime_a_SOURCES = \
 	src/runtime/round.c src/runtime/round.h \
 	src/runtime/runtime.c src/runtime/runtime.h \
 	src/runtime/scheduler.c src/runtime/scheduler.h \
-	src/runtime/store_health.c src/runtime/store_health.h \
 	src/runtime/tail.c src/runtime/tail.h \
 	src/runtime/waiter.c src/runtime/waiter.h
 

@@ -1,14 +1,7 @@
 /* A round is one try for the write lock, and if that succeeds one transaction, for some jobs.
- *
- * Rounds run one at a time on a thread and a connection of their own, so the loop goes on during a
- * sync, a checkpoint or a wait for the lock. That thread touches nothing but the round, its store,
- * and what the jobs' runs do. Between rounds the store is the loop's. */
+ * It runs off the loop, so it touches nothing but itself, its store, and what its jobs' runs do. */
 #ifndef RESTANTE_RUNTIME_ROUND_H
 #define RESTANTE_RUNTIME_ROUND_H
-
-#include <ev.h>
-#include <pthread.h>
-#include <semaphore.h>
 
 #include "runtime/job.h"
 
@@ -38,35 +31,9 @@ struct round {
     struct arena arena; /* it holds the round itself, and parts of its jobs' replies */
 };
 
-struct round_thread {
-    struct store *store;
-    struct round *round; /* the one that it has, or NULL */
-    void (*on_end)(struct round_thread *thread, struct round *round); /* on the loop */
-
-    pthread_t id;
-    sem_t started, ended;
-    pthread_mutex_t mutex; /* for `is_open`, and the round's jobs while that is true */
-    bool is_open;
-    struct ev_loop *loop;
-    ev_async async;
-};
-
-/* The first takes over `store`. The second is for a thread that has no round. */
-void round_start_thread(struct round_thread *thread, struct store *store, struct ev_loop *loop,
-                        void (*on_end)(struct round_thread *thread, struct round *round));
-void round_end_thread(struct round_thread *thread);
-
-struct round *round_new(const struct settings *settings);
-void round_free(struct round *round);
-
-/* `since` is when the first try for this lock was made, on the steady clock. */
-void round_start(struct round_thread *thread, struct round *round, int64_t since);
-
-/* True if the round still waits for its lock. Jobs may then be added, until round_close(). */
-bool round_reopen(struct round_thread *thread);
-void round_close(struct round_thread *thread);
-
-/* In place of `on_end`: blocks until the round has ended. NULL if there is none. */
-struct round *round_await(struct round_thread *thread);
+/* In this order. More jobs may join until round_run(), which must follow if it `got_lock`. */
+void round_choose_locks(struct round *round, int64_t waited);
+void round_lock(struct round *round);
+void round_run(struct round *round);
 
 #endif

@@ -48,13 +48,10 @@ static void on_tick(struct ev_loop *loop, ev_timer *watcher, int events)
         waiter_wake_all(&runtime->waiters);
     runtime->clock_offset = offset;
 
-    const bool quiet = now - runtime->context.health.written_at >= TICK_MS;
-    if (!store_health_writable(&runtime->context.health))
-        scheduler_probe(&runtime->scheduler);
-    else
-        scheduler_write_stats(&runtime->scheduler);
-    if (quiet && !runtime->committer.thread.round)
-        transaction_drop_cache(runtime->committer.thread.store);
+    const bool quiet = now - runtime->context.written_at >= TICK_MS;
+    scheduler_tick(&runtime->scheduler);
+    if (quiet && !runtime->committer.round)
+        transaction_drop_cache(runtime->committer.store);
     if (quiet)
         transaction_drop_cache(runtime->context.store);
     if (quiet && !runtime->trimmed)
@@ -87,6 +84,11 @@ static void on_offer(struct scheduler *scheduler, const struct job *job)
     waiter_run_behind(&CONTAINER_OF(scheduler, struct runtime, scheduler)->waiters, job);
 }
 
+static void on_page(struct tail *tail, const struct view_page *page)
+{
+    waiter_wake_for(&CONTAINER_OF(tail, struct runtime, tail)->waiters, page);
+}
+
 static void on_hint(struct link *bus)
 {
     tail_poke(&CONTAINER_OF(bus, struct runtime, bus)->tail);
@@ -117,12 +119,11 @@ struct runtime *runtime_new(const struct settings *settings, struct store *store
     runtime->loop = loop;
     runtime->settings = settings;
     runtime->clock_offset = clock_wall() - clock_steady();
-    runtime->context =
-        (struct job_context){settings, store, .health.writes_failing = writes_failing};
+    runtime->context = (struct job_context){settings, store, .writes_failing = writes_failing};
     committer_init(&runtime->committer, &runtime->context, store, loop, on_growth);
     scheduler_init(&runtime->scheduler, &runtime->committer);
     runtime->scheduler.on_offer = on_offer;
-    tail_init(&runtime->tail, loop, &runtime->context);
+    tail_init(&runtime->tail, loop, &runtime->context, on_page);
     waiter_table_init(&runtime->waiters, &runtime->scheduler, &runtime->tail);
     parking_init(&runtime->parking, settings);
     budget_init(&runtime->bodies, BODY_BYTES, on_room_for_a_body);
@@ -183,11 +184,11 @@ void runtime_shut_down(struct runtime *runtime)
 
 void runtime_free(struct runtime *runtime)
 {
-    if (!store_health_writable(&runtime->context.health))
+    if (*runtime->context.writes_failing)
         job_release(&runtime->scheduler.probe);
     else
-        scheduler_write_stats(&runtime->scheduler);
-    const bool has_two_connections = runtime->context.store != runtime->committer.thread.store;
+        scheduler_tick(&runtime->scheduler);
+    const bool has_two_connections = runtime->context.store != runtime->committer.store;
     committer_free(&runtime->committer);
     if (has_two_connections)
         store_close(runtime->context.store);
@@ -202,8 +203,8 @@ void runtime_free(struct runtime *runtime)
 void runtime_write_metrics(struct runtime *runtime, const struct snapshot *snapshot,
                            struct buffer *out)
 {
-    const struct exposition_facts facts = {
-        clock_wall(), store_health_writable(&runtime->context.health), runtime->bus.up,
-        store_file_sizes(runtime->context.store)};
+    const struct exposition_facts facts = {clock_wall(), !*runtime->context.writes_failing,
+                                           runtime->bus.up,
+                                           store_file_sizes(runtime->context.store)};
     exposition_write(out, &facts, snapshot);
 }

@@ -1,7 +1,5 @@
 #include "runtime/scheduler.h"
 
-#include <sodium.h>
-
 #include "base/clock.h"
 #include "operations/view.h"
 
@@ -20,29 +18,18 @@ void scheduler_init(struct scheduler *scheduler, struct committer *committer)
     job_init(&scheduler->probe, scheduler->context, &health_write, &scheduler->probe_request,
              &scheduler->probe_reply);
     scheduler->probe.on_done = job_release;
-    randombytes_buf(scheduler->hash_key, sizeof scheduler->hash_key);
 }
 
 static bool is_writable(const struct scheduler *scheduler)
 {
-    return store_health_writable(&scheduler->context->health);
-}
-
-static uint64_t hash_of(const struct scheduler *scheduler, struct bytes text)
-{
-    uint64_t hash = 0;
-    if (text.data)
-        crypto_shorthash((uint8_t *)&hash, (const uint8_t *)text.data, text.size,
-                         scheduler->hash_key);
-    return hash;
+    return !*scheduler->context->writes_failing;
 }
 
 /* A token never moves, so the answer can be kept. It only chooses a line, and grants nothing. */
 static struct scheduler_caller identify(struct scheduler *scheduler,
                                         const struct call_credentials *credentials)
 {
-    const uint64_t hash = hash_of(scheduler, credentials->secret) -
-                          hash_of(scheduler, bytes_of(credentials->workspace));
+    const uint64_t hash = id_hash(credentials->secret) - id_hash(bytes_of(credentials->workspace));
     struct scheduler_caller *known = &scheduler->callers[hash % SCHEDULER_CALLERS];
     const int64_t epoch = scheduler->context->token_epoch;
     if (known->hash == hash && known->workspace && known->epoch == epoch)
@@ -130,30 +117,31 @@ void scheduler_resume(struct scheduler *scheduler, struct job *job)
         scheduler_start(scheduler, job);
 }
 
-void scheduler_probe(struct scheduler *scheduler)
+/* With no `bytes` it only stores the stats, which costs no sync. */
+static void probe(struct scheduler *scheduler, size_t bytes)
 {
     if (scheduler->probe.state == JOB_RUNNING)
         return;
-    scheduler->probe_request.bytes = is_writable(scheduler) ? SMALL_PROBE : RECOVERY_PROBE;
+    scheduler->probe_request.bytes = bytes;
     if (scheduler->probe.state == JOB_IDLE)
         scheduler_start(scheduler, &scheduler->probe);
 }
 
 bool scheduler_probe_if_stale(struct scheduler *scheduler)
 {
-    const int64_t written_at = scheduler->context->health.written_at;
-    if (!is_writable(scheduler) || clock_steady() - written_at < FRESH_MS)
-        return false;
-    scheduler_probe(scheduler);
-    return true;
+    const bool is_stale =
+        is_writable(scheduler) && clock_steady() - scheduler->context->written_at >= FRESH_MS;
+    if (is_stale)
+        probe(scheduler, SMALL_PROBE);
+    return is_stale;
 }
 
-void scheduler_write_stats(struct scheduler *scheduler)
+void scheduler_tick(struct scheduler *scheduler)
 {
     counter_merge(&scheduler->context->stats, &scheduler->committer->counts);
     scheduler->committer->counts = (struct counter_set){0};
-    if (!counter_any(&scheduler->context->stats) || scheduler->probe.state != JOB_IDLE)
-        return;
-    scheduler->probe_request.bytes = 0;
-    scheduler_start(scheduler, &scheduler->probe);
+    if (!is_writable(scheduler))
+        probe(scheduler, RECOVERY_PROBE);
+    else if (counter_any(&scheduler->context->stats) && scheduler->probe.state == JOB_IDLE)
+        probe(scheduler, 0);
 }

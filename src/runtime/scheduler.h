@@ -23,7 +23,6 @@ struct scheduler {
         uint64_t hash;
         int64_t workspace, share, epoch;
     } callers[SCHEDULER_CALLERS];
-    uint8_t hash_key[16];
 };
 
 void scheduler_init(struct scheduler *scheduler, struct committer *committer);
@@ -42,13 +41,10 @@ void scheduler_resume(struct scheduler *scheduler, struct job *job);
  * clients. Admins have one, and the tokens that are refused another. */
 int64_t scheduler_share_of(struct scheduler *scheduler, const struct call_credentials *credentials);
 
-/* Queues a probe, which also stores the stats. */
-void scheduler_probe(struct scheduler *scheduler);
-
-/* Does so if writes are thought to work but none has lately, and says whether it did. */
+/* Queues a probe if writes are thought to work but none has lately, and says whether it did. */
 bool scheduler_probe_if_stale(struct scheduler *scheduler);
 
-/* Queues a write of the stats, if there are any. By itself it costs no sync. */
-void scheduler_write_stats(struct scheduler *scheduler);
+/* Queues a probe while writes fail, and otherwise a write of the stats, if there are any. */
+void scheduler_tick(struct scheduler *scheduler);
 
 #endif

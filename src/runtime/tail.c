@@ -12,13 +12,14 @@ static void on_poll(struct ev_loop *loop, ev_timer *watcher, int events)
     tail_poke(CONTAINER_OF(watcher, struct tail, poll));
 }
 
-void tail_init(struct tail *tail, struct ev_loop *loop, struct job_context *context)
+void tail_init(struct tail *tail, struct ev_loop *loop, struct job_context *context,
+               void (*on_page)(struct tail *tail, const struct view_page *page))
 {
+    tail->on_page = on_page;
     tail->loop = loop;
     tail->context = context;
     list_init(&tail->logs);
     list_init(&tail->watchers);
-    list_init(&tail->readers);
     list_init(&tail->listeners);
     ev_timer_init(&tail->poll, on_poll, 0, clock_seconds(context->settings->view_durable_poll));
 }
@@ -77,25 +78,19 @@ void tail_unuse_output(struct tail_log *log)
     log->output_users--;
 }
 
-void tail_watch(struct tail *tail, struct tail_watcher *watcher)
-{
-    list_init(&watcher->link);
-    list_append(&tail->watchers, &watcher->link);
-    start_polling(tail);
-}
-
 void tail_subscribe(struct tail *tail, struct tail_subscriber *subscriber)
 {
     list_init(&subscriber->link);
-    list_append(subscriber->on_page ? &tail->readers : &tail->listeners, &subscriber->link);
+    list_append(subscriber->on_poke ? &tail->watchers : &tail->listeners, &subscriber->link);
+    if (subscriber->on_poke)
+        start_polling(tail);
 }
 
 static void notify(struct list *subscribers, enum tail_notice notice)
 {
     LIST_EACH (node, subscribers) {
         struct tail_subscriber *subscriber = CONTAINER_OF(node, struct tail_subscriber, link);
-        if (subscriber->on_notice)
-            subscriber->on_notice(subscriber, notice);
+        subscriber->on_notice(subscriber, notice);
     }
 }
 
@@ -103,22 +98,13 @@ void tail_announce(struct tail *tail, enum tail_notice notice)
 {
     if (notice == TAIL_DEGRADED || notice == TAIL_RECOVERED)
         tail->degraded = notice == TAIL_DEGRADED;
-    notify(&tail->readers, notice);
+    notify(&tail->watchers, notice);
     notify(&tail->listeners, notice);
 }
 
 void tail_poke(struct tail *tail)
 {
     tail->poked = true;
-}
-
-static void spread(struct tail *tail, const struct view_page *page)
-{
-    LIST_EACH (node, &tail->readers) {
-        struct tail_subscriber *reader = CONTAINER_OF(node, struct tail_subscriber, link);
-        reader->on_page(reader, page);
-    }
-    audience_spread(&tail->views, page);
 }
 
 static void take_page(struct tail *tail, struct tail_log *log, const struct view_page *page)
@@ -133,8 +119,10 @@ static void take_page(struct tail *tail, struct tail_log *log, const struct view
     log->cursor = page->to;
     log->chunk_cursor = page->last_chunk;
     tail->poked |= !page->is_last;
-    if (page->gap || page->to > page->from || page->written.count > 0)
-        spread(tail, page);
+    if (!page->gap && page->to <= page->from && page->written.count == 0)
+        return;
+    tail->on_page(tail, page);
+    audience_spread(&tail->views, page);
 }
 
 /* True if it has reached the end. If the store fails, the next poll tries again. */
@@ -180,7 +168,7 @@ void tail_run(struct tail *tail, bool bus_up)
     if (list_empty(&tail->logs) && list_empty(&tail->watchers))
         ev_timer_stop(tail->loop, &tail->poll);
     LIST_EACH (node, &tail->watchers) {
-        struct tail_watcher *watcher = CONTAINER_OF(node, struct tail_watcher, link);
+        struct tail_subscriber *watcher = CONTAINER_OF(node, struct tail_subscriber, link);
         watcher->on_poke(watcher);
     }
     if ((list_empty(&tail->logs) || read_pages(tail)) && tail->degraded && bus_up)

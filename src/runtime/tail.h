@@ -17,19 +17,14 @@ enum tail_notice {
 
 struct tail_log;
 
-/* A stream, or the table of waiters. Its callbacks may unsubscribe it, but no other. */
+/* A stream. Its callbacks may unsubscribe it, but no other. */
 struct tail_subscriber {
     struct list link;
-    void (*on_notice)(struct tail_subscriber *subscriber, enum tail_notice notice);    /* or NULL */
-    void (*on_page)(struct tail_subscriber *subscriber, const struct view_page *page); /* or NULL */
+    void (*on_notice)(struct tail_subscriber *subscriber, enum tail_notice notice);
     /* Or NULL. The tail is about to pass over events of that log that are gone. */
     void (*on_gap)(struct tail_subscriber *subscriber, const struct tail_log *log);
-};
-
-/* Its callback may unsubscribe it, but no other. */
-struct tail_watcher {
-    struct list link;
-    void (*on_poke)(struct tail_watcher *watcher);
+    /* Or NULL. For one that reads the logs itself: they may have grown. */
+    void (*on_poke)(struct tail_subscriber *subscriber);
 };
 
 struct tail_log {
@@ -45,15 +40,16 @@ struct tail {
     struct ev_loop *loop;
     struct job_context *context;
     struct list logs; /* one with no user goes at the next run */
-    struct list watchers;
+    void (*on_page)(struct tail *tail, const struct view_page *page);
     bool poked;
     bool degraded;
-    struct list readers, listeners; /* subscribers with and without `on_page` */
+    struct list watchers, listeners; /* subscribers with and without `on_poke` */
     struct audience views;
     ev_timer poll;
 };
 
-void tail_init(struct tail *tail, struct ev_loop *loop, struct job_context *context);
+void tail_init(struct tail *tail, struct ev_loop *loop, struct job_context *context,
+               void (*on_page)(struct tail *tail, const struct view_page *page));
 
 /* The tail gives every event of the workspace after `seen_seq`, unless the cursor of its log is
  * past that already. The result lasts until tail_unuse(). */
@@ -64,12 +60,7 @@ void tail_unuse(struct tail_log *log);
 void tail_use_output(struct tail *tail, struct tail_log *log, int64_t seen_chunk);
 void tail_unuse_output(struct tail_log *log);
 
-/* For one who reads the logs itself, and is told when they may have grown. End with list_remove().
- */
-void tail_watch(struct tail *tail, struct tail_watcher *watcher);
-
-/* One with `on_page`, or that joins `views`, also calls tail_use(). Unsubscribe with list_remove().
- */
+/* One that joins `views` also calls tail_use(). Unsubscribe with list_remove(). */
 void tail_subscribe(struct tail *tail, struct tail_subscriber *subscriber);
 void tail_announce(struct tail *tail, enum tail_notice notice);
 

@@ -1,21 +1,15 @@
 #include "runtime/waiter.h"
 
-#include <sodium.h>
-#include <string.h>
+#include <sys/param.h>
 
 #include "base/clock.h"
 #include "base/memory.h"
 #include "ledger/event.h"
 #include "mailbox/presence.h"
 
-/* Keyed, so that no one can choose a name that takes another's wake-ups. */
-static uint64_t key_of(const struct waiter_table *table, enum call_topic topic, int64_t number,
-                       const char *name)
+static uint64_t key_of(enum call_topic topic, int64_t number, const char *name)
 {
-    uint64_t key = 0;
-    if (name)
-        crypto_shorthash((uint8_t *)&key, (const uint8_t *)name, strlen(name), table->hash_key);
-    return key + (uint64_t)number * (CALL_ON_OUTPUT + 1) +
+    return id_hash(bytes_of(name)) + (uint64_t)number * (CALL_ON_OUTPUT + 1) +
            (topic == CALL_ON_MAIL ? CALL_ON_MAILBOX : topic);
 }
 
@@ -43,7 +37,7 @@ static void on_timer(struct ev_loop *loop, ev_timer *watcher, int events)
 void waiter_run_behind(struct waiter_table *table, const struct job *job)
 {
     const struct call_wait offer = job->operation->offers(job->request);
-    const uint64_t key = key_of(table, offer.topic, job->workspace, offer.name);
+    const uint64_t key = key_of(offer.topic, job->workspace, offer.name);
     LIST_EACH (node, &table->buckets[key % WAITER_BUCKETS]) {
         struct waiter *waiter = CONTAINER_OF(node, struct waiter, link);
         if (waiter->key != key || !waiter->competes)
@@ -79,11 +73,6 @@ void waiter_retry(struct waiter *waiter, int64_t delay)
         set_timer(waiter, delay);
 }
 
-static int64_t sooner(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
 static int64_t time_to_next_run(const struct waiter *waiter, int64_t deadline)
 {
     const struct settings *settings = waiter->job.context->settings;
@@ -92,17 +81,17 @@ static int64_t time_to_next_run(const struct waiter *waiter, int64_t deadline)
     int64_t delay = settings->view_capability_recheck;
     if (wait->topic == CALL_ON_MAILBOX || wait->topic == CALL_ON_QUEUE) {
         /* All at the same moments, so that their renewals share a few commits. */
-        const int64_t period = sooner(delay, presence_renewal(settings));
+        const int64_t period = MIN(delay, presence_renewal(settings));
         delay = period - now % period;
     }
     if (deadline)
-        delay = sooner(delay, deadline - now);
+        delay = MIN(delay, deadline - now);
     if (!wait->due_at)
         return delay;
     /* While the store cannot be written, what is overdue stays so. */
     const int64_t due_in = wait->due_at - transaction_clock(waiter->job.context->store);
     const bool stuck = due_in <= 0 && waiter->job.call.read_only;
-    return sooner(delay, stuck ? settings->view_durable_poll : due_in);
+    return MIN(delay, stuck ? settings->view_durable_poll : due_in);
 }
 
 void waiter_park(struct waiter *waiter, int64_t deadline)
@@ -120,8 +109,8 @@ void waiter_park(struct waiter *waiter, int64_t deadline)
         waiter->wait->after = call->seen_seq;
         list_append(&table->cancellable, &waiter->cancellable);
     }
-    waiter->key = key_of(table, call->wait.topic,
-                         call->wait.name ? call->workspace.id : call->wait.item, call->wait.name);
+    waiter->key = key_of(call->wait.topic, call->wait.name ? call->workspace.id : call->wait.item,
+                         call->wait.name);
     list_append(&table->buckets[waiter->key % WAITER_BUCKETS], &waiter->link);
     const bool missed_events =
         waiter->is_stale || call->seen_seq < waiter->log->cursor ||
@@ -196,13 +185,13 @@ static void wake_for(struct waiter_table *table, const struct event *event)
         event->type == EVENT_FAILOVER)
         wake_workspace(table, event->workspace, event->type == EVENT_WAKE_RECEIVERS);
     if (event->item)
-        wake(table, key_of(table, CALL_ON_ITEM, event->item, NULL), true, true);
+        wake(table, key_of(CALL_ON_ITEM, event->item, NULL), true, true);
     if (event->item && event->queue)
-        wake(table, key_of(table, CALL_ON_OUTPUT, event->item, NULL), true, true);
+        wake(table, key_of(CALL_ON_OUTPUT, event->item, NULL), true, true);
     if (event->queue)
-        wake(table, key_of(table, CALL_ON_QUEUE, event->workspace, event->queue), true, true);
+        wake(table, key_of(CALL_ON_QUEUE, event->workspace, event->queue), true, true);
     else if (event->lane) /* an ack makes room on a channel, but brings nothing to a receive */
-        wake(table, key_of(table, CALL_ON_MAILBOX, event->workspace, event->lane),
+        wake(table, key_of(CALL_ON_MAILBOX, event->workspace, event->lane),
              event->type != EVENT_MESSAGE_HANDLED, true);
 }
 
@@ -214,9 +203,8 @@ void waiter_wake_all(struct waiter_table *table)
     }
 }
 
-static void on_page(struct tail_subscriber *subscriber, const struct view_page *page)
+void waiter_wake_for(struct waiter_table *table, const struct view_page *page)
 {
-    struct waiter_table *table = CONTAINER_OF(subscriber, struct waiter_table, subscriber);
     if (page->gap && page->scope.workspace)
         wake_workspace(table, page->scope.workspace, false);
     else if (page->gap)
@@ -224,17 +212,14 @@ static void on_page(struct tail_subscriber *subscriber, const struct view_page *
     for (size_t i = 0; i < page->events.count; i++)
         wake_for(table, &page->events.at[i]);
     for (size_t i = 0; i < page->written.count; i++)
-        wake(table, key_of(table, CALL_ON_OUTPUT, page->written.at[i], NULL), true, true);
+        wake(table, key_of(CALL_ON_OUTPUT, page->written.at[i], NULL), true, true);
 }
 
 void waiter_table_init(struct waiter_table *table, struct scheduler *scheduler, struct tail *tail)
 {
     table->scheduler = scheduler;
     table->tail = tail;
-    table->subscriber = (struct tail_subscriber){.on_page = on_page};
-    tail_subscribe(tail, &table->subscriber);
     for (size_t i = 0; i < WAITER_BUCKETS; i++)
         list_init(&table->buckets[i]);
     list_init(&table->cancellable);
-    randombytes_buf(table->hash_key, sizeof table->hash_key);
 }

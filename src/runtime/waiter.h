@@ -39,10 +39,8 @@ enum {
 struct waiter_table {
     struct scheduler *scheduler;
     struct tail *tail;
-    struct tail_subscriber subscriber;
     struct list buckets[WAITER_BUCKETS];
     struct list cancellable;
-    uint8_t hash_key[16];
 };
 
 void waiter_table_init(struct waiter_table *table, struct scheduler *scheduler, struct tail *tail);
@@ -62,6 +60,7 @@ void waiter_run_behind(struct waiter_table *table, const struct job *job);
 
 void waiter_release(struct waiter *waiter);
 
+void waiter_wake_for(struct waiter_table *table, const struct view_page *page);
 void waiter_wake_all(struct waiter_table *table);
 
 #endif

@@ -70,8 +70,7 @@ void roster_steer(struct roster *roster, int self, const struct runtime *runtime
         writes ? fewest_parked_on_a_reader(roster, writer, now) : roster->workers[writer].parked;
     const bool is_relief = here >= crowd && there < here;
     const bool has_room = there < crowd;
-    const bool is_busy =
-        runtime->committer.thread.round || ev_pending_count(runtime->loop) >= BUSY_EVENTS;
+    const bool is_busy = runtime->committer.round || ev_pending_count(runtime->loop) >= BUSY_EVENTS;
     const bool pass_gets = is_relief || (writes && has_room && is_busy);
     const bool pass_others = is_relief || (!writes && has_room);
 

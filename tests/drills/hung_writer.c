@@ -159,6 +159,25 @@ static void a_receiver_that_leaves_during_its_commit_costs_the_message_no_attemp
                 "{'id':'%s','attempt':1}", message);
 }
 
+/* Once the sync has ended the disk fails, so a second commit could deliver nothing. */
+static void a_message_reaches_a_waiting_receiver_in_the_commit_that_stores_it(UNIT_STATE)
+{
+    const struct disk disk = disk_new();
+    const struct stack *stack = start_lone_writer(&disk);
+    struct http_call *receive =
+        http_start_post(stack->agent, "/v1/mailboxes/task:1/receive", "{'waitSeconds':300}");
+    WAIT_UNTIL(json_matches(api_mailbox(stack->agent, "task:1"), "{\"live\":true}"));
+
+    disk_set(&disk, DISK_SYNCS_HANG);
+    struct http_call *send =
+        http_start_post(stack->agent, "/v1/messages", "{'to':'task:1','payload':1}");
+    WAIT_UNTIL(disk_has_hung(&disk));
+    disk_set(&disk, DISK_FULL);
+    assert_status(http_finish(send), 201);
+    assert_reply(http_finish(receive), 200, "{'messages':[{'payload':1}]}");
+    disk_set(&disk, DISK_SOUND);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -166,6 +185,7 @@ int main(void)
         STACK_TEST(a_worker_that_hangs_with_the_write_lock_is_replaced_and_a_retry_is_safe),
         STACK_TEST(heartbeats_and_reads_go_on_while_a_sync_hangs),
         STACK_TEST(a_receiver_that_leaves_during_its_commit_costs_the_message_no_attempt),
+        STACK_TEST(a_message_reaches_a_waiting_receiver_in_the_commit_that_stores_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -12,7 +12,6 @@ enum {
 
 struct coordinator_stream {
     struct stream stream;
-    struct tail_watcher watcher;
     struct view_places places;
     struct arena arena; /* of those */
     struct waiter reader;
@@ -71,9 +70,10 @@ static void on_pages(struct job *job)
     read_if_due(admin);
 }
 
-static void on_poke(struct tail_watcher *watcher)
+static void on_poke(struct tail_subscriber *subscriber)
 {
-    struct coordinator_stream *admin = CONTAINER_OF(watcher, struct coordinator_stream, watcher);
+    struct coordinator_stream *admin =
+        CONTAINER_OF(subscriber, struct coordinator_stream, stream.subscriber);
     admin->has_news = true;
     read_if_due(admin);
 }
@@ -106,7 +106,6 @@ static void on_halt(struct stream *stream)
     struct coordinator_stream *admin = CONTAINER_OF(stream, struct coordinator_stream, stream);
     ev_timer_stop(stream->request->runtime->loop, &admin->status);
     waiter_release(&admin->reader);
-    list_remove(&admin->watcher.link);
     arena_free(&admin->arena);
 }
 
@@ -127,12 +126,13 @@ void coordinator_stream_open(struct request *request)
 
     struct coordinator_stream *admin = arena_new(&request->arena, sizeof *admin);
     admin->places.logs = VIEW_FROM_NOW;
-    admin->stream = (struct stream){request,
-                                    &view_recheck_as_admin,
-                                    &nothing,
-                                    on_halt,
-                                    .subscriber.on_notice = stream_on_notice,
-                                    .cursor = SSE_NO_ID};
+    admin->stream =
+        (struct stream){request,
+                        &view_recheck_as_admin,
+                        &nothing,
+                        on_halt,
+                        .subscriber = {.on_notice = stream_on_notice, .on_poke = on_poke},
+                        .cursor = SSE_NO_ID};
     struct job *job = &admin->reader.job;
     request_init_job(request, job, request->operation, &admin->places);
     job->on_done = on_pages;
@@ -141,8 +141,6 @@ void coordinator_stream_open(struct request *request)
     if (!stream_open(&admin->stream, job))
         return;
 
-    admin->watcher.on_poke = on_poke;
-    tail_watch(&request->runtime->tail, &admin->watcher);
     request->state = admin;
     request->on_flushed = on_flushed;
     request->on_end = on_end;

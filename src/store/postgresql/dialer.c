@@ -1,12 +1,11 @@
 #include "store/postgresql/dialer.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/child.h"
 #include "base/clock.h"
-#include "base/log.h"
 #include "base/memory.h"
 
 enum {
@@ -58,12 +57,7 @@ struct dialer *dialer_start(dialer_function *dial, const char *url)
     struct dialer *dialer = memory_new(sizeof *dialer);
     *dialer = (struct dialer){dial, url, .lock = PTHREAD_MUTEX_INITIALIZER,
                               .changed = PTHREAD_COND_INITIALIZER};
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    if (pthread_create(&dialer->thread, NULL, run, dialer) != 0)
-        log_bug("cannot start a thread to connect to the database");
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    dialer->thread = child_start_thread(run, dialer);
     return dialer;
 }
 
