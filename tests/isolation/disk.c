@@ -99,10 +99,14 @@ static void the_reserve_holds_and_the_operator_recovers_with_no_restart(UNIT_STA
     const char *token = json_text(assert_status(http_get(session, "/v1/whoami"), 200), "id");
 
     struct reply refusal;
-    const int sent = flood(session, &refusal);
+    int sent = flood(session, &refusal);
     assert_refused(refusal, 503, "disk_full");
     assert_true(sent > DISK_MEBIBYTES / 2);
     WAIT_UNTIL(api_metric(stack, "restante_refused_total{reason=\"disk_full\"}") == 1);
+    while (
+        http_post(session, "/v1/messages", "{'to':'junk:last','payload':'%050000d'}", 0).status ==
+        201)
+        sent++;
     assert_status(http_get(stack->nobody, "/readyz"), 200);
     api_send(other, "task:2", "'%s'", scratch_repeat("x", 100000));
     api_submit(api_workspace(stack), "chat", "1");
