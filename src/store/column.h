@@ -51,11 +51,15 @@ struct record_table {
     enum record_kind kind;
     size_t size;
     const struct record_column *columns; /* the key first, and last one with no name */
+    const char *condition;               /* of a partial index, or NULL */
 };
 
 /* clang-format off */
 #define RECORD_TABLE(tag, name, kind, ...) \
-    {name, kind, sizeof(struct tag), (const struct record_column[]){__VA_ARGS__ {0}}}
+    {name, kind, sizeof(struct tag), (const struct record_column[]){__VA_ARGS__ {0}}, NULL}
+
+#define RECORD_PARTIAL_INDEX(tag, name, condition, ...) \
+    {name, RECORD_INDEX, sizeof(struct tag), (const struct record_column[]){__VA_ARGS__ {0}}, condition}
 
 #define RECORD_COLUMN(tag, member, name, options) \
     {name, _Generic(((struct tag *)0)->member, \

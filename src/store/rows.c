@@ -53,6 +53,8 @@ static void add_select(struct buffer *sql, const struct record_table *table, siz
         else if (column->type == RECORD_BYTES)
             buffer_printf(sql, " AND coalesce(length(%s), 0) < ?", column->name);
     }
+    if (table->condition)
+        buffer_printf(sql, " AND %s", table->condition);
     if (is_lateral)
         buffer_printf(sql, " OFFSET 0) AS %s", table->name);
 }

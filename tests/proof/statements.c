@@ -3,6 +3,7 @@
 #include <sqlite3.h>
 #include <string.h>
 
+#include "operations/journal/steps.h"
 #include "operations/leases.h"
 #include "operations/receiving.h"
 #include "operations/teams.h"
@@ -178,6 +179,41 @@ static void a_hundred_submits_or_their_claim_or_their_acks_take_under_50(UNIT_ST
     assert_int_equal(rig_number(&site.rig, "SELECT count(*) FROM conversations"), CALLS);
 }
 
+/* Each conversation has a second turn, which its ack must make ready. */
+static void so_do_their_steps_and_their_acks_with_turns_behind_them(UNIT_STATE)
+{
+    struct conversation_turn *turns = scratch_new(CALLS * sizeof *turns);
+    for (int pass = 0; pass < 2; pass++) {
+        for (int i = 0; i < CALLS; i++) {
+            turns[i] = (struct conversation_turn){scratch_text("%d", i), .payload = bytes_of("1")};
+            site_add(&turns_submit, &turns[i]);
+        }
+        site_run();
+        site_release();
+    }
+    const struct turns_claim_request request = {.queue = "default", .terms.max = CALLS};
+    const struct claim *claim = site_add(&turns_claim, &request);
+    site_run();
+    struct leases_request *acks = scratch_new(CALLS * sizeof *acks);
+    for (int i = 0; i < CALLS; i++)
+        acks[i].receipt = scratch_text("%s", item_receipt_text(&claim->at[i].item).text);
+
+    struct steps_request *steps = scratch_new(CALLS * sizeof *steps);
+    for (const char *const *name = STRINGS("first", "second"); *name; name++) {
+        site_release();
+        for (int i = 0; i < CALLS; i++) {
+            steps[i] = (struct steps_request){.receipt = acks[i].receipt, .name = bytes_of(*name)};
+            site_add(&steps_record, &steps[i]);
+        }
+        assert_in_range(run_jobs(), 1, MOST_FOR_TURNS);
+    }
+    site_release();
+    for (int i = 0; i < CALLS; i++)
+        site_add(&leases_ack, &acks[i]);
+    assert_in_range(run_jobs(), 1, MOST_FOR_TURNS);
+    assert_int_equal(rig_number(&site.rig, "SELECT count(*) FROM entries"), 2 * CALLS);
+}
+
 static void an_ack_reads_nothing_that_its_claim_wrote(UNIT_STATE)
 {
     const struct conversation_turn turn = {.conversation = "chat", .payload = bytes_of("1")};
@@ -278,6 +314,7 @@ int main(void)
         SITE_TEST(a_hundred_submits_or_their_claim_or_their_acks_take_under_50),
         SITE_TEST(keys_that_were_read_ahead_still_find_their_repeats),
         SITE_TEST(a_receiver_that_joins_a_team_in_the_same_round_gets_its_mail),
+        SITE_TEST(so_do_their_steps_and_their_acks_with_turns_behind_them),
         SITE_TEST(an_ack_reads_nothing_that_its_claim_wrote),
         SITE_TEST(a_refusal_costs_its_round_and_the_next_no_statements),
         SITE_TEST(a_small_job_goes_before_the_large_ones_of_another_workspace),

@@ -80,6 +80,13 @@ static void show_recorded(struct shape *out, const struct steps_recorded *reply)
 #define NAME_FIELD(tag) \
     FIELD("name", LABEL, tag, name, "Its name within the turn, of up to 200 bytes.", REQUIRED)
 
+static void want(struct txn *txn, int64_t workspace, const void *input)
+{
+    (void)workspace;
+    const struct steps_request *request = input;
+    step_want(txn, id_parse_receipt(request->receipt).item, request->name.data);
+}
+
 OPERATION(steps_record, record, steps_request, steps_recorded, show_recorded, CALL_AGENT, CALL_WRITES,
           ROUTE(POST, "/v1/leases/{receipt}/steps", "recordStep",
                 "Record a step, so that it is not run again, and renew the lease"),
@@ -91,7 +98,7 @@ OPERATION(steps_record, record, steps_request, steps_recorded, show_recorded, CA
                        BETWEEN(0, BOUNDS_RETENTION_DAYS * 86400.0)),
                  FIELD("withdraw", BOOLEAN, steps_request, withdraw,
                        "The step has failed: record nothing, and take back what it wrote.")),
-          200, .want = leases_want_journal);
+          200, .want = want);
 
 static enum result list(struct call *call, const struct steps_query *query, struct steps_page *page)
 {

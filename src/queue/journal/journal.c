@@ -75,8 +75,10 @@ struct journal *journal_change(struct txn *txn, struct item *turn)
     item_save(txn, turn);
     /* A lapse has charged its attempt to a holder that may still be at work. */
     const int64_t attempt = turn->receipt ? turn->attempts + (turn->state != ITEM_QUEUED) : 0;
-    return record_insert(txn->store, &journals,
+    journal = record_insert(txn->store, &journals,
                          &(struct journal){.turn = turn->id, .attempt = attempt});
+    record_change(txn->store, journal);
+    return journal;
 }
 
 void journal_want(struct txn *txn, int64_t turn)

@@ -32,6 +32,16 @@ static const struct record_table waits = RECORD_TABLE(step, "entries", RECORD_LO
     COLUMN(question, "question_id", RECORD_NULLABLE),
     COLUMN(timeout_at, "timeout_at", RECORD_NULLABLE),
 );
+
+struct name {
+    int64_t turn;
+    const char *text;
+};
+
+static const struct record_table names = RECORD_PARTIAL_INDEX(name, "entries", "type IS NOT NULL",
+    RECORD_COLUMN(name, turn, "item_id", 0),
+    RECORD_COLUMN(name, text, "name", RECORD_NAMED),
+);
 /* clang-format on */
 
 static struct step read_row(struct txn *txn)
@@ -103,9 +113,16 @@ struct step step_get(struct txn *txn, const struct item *turn, int64_t number)
     return page.count > 0 && page.at[0].number == number ? page.at[0] : (struct step){0};
 }
 
+void step_want(struct txn *txn, int64_t turn, const char *name)
+{
+    journal_want(txn, turn);
+    record_want(txn->store, &names, RECORD_NAME(turn, name));
+}
+
 struct step step_find(struct txn *txn, const struct item *turn, const char *name)
 {
-    if (journal_of(txn, turn)->steps == 0)
+    if (journal_of(txn, turn)->steps == 0 ||
+        !record_get(txn->store, &names, RECORD_NAME(turn->id, name)))
         return (struct step){0};
     return step_get(txn, turn,
                     store_number(txn->store, &sql_step_find,
@@ -153,6 +170,8 @@ void step_append(struct txn *txn, struct item *turn, struct step *step)
     journal->bytes += step->bytes;
     journal->kept_is_cut |= turn->output_cut != 0;
     record_insert(txn->store, step->type == STEP_WORK ? &work : &waits, step);
+    if (step->name)
+        record_insert(txn->store, &names, &(struct name){turn->id, step->name});
     txn_charge(txn, turn->workspace, step->bytes);
     if (step->name && turn->attempts > 0) {
         turn->attempts = 0;

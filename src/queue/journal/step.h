@@ -80,6 +80,7 @@ static inline bool step_is_suspension(const struct step *step)
 /* Each gives a zeroed one if there is none. */
 struct step step_get(struct txn *txn, const struct item *turn, int64_t number);
 struct step step_find(struct txn *txn, const struct item *turn, const char *name);
+void step_want(struct txn *txn, int64_t turn, const char *name); /* as record_want(), for that */
 
 struct step_page step_list(struct txn *txn, const struct item *turn, struct step_query query);
 
