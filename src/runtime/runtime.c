@@ -35,6 +35,18 @@ void runtime_pass(struct runtime *runtime)
     ev_run(runtime->loop, has_work ? EVRUN_NOWAIT : EVRUN_ONCE);
 }
 
+/* Only a free() shrinks the other thread's heap, and only past the threshold. */
+static void give_memory_back(struct runtime *runtime)
+{
+    mallopt(M_TRIM_THRESHOLD, 0);
+    if (!runtime->committer.round)
+        transaction_drop_cache(runtime->committer.store);
+    transaction_drop_cache(runtime->context.store);
+    mallopt(M_TRIM_THRESHOLD, KEPT_FREE_BYTES);
+    if (!runtime->trimmed)
+        malloc_trim(0);
+}
+
 static void on_tick(struct ev_loop *loop, ev_timer *watcher, int events)
 {
     (void)events;
@@ -50,12 +62,8 @@ static void on_tick(struct ev_loop *loop, ev_timer *watcher, int events)
 
     const bool quiet = now - runtime->context.written_at >= TICK_MS;
     scheduler_tick(&runtime->scheduler);
-    if (quiet && !runtime->committer.round)
-        transaction_drop_cache(runtime->committer.store);
     if (quiet)
-        transaction_drop_cache(runtime->context.store);
-    if (quiet && !runtime->trimmed)
-        malloc_trim(0);
+        give_memory_back(runtime);
     runtime->trimmed = quiet;
 }
 
