@@ -37,7 +37,7 @@ export class Admin {
     return this.call('getDeadLetter', { id, ...options });
   }
 
-  /** A turn goes on from its last suspension, unless `fresh` starts it from nothing. */
+  /** A turn goes on with its steps and answers, unless `fresh` starts it from nothing. */
   replay(
     id: string,
     options?: Options<'replayDeadLetter', 'id'>,

@@ -16,6 +16,8 @@ interface Entry {
   signal?: AbortSignal;
   resolve: (reply: unknown) => void;
   reject: (error: unknown) => void;
+  /** It goes in the same request as the one before it. */
+  isTied?: boolean;
   /** Stops listening to the signal. */
   forget?: () => void;
 }
@@ -58,11 +60,11 @@ export class Batcher {
   }
 
   /** A call whose signal aborts before it has left is not sent. */
-  add(call: Call, signal?: AbortSignal): Promise<unknown> {
+  add(call: Call, signal?: AbortSignal, isTied?: boolean): Promise<unknown> {
     return new Promise((resolve, reject) => {
       signal?.throwIfAborted();
       const forget = signal && onAbort(signal, () => reject(signal.reason));
-      this.#queue.push({ call, signal, resolve, reject, forget });
+      this.#queue.push({ call, signal, resolve, reject, isTied, forget });
       this.#flushSoon();
     });
   }
@@ -78,7 +80,8 @@ export class Batcher {
   }
 
   async #sendNext(): Promise<void> {
-    const count = loadOf(this.#queue, ({ call }) => call.body?.length ?? 0);
+    let count = loadOf(this.#queue, ({ call }) => call.body?.length ?? 0);
+    while (count > 1 && this.#queue[count]?.isTied) count--;
     const entries = this.#queue.splice(0, count).filter(({ signal }) => !signal?.aborted);
     this.#requests++;
     await (entries.length > 1 ? this.#sendTogether(entries) : this.#sendApart(entries));

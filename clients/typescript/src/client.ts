@@ -3,10 +3,10 @@ import type * as api from './api.js';
 import { type Abortable, Connection, type Options, WAIT_SECONDS } from './connection.js';
 import { Credentials, type TokenSource } from './credentials.js';
 import { EndedError } from './errors.js';
-import type { RunningMessage, RunningTurn } from './job.js';
 import type { Operation, Reply } from './request.js';
 import { FOR_EVER } from './retry.js';
 import { type Host, PORTABLE, type Transport, fetchTransport } from './transport.js';
+import type { RunningMessage, RunningTurn } from './turn.js';
 import { uniqueId } from './unique.js';
 import { type WorkOptions, Worker } from './worker.js';
 
@@ -110,9 +110,9 @@ export class Restante {
   // Workers
 
   /** Runs `handler` for each turn of `queue`. What it returns is the turn's result. */
-  work<Payload = unknown, Memory = unknown>(
+  work<Payload = unknown, Memory = unknown, Item = unknown>(
     queue: string,
-    handler: (turn: RunningTurn<Payload, Memory>) => unknown,
+    handler: (turn: RunningTurn<Payload, Memory, Item>) => unknown,
     options: WorkOptions = {},
   ): Worker {
     return new Worker(this.#connection, { queue }, handler, options);
@@ -180,6 +180,24 @@ export class Restante {
     options?: Options<'listTurns', 'conversationId'>,
   ): AsyncGenerator<api.Turn> {
     return this.#connection.list('listTurns', { conversationId, ...options }, (page) => page.turns);
+  }
+
+  /** A turn's steps and waits, in order. */
+  steps(id: string, options?: Options<'listSteps', 'id'>): AsyncGenerator<api.Step> {
+    return this.#connection.list('listSteps', { id, ...options }, (page) => page.steps);
+  }
+
+  children(id: string, options?: Options<'listChildren', 'id'>): AsyncGenerator<api.Turn> {
+    return this.#connection.list('listChildren', { id, ...options }, (page) => page.turns);
+  }
+
+  /** From the latest summary on, unless `all`. */
+  transcript(
+    conversationId: string,
+    options?: Options<'getTranscript', 'conversationId'>,
+  ): AsyncGenerator<api.TranscriptItem> {
+    const fields = { conversationId, ...options };
+    return this.#connection.list('getTranscript', fields, (page) => page.items);
   }
 
   cancelTurn(id: string, options?: Abortable): Promise<void> {

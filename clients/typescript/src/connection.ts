@@ -36,6 +36,14 @@ export interface Abortable {
 export type Options<O extends Operation, Taken extends string = never> = Omit<Fields<O>, Taken> &
   Abortable;
 
+/** One of several calls that are to take effect in their order. It must be safe to repeat. */
+export interface Part {
+  operation: Operation;
+  fields: Record<string, unknown>;
+  /** This failure is not waited out, though it may pass. */
+  isFinal?: (error: unknown) => boolean;
+}
+
 export interface Settings {
   transport: Transport;
   host: Host;
@@ -61,11 +69,11 @@ function parseOrNothing(parse: (text: string) => unknown, text: string): unknown
 export class Connection {
   readonly host: Host;
   readonly retrySeconds: number;
+  readonly parse: (text: string) => unknown;
   /** How many replies have been Restante's own. */
   replies = 0;
   readonly #settings: Settings;
   readonly #credentials: Credentials;
-  readonly #parse: (text: string) => unknown;
   readonly #ordinary: Batcher;
   readonly #urgent: Batcher;
 
@@ -74,45 +82,55 @@ export class Connection {
     this.retrySeconds = settings.retrySeconds;
     this.#settings = settings;
     this.#credentials = credentials;
-    this.#parse = settings.bigints ? parseExactly : JSON.parse;
+    this.parse = settings.bigints ? parseExactly : JSON.parse;
     const exchange = this.#exchange.bind(this);
     this.#ordinary = new Batcher(exchange, this.host);
     this.#urgent = new Batcher(exchange, this.host);
   }
 
   /** Without a `policy`, it tries for `retrySeconds`. */
-  async call<O extends Operation>(
-    operation: O,
-    fields: Options<O>,
-    policy?: Policy,
-  ): Promise<Reply<O>> {
-    const { signal } = fields;
-    if (routeOf(operation).stream)
-      throw new TypeError(`${operation} is a stream, and has no one reply`);
-    const { retrySeconds, silenceSeconds } = this.#settings;
-    const repeats = isRepeatable(operation);
-    const longest = Math.max(silenceSeconds, LONG_SILENCE_SECONDS);
-    const hasOneTry = !repeats || !(policy || retrySeconds > 0);
-    const call = prepare(
-      operation,
-      fields,
-      policy?.urgentSeconds ?? (hasOneTry ? longest : silenceSeconds),
-    );
-    const send = this.#senderOf(operation, call, signal, policy);
-    const deadline = Date.now() + (call.waitSeconds + retrySeconds) * 1000;
-    for (let failures = 1; ; failures++) {
-      try {
-        return (await this.#withToken(send, call, signal)) as Reply<O>;
-      } catch (error) {
-        if (!isTransient(error, this.replies > 0) || !(repeats || didNothing(error))) throw error;
-        const pause = pauseSeconds(failures, error);
-        const inTime = retrySeconds > 0 && Date.now() + pause * 1000 <= deadline;
-        if (!(policy ? policy.persists(error, pause) : inTime)) throw error;
-        // The server may only be slow.
-        if (error instanceof Silence)
-          call.silenceSeconds = Math.min(2 * call.silenceSeconds, longest);
-        await sleep(pause, signal);
-      }
+  call<O extends Operation>(operation: O, fields: Options<O>, policy?: Policy): Promise<Reply<O>> {
+    try {
+      if (routeOf(operation).stream)
+        throw new TypeError(`${operation} is a stream, and has no one reply`);
+      const { retrySeconds, silenceSeconds } = this.#settings;
+      const repeats = isRepeatable(operation);
+      const hasOneTry = !repeats || !(policy || retrySeconds > 0);
+      const silence = policy?.urgentSeconds ?? (hasOneTry ? this.#longestSilence : silenceSeconds);
+      const call = prepare(operation, fields, silence);
+      const send = this.#senderOf(operation, call, fields.signal, policy);
+      return this.#persist(send, call, repeats, fields.signal, policy) as Promise<Reply<O>>;
+    } catch (error) {
+      return Promise.reject(error);
+    }
+  }
+
+  /**
+   * Makes the calls in one request, which must hold them, and gives the end of each. If one fails
+   * in a way that may pass, all are repeated.
+   */
+  async callInOrder(
+    parts: Part[],
+    signal: AbortSignal,
+    policy: Policy,
+  ): Promise<PromiseSettledResult<unknown>[]> {
+    const { silenceSeconds } = this.#settings;
+    const calls = parts.map(({ operation, fields }) => prepare(operation, fields, silenceSeconds));
+    let ends: PromiseSettledResult<unknown>[] = [];
+    const send = async (): Promise<void> => {
+      ends = await Promise.allSettled(this.#sendInOrder(calls, signal));
+      ends.forEach((end, index) => {
+        if (end.status === 'fulfilled') return;
+        const mayPass = isTransient(end.reason, true) && !parts[index]!.isFinal?.(end.reason);
+        if (mayPass || hasCode(end.reason, 'unauthenticated')) throw end.reason;
+      });
+    };
+    try {
+      await this.#persist(send, calls[0]!, true, signal, policy);
+      return ends;
+    } catch (reason) {
+      const refused = { status: 'rejected', reason } as const;
+      return calls.map((_, index) => (ends[index]?.status === 'fulfilled' ? ends[index] : refused));
     }
   }
 
@@ -121,9 +139,10 @@ export class Connection {
     operation: O,
     fields: Options<O>,
     entriesOf: (page: Reply<O>) => Entry[],
+    policy?: Policy,
   ): AsyncGenerator<Entry> {
     for (let next = fields; ;) {
-      const page = await this.call(operation, next);
+      const page = await this.call(operation, next, policy);
       yield* entriesOf(page);
       const after = (page as { next?: string }).next;
       if (!after) return;
@@ -150,7 +169,7 @@ export class Connection {
           failures = 0;
           after = id ?? after;
           if (event === 'reconnect') failures = data.includes('"lifetime"') ? -1 : 0;
-          else if (event) yield { id, type: event, data: this.#parse(data) };
+          else if (event) yield { id, type: event, data: this.parse(data) };
         }
       } catch (error) {
         if (!isTransient(error, this.replies > 0)) throw error;
@@ -158,6 +177,42 @@ export class Connection {
       }
       if (++failures > 0) await sleep(pauseSeconds(failures, failure), signal);
     }
+  }
+
+  get #longestSilence(): number {
+    return Math.max(this.#settings.silenceSeconds, LONG_SILENCE_SECONDS);
+  }
+
+  async #persist(
+    send: () => Promise<unknown>,
+    call: Call,
+    repeats: boolean,
+    signal?: AbortSignal,
+    policy?: Policy,
+  ): Promise<unknown> {
+    const deadline = Date.now() + (call.waitSeconds + this.retrySeconds) * 1000;
+    for (let failures = 1; ; failures++) {
+      try {
+        return await this.#withToken(send, call, signal);
+      } catch (error) {
+        if (!isTransient(error, this.replies > 0) || !(repeats || didNothing(error))) throw error;
+        const pause = pauseSeconds(failures, error);
+        const inTime = this.retrySeconds > 0 && Date.now() + pause * 1000 <= deadline;
+        if (!(policy ? policy.persists(error, pause) : inTime)) throw error;
+        // The server may only be slow.
+        if (error instanceof Silence)
+          call.silenceSeconds = Math.min(2 * call.silenceSeconds, this.#longestSilence);
+        await sleep(pause, signal);
+      }
+    }
+  }
+
+  #sendInOrder(calls: Call[], signal: AbortSignal): Promise<unknown>[] {
+    if (this.#credentials.isBearer)
+      return calls.map((call, index) => this.#ordinary.add(call, signal, index > 0));
+    let last: Promise<unknown> = Promise.resolve();
+    const goOn = (error: unknown): unknown => isTransient(error, true) && Promise.reject(error);
+    return calls.map((call) => (last = last.catch(goOn).then(() => this.#exchange(call, signal))));
   }
 
   /** A batch takes no cookie, and no call that waits. */
@@ -224,7 +279,7 @@ export class Connection {
     const reply = await this.#open(call, signal);
     const body = await reply.text();
     if (text) return body;
-    const value = reply.status === 204 ? undefined : parseOrNothing(this.#parse, body);
+    const value = reply.status === 204 ? undefined : parseOrNothing(this.parse, body);
     const isOurs =
       value === undefined ? empty && reply.status === 204 : !has || has in Object(value);
     if (!isOurs) throw refusalOf(reply.status, undefined);

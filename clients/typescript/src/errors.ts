@@ -131,6 +131,10 @@ export class RetryLater extends Error {
   }
 }
 
+/** As the server would refuse it. */
+export const invalid = (message: string): RestanteError =>
+  new RestanteError(400, { error: 'invalid_request', message });
+
 export function hasCode(error: unknown, ...codes: ErrorCode[]): error is RestanteError {
   return error instanceof RestanteError && codes.includes(error.code);
 }

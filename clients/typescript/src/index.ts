@@ -12,6 +12,7 @@ export {
   RetryLater,
   type RetryLaterOptions,
 } from './errors.js';
-export type { Outcome, RunningMessage, RunningTurn, SuspendOptions } from './job.js';
+export type { Outcome } from './job.js';
 export type { Fields, Operation, Reply } from './request.js';
+export type * from './turn.js';
 export type { WorkOptions, Worker } from './worker.js';

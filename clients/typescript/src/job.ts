@@ -1,11 +1,13 @@
-// What a handler is given, and how its end becomes a lease verb.
+// One run of a handler, and how its end becomes a lease verb.
 
-import type { ClaimedTurn, Delivery, NewMessage } from './api.js';
+import type { ClaimedTurn, Delivery } from './api.js';
 import { MOST_ENTRIES } from './batcher.js';
 import { DoNotRetry, RestanteError, hasCode } from './errors.js';
 import { type Failure, failureOf } from './failure.js';
+import { Journal, type Suspension, suspended } from './journal.js';
 import { type Holder, type Item, type Lease, isVoid } from './lease.js';
 import type { Fields } from './request.js';
+import type { RunningMessage, RunningTurn, SuspendOptions } from './turn.js';
 import {
   type Encoded,
   bytesIn,
@@ -21,38 +23,24 @@ const MOST_MAIL_BYTES = 5 * 2 ** 20;
 const LONGEST_DELAY_SECONDS = 315_360_000;
 const LONGEST_QUEUE_PAUSE_SECONDS = 86_400;
 
-export type SuspendOptions = Omit<Fields<'suspend'>, 'receipt'>;
-
-interface Job<Payload> {
-  payload: Payload;
-  /** Aborts when the work is cancelled or suspended, its lease is lost, or the worker must stop. */
-  readonly signal: AbortSignal;
-  /** Sends a message in the same transaction as the ack: once, and only if the handler succeeds. */
-  sendOnAck: (to: string, payload: unknown, options?: Omit<NewMessage, 'to' | 'payload'>) => void;
-}
-
-export interface RunningMessage<Payload = unknown>
-  extends Job<Payload>, Omit<Delivery, 'payload'> {}
-
-export interface RunningTurn<Payload = unknown, Memory = unknown>
-  extends Job<Payload>, Omit<ClaimedTurn, 'payload' | 'memory'> {
-  /** What an earlier turn of the conversation gave to `remember`. */
-  readonly memory?: Memory;
-  /** Adds a chunk to the turn's output. It is sent in the background, and before the result. */
-  write: (chunk: unknown) => void;
-  /** If this turn completes, the conversation's later turns have this as their `memory`. */
-  remember: (memory: Memory) => void;
-  /** Ends this run, by throwing. The handler is run again with `resumed` and `checkpoint`. */
-  suspend: (options?: SuspendOptions) => never;
-}
-
 /** What became of one run of a handler. `unconfirmed`: the server never said. */
 export type Outcome =
   'completed' | 'suspended' | 'failed' | 'dead' | 'released' | 'cancelled' | 'lost' | 'unconfirmed';
 
+export type End = { result?: Encoded } | { error: unknown };
+
+const unstorable = (what: string, cause: unknown): Error =>
+  new DoNotRetry(`the ${what} cannot be stored: ${(Object(cause) as Error).message}`);
+
 /** The server has answered, and would answer the same again. */
 const isRefusal = (error: unknown): error is RestanteError =>
   error instanceof RestanteError && !hasCode(error, 'cancelled', 'lease_lost', 'unauthenticated');
+
+/** Node.js would end the process if it were rejected while the handler awaits another. */
+function unhurried<T>(promise: Promise<T>): Promise<T> {
+  promise.catch(() => {});
+  return promise;
+}
 
 /**
  * The handler's view of a turn or a message. Its functions work when taken off it. Each encodes its
@@ -65,7 +53,10 @@ export class Run {
   #mail?: string[];
   #mailBytes = 0;
   #memory?: Encoded;
-  #suspension?: Record<string, Encoded>;
+  #suspension?: Suspension;
+  /** A run that uses none of it has none. */
+  #started?: Journal;
+  #halt!: () => void;
   /** Why the suspension must not be made after all. */
   #conflict?: Error;
 
@@ -80,7 +71,25 @@ export class Run {
     return this.#lease.signal;
   }
 
-  sendOnAck: Job<unknown>['sendOnAck'] = (to, payload, options) => {
+  get #journal(): Journal {
+    const turn = this.#item as ClaimedTurn;
+    return (this.#started ??= new Journal(this.#holder.connection, this.#lease, turn, this.#halt));
+  }
+
+  step = (...given: Parameters<Journal['step']>): Promise<unknown> =>
+    unhurried(this.#journal.step(...given));
+  ask = (...given: Parameters<Journal['ask']>): Promise<unknown> =>
+    unhurried(this.#journal.ask(...given));
+  sleep: RunningTurn['sleep'] = (name, seconds) => unhurried(this.#journal.sleep(name, seconds));
+  call = (...given: Parameters<Journal['call']>): Promise<unknown> =>
+    unhurried(this.#journal.call(...given));
+  transcript: RunningTurn['transcript'] = () => unhurried(this.#journal.transcript());
+  write: RunningTurn['write'] = (chunk) => this.#journal.write(chunk);
+  append: RunningTurn['append'] = (item, options) => this.#journal.append(item, options);
+  use: RunningTurn['use'] = (usage) => this.#journal.use(usage);
+
+  sendOnAck: RunningMessage['sendOnAck'] = (to, payload, options) => {
+    this.#needNoStep('sendOnAck');
     const message = objectOf({
       ...encodeEach({ ...options, to }),
       payload: encodeValue(payload, 'payload'),
@@ -93,9 +102,8 @@ export class Run {
     this.#mailBytes = bytes;
   };
 
-  write = (chunk: unknown): void => this.#lease.write(encodeValue(chunk, 'chunk'));
-
   remember = (memory: unknown): void => {
+    this.#needNoStep('remember');
     const encoded = encodeValue(memory, 'memory');
     if (this.#lease.isOpen) this.#memory = encoded;
   };
@@ -103,15 +111,21 @@ export class Run {
   /** It is recorded, so that it holds even if the handler catches what is thrown. */
   suspend = (options: SuspendOptions = {}): never => {
     const suspension = encodeEach(options);
-    const ending = new DOMException('the turn is suspended', 'AbortError');
+    const ending = suspended();
     if (this.#suspension) this.#refuseSecond(this.#suspension, suspension);
     else if (this.#lease.isOpen) this.#suspension = suspension;
-    this.#lease.abort(ending);
+    this.#journal.suspend(ending);
     throw ending;
   };
 
+  /** What goes with the ack is in no step's record, so a run that skipped the step would lose it. */
+  #needNoStep(method: string): void {
+    if (this.#started?.isInStep)
+      throw new DoNotRetry(`${method}() cannot be inside a step; call it with the step's result`);
+  }
+
   /** The next run has one answer, and can tell only by its checkpoint what that answers. */
-  #refuseSecond(first: Record<string, Encoded>, second: Record<string, Encoded>): void {
+  #refuseSecond(first: Suspension, second: Suspension): void {
     if (objectOf(first) === objectOf(second)) return;
     const [one, other] = [first, second].map(
       ({ prompt }) => prompt?.json.slice(0, 200) ?? 'no prompt',
@@ -125,14 +139,40 @@ export class Run {
       );
   }
 
+  /** Ends when the handler has, or is parked, and the steps that it began are recorded. */
+  static async perform(run: Run, handler: (job: never) => unknown): Promise<End> {
+    let end: End;
+    let hasThrown = true;
+    try {
+      const value = await new Promise((resolve, reject) => {
+        run.#halt = () => resolve(undefined);
+        const start = (): unknown => handler(run as never);
+        const isWhole = !(run.#item as ClaimedTurn).moreSteps;
+        const ending = isWhole ? start() : run.#journal.loadSteps().then(start);
+        Promise.resolve(ending).then(resolve, reject);
+      });
+      hasThrown = false;
+      end = { result: value === undefined ? undefined : encodeValue(value, 'result') };
+    } catch (error) {
+      end = { error: hasThrown ? error : unstorable('result', error) };
+    }
+    if (run.#started) {
+      run.#suspension = await run.#started.close(hasThrown, () => run.#suspension);
+      if (run.#suspension) run.#lease.abort(suspended());
+    }
+    return end;
+  }
+
   /** Tells the server how the handler ended. */
-  static async settle(run: Run, end: PromiseSettledResult<unknown>): Promise<Outcome> {
+  static async settle(run: Run, end: End): Promise<Outcome> {
     const lease = run.#lease;
     try {
+      if (run.#started) await lease.flush();
       if (lease.interruption) return await run.#giveBack(lease.interruption);
-      if (run.#conflict) return await run.#fail(run.#conflict);
-      if (end.status === 'rejected' && !run.#suspension) return await run.#fail(end.reason);
-      return await run.#finish(end.status === 'fulfilled' ? end.value : undefined);
+      const fault = lease.failure ?? run.#conflict;
+      if (fault) return await run.#fail(fault);
+      if ('error' in end && !run.#suspension) return await run.#fail(end.error);
+      return await run.#finish('result' in end ? end.result : undefined);
     } catch (error) {
       if (isVoid(error)) return error.code === 'cancelled' ? 'cancelled' : 'lost';
       if (hasCode(error, 'unauthenticated')) run.#holder.onUnauthenticated(error);
@@ -147,16 +187,7 @@ export class Run {
     return this.#orPlainFailure(this.#release({}), true);
   }
 
-  async #finish(value: unknown): Promise<Outcome> {
-    const what = this.#suspension ? 'suspension' : 'result';
-    const unstorable = (cause: unknown): Error =>
-      new DoNotRetry(`the ${what} cannot be stored: ${(Object(cause) as Error).message}`);
-    let result: Encoded | undefined;
-    try {
-      if (!this.#suspension && value !== undefined) result = encodeValue(value, 'result');
-    } catch (error) {
-      return this.#fail(unstorable(error));
-    }
+  async #finish(result?: Encoded): Promise<Outcome> {
     try {
       if (!this.#suspension) return await this.#complete(result);
       await this.#lease.settle('suspend', this.#suspension);
@@ -165,18 +196,21 @@ export class Run {
       if (!isRefusal(error)) throw error;
       // After any other refusal, doing the work again would end the same way.
       const mayPass = error.status === 429 || error.code === 'unavailable';
-      return this.#fail(mayPass ? error : unstorable(error));
+      const what = this.#suspension ? 'suspension' : 'result';
+      return this.#fail(mayPass ? error : unstorable(what, error));
     }
   }
 
   async #complete(result?: Encoded): Promise<Outcome> {
     const answers = 'kind' in this.#item && this.#item.kind === 'question';
     if (answers && result) await this.#answer(this.#item, result);
+    const usage = this.#started?.usage;
     const send = (this.#mail && listOf(this.#mail)) as never;
     await this.#lease.settle('ack', {
       result: answers ? undefined : result,
       memory: this.#memory,
       send,
+      usage: usage && Object.fromEntries(usage),
     });
     return 'completed';
   }

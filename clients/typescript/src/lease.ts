@@ -1,16 +1,15 @@
-// One turn or message while a worker holds it: its renewals, its output and its last verb.
+// One turn or message while a worker holds it: its renewals, what it stores and its last verb.
 //
 // A lease that lapses may come straight back to the same worker, whose own claim then voids the
 // receipt. The lease adopts the new receipt and goes on, so that good work is not thrown away.
 
-import type { ClaimedTurn, Delivery } from './api.js';
-import type { Connection, Options } from './connection.js';
-import { ForeignReply, NoToken, type RestanteError, hasCode } from './errors.js';
+import type { ClaimedTurn, Delivery, Written } from './api.js';
+import type { Connection, Options, Part } from './connection.js';
+import { DoNotRetry, ForeignReply, NoToken, RestanteError, hasCode } from './errors.js';
 import { stringifyExactly } from './json.js';
-import { Output } from './output.js';
+import { type Entry, Outbox, type Verb } from './outbox.js';
 import type { Operation, Reply } from './request.js';
 import type { Policy } from './retry.js';
-import type { Encoded } from './values.js';
 
 export const RENEWALS_IN_A_LEASE = 3;
 const LONGEST_RENEWAL_SECONDS = 10;
@@ -39,6 +38,9 @@ export interface Holder {
 export const isVoid = (error: unknown): error is RestanteError =>
   hasCode(error, 'cancelled', 'lease_lost', 'not_found');
 
+const cancelled = (id: string): Error =>
+  new RestanteError(409, { error: 'cancelled', message: `${id} was cancelled` });
+
 /** What a handler is given, beyond what all claims of the item have in common. */
 const stageOf = (item: Item): string =>
   'resumed' in item ? stringifyExactly([item.resumed, item.checkpoint]) : '';
@@ -46,6 +48,8 @@ const stageOf = (item: Item): string =>
 export class Lease {
   readonly id: string;
   readonly #holder: Holder;
+  /** The claim that it goes by. */
+  #item: Item;
   readonly #stage: string;
   #receipt: string;
   #attempt: number;
@@ -56,11 +60,16 @@ export class Lease {
   /** The same, or else that it has suspended. After either, nothing that it does is kept. */
   #abortReason?: Error;
   #controller?: AbortController;
-  #output?: Output;
+  #outbox?: Outbox;
+  /** The steps that this run has sent to be recorded. */
+  #recorded?: string[];
+  /** A step or an item was not stored, so the turn fails whatever the handler does. */
+  failure?: unknown;
 
   constructor(holder: Holder, item: Item) {
     this.#holder = holder;
     this.id = item.id;
+    this.#item = item;
     this.#stage = stageOf(item);
     this.#receipt = item.receipt;
     this.#attempt = item.attempt;
@@ -82,6 +91,11 @@ export class Lease {
     return !this.hasReturned && !this.#abortReason;
   }
 
+  /** Steps and items are still kept, as they are after a cancellation. */
+  get isRecording(): boolean {
+    return this.isOpen || (!this.hasReturned && hasCode(this.interruption, 'cancelled'));
+  }
+
   abort(reason: Error): void {
     if (!this.isOpen) return;
     this.#abortReason = reason;
@@ -93,8 +107,49 @@ export class Lease {
     this.abort(reason);
   }
 
-  write(chunk: Encoded): void {
-    if (this.isOpen) (this.#output ??= new Output(this.#store.bind(this))).add(chunk);
+  add(entry: Entry): void {
+    this.#outbox ??= new Outbox(
+      {
+        host: this.#holder.connection.host,
+        send: (parts) => this.#send(parts),
+        onRefused: (refused, error) => this.#onRefused(refused, error),
+      },
+      this.#item as ClaimedTurn,
+    );
+    this.#outbox.add(entry);
+  }
+
+  /** Records a step or submits a child, after all that was added before. `json` is its bulk. */
+  record<Answer>(
+    operation: Verb['operation'],
+    fields: { name: string },
+    json = '',
+  ): Promise<Answer> {
+    if (operation === 'recordStep') (this.#recorded ??= []).push(fields.name);
+    this.#attempt = 1; // Either is progress, with which the server counts attempts anew.
+    return new Promise((resolve, reject) => {
+      const settle: Verb['settle'] = (end) =>
+        end.status === 'fulfilled'
+          ? resolve(end.value as Answer)
+          : reject(this.failure ?? end.reason);
+      this.add({ operation, fields, characters: json.length, step: fields.name, settle });
+    });
+  }
+
+  /** Gives nothing if all that can be stored has been. */
+  flush(): Promise<void> | undefined {
+    return this.#outbox?.flush();
+  }
+
+  report(error: unknown): void {
+    this.#holder.report(error, this.id);
+  }
+
+  /** Doing the work again would cost as much, and end the same way. */
+  failForGood(step: string | undefined, cause: unknown): unknown {
+    const what = step === undefined ? 'an item' : `the step '${step}'`;
+    const { message } = Object(cause) as Error;
+    return (this.failure ??= new DoNotRetry(`${what} cannot be stored: ${message}`));
   }
 
   /** The handler has returned. */
@@ -117,7 +172,7 @@ export class Lease {
   /** Whether the lease goes on as `item`. With its last verb out, that waits for the verb's reply. */
   adopt(item: Item): Promise<boolean> {
     return new Promise((answer) => {
-      if (this.#phase === 'ended' || this.interruption || stageOf(item) !== this.#stage)
+      if (this.#phase === 'ended' || this.interruption || !this.#knowsAllOf(item))
         return answer(false);
       this.#offer?.answer(true); // Its receipt is void too, so there is nothing to run.
       this.#offer = { item, answer };
@@ -146,13 +201,13 @@ export class Lease {
     return { persists };
   }
 
-  /** Ends the lease, after the last of its output. */
+  /** Ends the lease, after the last of what was added. */
   async settle<O extends LastVerb>(
     verb: O,
     fields: Omit<Options<O>, 'receipt'>,
   ): Promise<Reply<O>> {
     for (;;) {
-      while (this.#output?.flushing) await this.#output.flushing;
+      for (let flushing; (flushing = this.flush());) await flushing;
       this.#phase = 'settling';
       const receipt = this.#receipt;
       const policy = this.persistence();
@@ -202,18 +257,41 @@ export class Lease {
     return connection.call(operation, all, policy);
   }
 
-  async #store(chunks: Encoded, offset: number): Promise<boolean> {
+  async #send(parts: Part[]): Promise<PromiseSettledResult<unknown>[]> {
+    const { connection, signal } = this.#holder;
     const receipt = this.#receipt;
-    const policy = this.persistence();
+    let policy: Policy;
     const persists: Policy['persists'] = (error, pause) =>
-      receipt === this.#receipt && !hasCode(error, 'disk_full') && policy.persists(error, pause);
-    try {
-      await this.#call('writeOutput', { chunks: chunks as never, offset }, { persists });
-      return true;
-    } catch (error) {
-      if (!(await this.#hasMovedOn(receipt, error))) this.#heed(error);
-      return false;
+      receipt === this.#receipt && (policy ??= this.persistence()).persists(error, pause);
+    for (const { fields } of parts) fields.receipt = receipt;
+    const ends = await connection.callInOrder(parts, signal, { persists });
+    for (const end of ends) {
+      if (end.status === 'fulfilled') {
+        if ((end.value as Written).cancelled) this.interrupt(cancelled(this.id));
+      } else if (hasCode(end.reason, 'lease_lost')) {
+        await this.#hasMovedOn(receipt, end.reason);
+        break;
+      }
     }
+    return ends;
+  }
+
+  #onRefused({ operation, step }: Entry, error: unknown): void {
+    const isOfTheLease = isVoid(error) || hasCode(error, 'unauthenticated');
+    if (isOfTheLease || operation === 'writeOutput') this.#heed(error);
+    else if (operation === 'submitChild') return;
+    else if (hasCode(error, 'invalid_request', 'too_large')) this.failForGood(step, error);
+    else this.failure ??= error;
+  }
+
+  /** Whether this run is where a new one with that claim would be. */
+  #knowsAllOf(item: Item): boolean {
+    const { steps = [], moreSteps } = item as ClaimedTurn;
+    const known = new Set(this.#recorded);
+    for (const { name } of (this.#item as ClaimedTurn).steps ?? []) known.add(name);
+    return (
+      stageOf(item) === this.#stage && !moreSteps && steps.every(({ name }) => known.has(name))
+    );
   }
 
   /** Whether there is another receipt than the one that met `error`. */
@@ -231,7 +309,8 @@ export class Lease {
     this.#offer = undefined;
     this.#receipt = item.receipt;
     this.#attempt = item.attempt;
-    this.#output?.sendAgain();
+    this.#item = item;
+    this.#outbox?.sendAgain(item as ClaimedTurn);
     answer(true);
   }
 

@@ -5,20 +5,15 @@ import { join, resolve } from 'node:path';
 
 import { type ClientOptions, Restante as Portable } from './client.js';
 import { type TokenSource, checkToken } from './credentials.js';
+import { HOST } from './node/host.js';
 import { bunTransport, denoTransport } from './node/kindred.js';
 import { proxyFor } from './node/proxy.js';
 import { nodeTransport } from './node/transport.js';
-import type { Host, Transport } from './transport.js';
+import type { Transport } from './transport.js';
 
 export * from './index.js';
 
 const IN_FOLDER = 'the folder of a running `restante serve`';
-
-const HOST: Host = {
-  // A tick that is asked for by a microtask runs when every promise has run its course.
-  soon: (task) => queueMicrotask(() => process.nextTick(task)),
-  sharesWork: true,
-};
 
 const setting = (name: string): string | undefined => process.env[name]?.trim() || undefined;
 

@@ -1,7 +1,7 @@
 // Turns an operation's fields into its method, path and body.
 
 import { type Operations, ROUTES } from './api.js';
-import { RestanteError } from './errors.js';
+import { invalid } from './errors.js';
 import { uniqueId } from './unique.js';
 import { encodeField } from './values.js';
 
@@ -45,7 +45,7 @@ const NOT_A_SEGMENT = /^$|(^|\/)\.\.?(\/|$)|\p{Surrogate}/u;
 function segment(name: string, value: unknown): string {
   if (typeof value === 'string' && !NOT_A_SEGMENT.test(value)) return encodeURIComponent(value);
   const message = `${name} must be text with no \`.\` or \`..\` between slashes, not ${JSON.stringify(value)}`;
-  throw new RestanteError(400, { error: 'invalid_request', message });
+  throw invalid(message);
 }
 
 export function prepare(operation: Operation, given: object, silenceSeconds: number): Call {

@@ -9,6 +9,9 @@ const LONGEST_PAUSE_SECONDS = 10;
 const LEASE_VERBS: Operation[] = ['ack', 'extend', 'release', 'fail', 'writeOutput', 'suspend'];
 export const BATCHED = new Set<Operation>([
   ...LEASE_VERBS,
+  'recordStep',
+  'appendTranscript',
+  'submitChild',
   'send',
   'submitTurn',
   'claim',

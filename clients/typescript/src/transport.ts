@@ -26,11 +26,18 @@ export interface HttpReply {
 /** Fails with the signal's reason, or else with a ConnectionError. So does reading the reply. */
 export type Transport = (request: HttpRequest) => Promise<HttpReply>;
 
+/** Carries a value along the code that a task runs, as an AsyncLocalStorage does. */
+export interface Scope {
+  getStore(): unknown;
+  run<Given, Result>(store: unknown, task: (given: Given) => Result, given: Given): Result;
+}
+
 export interface Host {
   /** Runs `task` once the code that is running now has made its calls. It uses no timer. */
   soon: (task: () => void) => void;
   /** A call may wait for what another began. Cloudflare's workerd ends a request that does so. */
   sharesWork: boolean;
+  scope?: Scope;
 }
 
 /** A page and its workers have a `location`. An unknown host is taken to be like workerd. */

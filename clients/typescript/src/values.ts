@@ -1,6 +1,6 @@
 // A value is encoded at the call that takes it, which throws if it would not be stored as it is.
 
-import { RestanteError } from './errors.js';
+import { RestanteError, invalid } from './errors.js';
 import { stringifyExactly } from './json.js';
 
 /** The server's limits on a payload, a result, a chunk, a memory, a checkpoint and a prompt. */
@@ -81,10 +81,8 @@ function check(root: unknown, name: string, mostDepth: number): void {
     if (typeof value === 'function' || typeof value === 'symbol') refuse(`a ${typeof value}`);
     if (typeof value !== 'object' || value === null) return;
     if (parents.includes(value)) refuse('a circular reference');
-    if (parents.push(value) > mostDepth) {
-      const message = `${name} is nested more than ${MOST_DEPTH} deep`;
-      throw new RestanteError(400, { error: 'invalid_request', message });
-    }
+    if (parents.push(value) > mostDepth)
+      throw invalid(`${name} is nested more than ${MOST_DEPTH} deep`);
     visitMembers(value);
     parents.pop();
   }

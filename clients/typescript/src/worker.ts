@@ -2,7 +2,7 @@ import type { ViewEvent } from './api.js';
 import { MOST_ENTRIES } from './batcher.js';
 import { type Connection, WAIT_SECONDS } from './connection.js';
 import { hasCode } from './errors.js';
-import { type Outcome, Run } from './job.js';
+import { type End, type Outcome, Run } from './job.js';
 import { type Holder, type Item, Lease, RENEWALS_IN_A_LEASE } from './lease.js';
 import type { Policy } from './retry.js';
 import { onAbort, toMs, within } from './timing.js';
@@ -34,7 +34,7 @@ export interface WorkOptions {
 }
 
 export type Source = { queue: string } | { address: string };
-type Running = { lease: Lease; end: Promise<PromiseSettledResult<unknown>> };
+type Running = { lease: Lease; end: Promise<End> };
 
 const logError = (error: unknown, id?: string): void =>
   console.error(id ? `restante: ${id}:` : 'restante:', error);
@@ -217,17 +217,14 @@ export class Worker {
   }
 
   /** The `previous` handler may still run if its lease lapsed under it, as in an outage. */
-  async #handle(lease: Lease, run: Run, previous?: Running): Running['end'] {
+  async #handle(lease: Lease, run: Run, previous?: Running): Promise<End> {
     const timer = this.#isWatching
       ? undefined
       : setTimeout(() => void this.#watchEvents(), WATCH_AFTER_MS);
     try {
       if (previous && !previous.lease.hasReturned)
         await Promise.all([previous.lease.renew(), previous.end]);
-      const value = lease.interruption ? undefined : await this.#handler(run as never);
-      return { status: 'fulfilled', value };
-    } catch (reason) {
-      return { status: 'rejected', reason };
+      return lease.interruption ? {} : await Run.perform(run, this.#handler);
     } finally {
       lease.close();
       clearTimeout(timer);

@@ -96,6 +96,9 @@ var LONGEST_PAUSE_SECONDS = 10;
 var LEASE_VERBS = ["ack", "extend", "release", "fail", "writeOutput", "suspend"];
 var BATCHED = /* @__PURE__ */ new Set([
   ...LEASE_VERBS,
+  "recordStep",
+  "appendTranscript",
+  "submitChild",
   "send",
   "submitTurn",
   "claim",

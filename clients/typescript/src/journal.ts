@@ -1,0 +1,365 @@
+// The steps of one run of a turn: which are recorded, which are running, and what it waits for.
+//
+// A step whose name the claim has is replayed. Any other runs, and is recorded after its writes. An
+// ask, a sleep or a call that is not recorded parks its caller for good, which no `catch` can undo.
+// Once no step is running the run halts, and the worker suspends the turn.
+
+import type { ClaimedTurn, Recorded, Resumed, Submitted, Turn } from './api.js';
+import { MOST_ENTRIES } from './batcher.js';
+import type { Connection } from './connection.js';
+import { DoNotRetry, EndedError, hasCode } from './errors.js';
+import { hash64 } from './hash.js';
+import type { Lease } from './lease.js';
+import type { Write } from './outbox.js';
+import { Repeats } from './repeats.js';
+import { FOR_EVER, isTransient, pauseSeconds } from './retry.js';
+import { sleep } from './timing.js';
+import type { Scope } from './transport.js';
+import type { AppendOptions, AskOptions, CallOptions, RunningStep, Usage } from './turn.js';
+import { type Encoded, encodeEach, encodeValue, listOf, objectOf } from './values.js';
+import { Step, type Sums, type Work, checkName, plus, portableScope } from './step.js';
+
+/** After a call, for the handler to make the next, before the run halts. */
+const LINGER_MS = 50;
+const SHORTEST_SLEEP_SECONDS = 0.001;
+
+export type Suspension = Record<string, Encoded>;
+type Ending = Pick<Turn, 'id' | 'state' | 'result' | 'error'>;
+
+export const suspended = (): Error => new DOMException('the turn is suspended', 'AbortError');
+
+export class Journal {
+  readonly #connection: Connection;
+  readonly #lease: Lease;
+  readonly #turn: ClaimedTurn;
+  readonly #halt: () => void;
+  readonly #scope: Scope;
+  readonly #recorded = new Map<string, unknown>();
+  #repeats?: Repeats;
+  /** For each name that is taken, the last number that it was given. */
+  readonly #numbers = new Map<string, number>();
+  /** The steps and calls that the run must not end without. */
+  #running = 0;
+  #replaying = 0;
+  /** The steps whose writes are to be taken back if the handler goes on. */
+  #thrown: string[] = [];
+  #ask?: Suspension;
+  readonly #children: string[] = [];
+  /** What a plain `suspend` threw. */
+  #suspending?: Error;
+  #hasParked = false;
+  #halting?: ReturnType<typeof setTimeout>;
+  #isClosed = false;
+  #onIdle?: () => void;
+  /** What was used outside steps. */
+  usage?: Sums;
+
+  constructor(connection: Connection, lease: Lease, turn: ClaimedTurn, halt: () => void) {
+    this.#connection = connection;
+    this.#lease = lease;
+    this.#turn = turn;
+    this.#halt = halt;
+    this.#scope = connection.host.scope ?? portableScope();
+    for (const { name, result } of turn.steps ?? []) this.#recorded.set(name, result);
+    this.#expectRepeats();
+  }
+
+  /** For a claim that did not hold all the steps. */
+  async loadSteps(): Promise<void> {
+    const fields = { id: this.#turn.id, limit: MOST_ENTRIES, signal: this.signal };
+    const steps = this.#connection.list('listSteps', fields, (page) => page.steps, FOR_EVER);
+    for await (const { name, endedAt, result } of steps)
+      if (name && endedAt !== undefined) this.#recorded.set(name, result);
+    this.#expectRepeats();
+  }
+
+  get signal(): AbortSignal {
+    return this.#lease.signal;
+  }
+
+  get isInStep(): boolean {
+    return this.#outer() !== undefined;
+  }
+
+  keyOf(name: string): string {
+    return `${this.#turn.id}-${this.#turn.createdAt}-${hash64(name)}`;
+  }
+
+  async transcript(): Promise<unknown[]> {
+    const { id, conversationId, hasTranscript } = this.#turn;
+    if (!hasTranscript) return [];
+    const fields = { conversationId, before: id, limit: MOST_ENTRIES, signal: this.signal };
+    const entries = this.#connection.list('getTranscript', fields, (page) => page.items, FOR_EVER);
+    const items = [];
+    for await (const { item } of entries) items.push(item);
+    return items;
+  }
+
+  write(chunk: unknown, within?: Work): void {
+    const { json } = encodeValue(chunk, 'chunk');
+    if (this.#lease.isOpen) this.#add({ operation: 'writeOutput', json }, within);
+  }
+
+  append(item: unknown, options?: AppendOptions, within?: Work): void {
+    const { json } = encodeValue(item, 'item');
+    const summary = options?.summary ? true : undefined;
+    if (this.#lease.isRecording)
+      this.#add({ operation: 'appendTranscript', json, summary }, within);
+  }
+
+  use(usage: Usage, within?: Work): void {
+    const outer = this.#outer(within);
+    const user = outer?.owner ?? outer ?? this;
+    user.usage = plus(user.usage, usage);
+  }
+
+  async step(given: string, task: (step: RunningStep) => unknown): Promise<unknown> {
+    if (typeof task !== 'function') throw new TypeError('a step takes a name and a function');
+    const outer = this.#outer();
+    const name = this.#name(given, outer);
+    if (outer) return this.#runInside(outer.owner ?? outer, name, task);
+    if (this.#reach(name)) return this.#replay(name);
+    if (!this.#mayStart) return this.#refuse();
+
+    const work: Work = { journal: this, name, state: 'running' };
+    const began = Date.now();
+    this.#start();
+    let value;
+    try {
+      value = await this.#scope.run(work, task, new Step(work));
+    } catch (error) {
+      if (work.state === 'running' && work.hasWritten) this.#thrown.push(name);
+      if (this.#isClosed && this.#lease.isOpen) this.#lease.report(error); // Nobody awaits it.
+      this.#abandon(work, 'thrown');
+      throw error;
+    }
+    if (work.state === 'left') return this.#park();
+    work.state = 'returned';
+    try {
+      // Told to stop for any reason but a cancellation, it may have returned a part of its result.
+      if (!this.#lease.isRecording) throw this.signal.reason;
+      const result = this.#encode(name, value);
+      const usage = work.usage && Object.fromEntries(work.usage);
+      const durationSeconds = Math.max(Date.now() - began, 0) / 1000 || undefined;
+      const fields = { name, result, usage, durationSeconds };
+      const reply = await this.#lease.record<Recorded>('recordStep', fields, result?.json);
+      return reply.duplicate ? reply.result : result && this.#connection.parse(result.json);
+    } finally {
+      this.#finish();
+    }
+  }
+
+  async ask(given: string, options: AskOptions<unknown> = {}): Promise<Resumed> {
+    if (Object(options) !== options)
+      throw new TypeError("an ask takes a name and options, such as { prompt: 'Go on?' }");
+    const fields = encodeEach(options);
+    const outer = this.#outer();
+    const name = this.#name(given, outer);
+    if (this.#reach(name, outer)) return this.#replayAs<Resumed>(name, 'reason', 'a wait');
+    if (!this.#mayStart) return this.#refuse(outer);
+    this.#ask = { ...fields, step: encodeValue(name, 'name') };
+    return this.#park(outer);
+  }
+
+  async sleep(name: string, seconds: number): Promise<void> {
+    if (!Number.isFinite(seconds))
+      throw new TypeError(`a sleep takes a name and a number of seconds, not ${String(seconds)}`);
+    await this.ask(name, { seconds: Math.max(seconds, SHORTEST_SLEEP_SECONDS) });
+  }
+
+  async call(given: string, payload: unknown, options?: CallOptions): Promise<unknown> {
+    const fields = { ...encodeEach(options ?? {}), payload: encodeValue(payload, 'payload') };
+    const outer = this.#outer();
+    const name = this.#name(given, outer);
+    if (this.#reach(name, outer)) {
+      const child = await this.#replayAs<Ending>(name, 'state', 'a call');
+      if (child.state !== 'completed') throw new EndedError(child);
+      return child.result;
+    }
+    if (!this.#mayStart) return this.#refuse(outer);
+    this.#start();
+    try {
+      this.#children.push(JSON.stringify((await this.#submit(name, fields)).id));
+    } finally {
+      this.#finish();
+    }
+    return this.#park(outer);
+  }
+
+  /** By a plain `suspend`. The steps that are running finish before the signal aborts. */
+  suspend(ending: Error): void {
+    this.#suspending ??= ending;
+    this.#abandon(this.#outer(), 'left');
+    this.#review();
+  }
+
+  /**
+   * The handler has ended, or the run has halted. Waits for the steps that are still running, and
+   * gives the suspension that the run comes to: an ask's, else the `plain` one, else its children's.
+   */
+  async close(
+    hasThrown: boolean,
+    plain: () => Suspension | undefined,
+  ): Promise<Suspension | undefined> {
+    this.#isClosed = true;
+    clearTimeout(this.#halting);
+    if (this.#running > 0) await new Promise<void>((resolve) => (this.#onIdle = resolve));
+    this.#repeats?.stopRetracing();
+    if (this.#lease.failure || (hasThrown && !this.#suspending)) return undefined;
+    this.#withdrawThrown();
+    const children = this.#children.length > 0 ? { children: listOf(this.#children) } : undefined;
+    return this.#ask ?? plain() ?? children;
+  }
+
+  #expectRepeats(): void {
+    const { written } = this.#turn;
+    const send = (write: Write): void => this.#lease.add(write);
+    if (written) this.#repeats = new Repeats(written, [...this.#recorded.keys()], send);
+  }
+
+  /** The step that the caller is inside. What outlasts its step's record is inside none. */
+  #outer(work = this.#scope.getStore() as Work | undefined): Work | undefined {
+    return work?.journal === this && (work.owner ?? work).state !== 'returned' ? work : undefined;
+  }
+
+  #add(write: Write, within?: Work): void {
+    const outer = this.#outer(within);
+    const owner = outer?.owner ?? outer;
+    if (owner?.state === 'running') {
+      owner.hasWritten = true;
+      write.step = owner.name;
+      this.#lease.add(write);
+    } else if (!owner && !this.#isClosed && !this.#suspending) {
+      this.#withdrawThrown();
+      if (this.#repeats) this.#repeats.write(write);
+      else this.#lease.add(write);
+    }
+  }
+
+  #name(given: string, outer?: Work): string {
+    checkName(given);
+    const plain = outer ? `${outer.name}/${given}` : given;
+    let [name, number] = [plain, this.#numbers.get(plain) ?? 1];
+    while (this.#numbers.has(name)) name = `${plain}#${++number}`;
+    this.#numbers.set(name, 1).set(plain, number);
+    if (name !== given && !outer) checkName(name);
+    return name;
+  }
+
+  /** Says whether it is recorded. */
+  #reach(name: string, outer?: Work): boolean {
+    if (outer) checkName(name);
+    const isRecorded = this.#recorded.has(name);
+    if (this.#isClosed) return isRecorded;
+    this.#withdrawThrown();
+    if (this.#replaying > 0 || this.#running > (outer ? 1 : 0)) this.#repeats?.stopRetracing();
+    this.#repeats?.onStep(name, isRecorded);
+    return isRecorded;
+  }
+
+  async #replay(name: string): Promise<unknown> {
+    if (this.#repeats?.isRetracing) {
+      this.#replaying++; // It yields, so that steps side by side are seen to be.
+      await new Promise<void>((resolve) => this.#connection.host.soon(resolve));
+      this.#replaying--;
+    }
+    return this.#recorded.get(name);
+  }
+
+  async #replayAs<Result>(name: string, member: keyof Result, kind: string): Promise<Result> {
+    const result = await this.#replay(name);
+    if (member in Object(result)) return result as Result;
+    throw new DoNotRetry(`'${name}' is recorded, but not as ${kind}; give it a new name`);
+  }
+
+  async #runInside(
+    owner: Work,
+    name: string,
+    task: (step: RunningStep) => unknown,
+  ): Promise<unknown> {
+    if (owner.state === 'left' || !this.#lease.isOpen) return this.#refuse(owner);
+    const work: Work = { journal: this, name, owner, state: 'running' };
+    const result = this.#encode(name, await this.#scope.run(work, task, new Step(work)));
+    return result && this.#connection.parse(result.json);
+  }
+
+  #encode(name: string, value: unknown): Encoded | undefined {
+    try {
+      return value === undefined ? undefined : encodeValue(value, 'result');
+    } catch (error) {
+      throw this.#lease.failForGood(name, error);
+    }
+  }
+
+  /** A full queue is not waited out for ever, since this turn may hold the only runner. */
+  async #submit(name: string, fields: Record<string, Encoded>): Promise<Submitted> {
+    const deadline = Date.now() + this.#connection.retrySeconds * 1000;
+    const json = objectOf(fields);
+    for (let failures = 1; ; failures++) {
+      try {
+        return await this.#lease.record<Submitted>('submitChild', { ...fields, name }, json);
+      } catch (error) {
+        const pause = pauseSeconds(failures, error);
+        const isFull = hasCode(error, 'over_ceiling', 'over_capacity', 'disk_full');
+        if (!isTransient(error, true) || (isFull && Date.now() + pause * 1000 > deadline))
+          throw error;
+        await sleep(pause, this.signal);
+      }
+    }
+  }
+
+  get #mayStart(): boolean {
+    const hasEnded = this.#ask || this.#suspending || this.#isClosed || this.#lease.failure;
+    return !hasEnded && this.#lease.isOpen;
+  }
+
+  async #refuse(outer?: Work): Promise<never> {
+    const reason = this.#lease.interruption ?? this.#lease.failure;
+    if (!reason || (this.#isClosed && !outer)) return this.#park(outer);
+    await sleep(0); // A handler that catches it and calls again must not hold the event loop.
+    throw reason;
+  }
+
+  #park(outer?: Work): Promise<never> {
+    this.#hasParked = true;
+    this.#abandon(outer, 'left');
+    this.#review();
+    return new Promise(() => {});
+  }
+
+  #start(): void {
+    this.#running++;
+    this.#review();
+  }
+
+  #finish(): void {
+    this.#running--;
+    this.#review();
+  }
+
+  #abandon(work: Work | undefined, state: 'thrown' | 'left'): void {
+    const owner = work?.owner ?? work;
+    if (owner?.state !== 'running') return;
+    owner.state = state;
+    this.#finish();
+  }
+
+  /** Ends the run, if it is to end and no step is running. */
+  #review(): void {
+    if (this.#halting) clearTimeout(this.#halting);
+    if (this.#running > 0) return;
+    if (this.#suspending) this.#lease.abort(this.#suspending);
+    if (this.#isClosed) this.#onIdle?.();
+    else if (this.#hasParked)
+      this.#halting = setTimeout(this.#halt, this.#mayStart ? LINGER_MS : 0);
+  }
+
+  #withdrawThrown(): void {
+    if (this.#thrown.length === 0 || this.#lease.interruption) return;
+    for (const step of this.#thrown) {
+      const fields = { name: step, withdraw: true };
+      this.#lease.add({ operation: 'recordStep', fields, characters: 0, step });
+    }
+    this.#thrown = [];
+  }
+}

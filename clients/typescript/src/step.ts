@@ -1,0 +1,106 @@
+// One call of a step, and how the code inside it is known to be.
+
+import { invalid } from './errors.js';
+import type { Journal } from './journal.js';
+import type { Scope } from './transport.js';
+import type { AppendOptions, RunningStep, Usage } from './turn.js';
+import { bytesIn } from './values.js';
+
+const MOST_NAME_BYTES = 200;
+const MOST_USAGE_NAMES = 16;
+const MOST_USAGE_NAME_BYTES = 64;
+const LARGEST_USAGE = 1e15;
+
+export type Sums = ReadonlyMap<string, number>;
+
+export interface Work {
+  readonly journal: Journal;
+  readonly name: string;
+  /** The outermost step that it is inside, whose record has its writes and its usage. */
+  readonly owner?: Work;
+  /** `left`: it waits for an ask or a call inside it, and so cannot finish in this run. */
+  state: 'running' | 'returned' | 'thrown' | 'left';
+  hasWritten?: boolean;
+  usage?: Sums;
+}
+
+/** A character takes up to 3 bytes, so most need no counting. */
+const fits = (text: string, bytes: number): boolean =>
+  text.length > 0 && (text.length * 3 <= bytes || bytesIn(text) <= bytes);
+
+export function checkName(name: unknown): void {
+  const isText = typeof name === 'string' && !/[\p{Cc}\p{Surrogate}]/u.test(name);
+  if (isText && fits(name, MOST_NAME_BYTES)) return;
+  const given = typeof name === 'string' ? JSON.stringify(name.slice(0, 300)) : `a ${typeof name}`;
+  throw invalid(`a step's name is 1 to 200 bytes with no control character, not ${given}`);
+}
+
+/** Throws if the server would refuse the sums. */
+export function plus(before: Sums | undefined, usage: Usage): Sums {
+  if (Object(usage) !== usage || Array.isArray(usage))
+    throw new TypeError('usage is an object of numbers, such as { tokens: 120 }');
+  const sums = new Map(before);
+  for (const [name, amount] of Object.entries(usage)) {
+    if (amount === undefined) continue;
+    if (!Number.isFinite(amount)) throw new TypeError(`usage.${name} is not a finite number`);
+    const sum = (sums.get(name) ?? 0) + amount;
+    sums.set(name, sum);
+    const isInBounds = sums.size <= MOST_USAGE_NAMES && Math.abs(sum) <= LARGEST_USAGE;
+    if (!isInBounds || !fits(name, MOST_USAGE_NAME_BYTES))
+      throw invalid('usage has up to 16 numbers, none over 1e15, with names of 1 to 64 bytes');
+  }
+  return sums;
+}
+
+/** Its functions work when taken off it. The key and the signal are made only if they are wanted. */
+export class Step implements RunningStep {
+  readonly name: string;
+  readonly #work: Work;
+
+  constructor(work: Work) {
+    this.name = work.name;
+    this.#work = work;
+  }
+
+  get key(): string {
+    return this.#work.journal.keyOf(this.name);
+  }
+
+  get signal(): AbortSignal {
+    return this.#work.journal.signal;
+  }
+
+  write = (chunk: unknown): void => this.#work.journal.write(chunk, this.#work);
+
+  append = (item: unknown, options?: AppendOptions): void =>
+    this.#work.journal.append(item, options, this.#work);
+
+  use = (usage: Usage): void => this.#work.journal.use(usage, this.#work);
+}
+
+/** Follows a step only as far as its first `await`. */
+class ShallowScope implements Scope {
+  #store: unknown;
+
+  getStore(): unknown {
+    return this.#store;
+  }
+
+  run<Given, Result>(store: unknown, task: (given: Given) => Result, given: Given): Result {
+    const outer = this.#store;
+    this.#store = store;
+    try {
+      return task(given);
+    } finally {
+      this.#store = outer;
+    }
+  }
+}
+
+let portable: Scope | undefined;
+
+/** Cloudflare's workerd has Node's modules under `nodejs_compat`. A browser has none. */
+export function portableScope(): Scope {
+  const hooks = globalThis.process?.getBuiltinModule?.('node:async_hooks');
+  return (portable ??= hooks ? new hooks.AsyncLocalStorage() : new ShallowScope());
+}
