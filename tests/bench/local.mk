@@ -3,6 +3,7 @@ EXTRA_PROGRAMS = restante-bench
 restante_bench_SOURCES = \
 	tests/bench/beanstalkd.c \
 	tests/bench/bystander.c tests/bench/bystander.h \
+	tests/bench/chat.c tests/bench/chat.h \
 	tests/bench/cluster.c tests/bench/cluster.h \
 	tests/bench/crowd.c tests/bench/crowd.h \
 	tests/bench/figures.c tests/bench/figures.h \
@@ -13,6 +14,7 @@ restante_bench_SOURCES = \
 	tests/bench/main.c \
 	tests/bench/measure.h \
 	tests/bench/measure_calls.c \
+	tests/bench/measure_chat.c \
 	tests/bench/measure_cluster.c \
 	tests/bench/measure_footprint.c \
 	tests/bench/measure_groups.c \
@@ -20,7 +22,7 @@ restante_bench_SOURCES = \
 	tests/bench/measure_isolation.c \
 	tests/bench/measure_libraries.c \
 	tests/bench/measure_rates.c \
-	tests/bench/measure_stream.c \
+	tests/bench/measure_steps.c \
 	tests/bench/measure_wake.c \
 	tests/bench/neighbour.c tests/bench/neighbour.h \
 	tests/bench/options.c tests/bench/options.h \

@@ -60,7 +60,8 @@ int main(int argc, char **argv)
     if (with_restante) {
         measure_wake(&options);
         measure_groups(&options);
-        measure_stream(&options);
+        measure_steps(&options);
+        measure_chat(&options);
         measure_footprint(&options);
         measure_history(&options);
         measure_calls(&options);

@@ -7,8 +7,11 @@
 /* limit, send, cycle, batch, 4k, 64k, keyed and turns */
 void measure_rates(const struct options *options);
 
-/* node and python */
+/* node, python, node-steps and python-steps */
 void measure_libraries(const struct options *options);
+
+/* One round of node-steps, on a Restante that is running. */
+void measure_libraries_on(const struct system_server *server, const char *subject);
 
 /* wake */
 void measure_wake(const struct options *options);
@@ -17,8 +20,14 @@ void measure_wake(const struct options *options);
 void measure_wake_between(const struct system_server *sending,
                           const struct system_server *receiving, const char *subject);
 
-/* stream */
-void measure_stream(const struct options *options);
+/* long */
+void measure_steps(const struct options *options);
+
+/* One round of it, on a server that is running. */
+void measure_steps_on(const struct system_server *server, const char *subject);
+
+/* stream and chat */
+void measure_chat(const struct options *options);
 
 /* idle, suspended and channels */
 void measure_footprint(const struct options *options);
@@ -35,7 +44,7 @@ void measure_calls(const struct options *options);
 /* isolation */
 void measure_isolation(const struct options *options);
 
-/* pg-send, pg-cycle, pg-delay, pg-hosts, pg-wake and pg-aged */
+/* pg-send, pg-cycle, pg-delay, pg-hosts, pg-wake, pg-steps and pg-aged */
 void measure_cluster(const struct options *options);
 
 #endif

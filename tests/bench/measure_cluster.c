@@ -69,6 +69,12 @@ static void run_entry(const struct system_server *postgresql, const struct entry
     process_stop(&server.process);
 }
 
+static struct cluster *start_empty(const struct system_server *postgresql, size_t hosts)
+{
+    cluster_make_database(postgresql, EMPTY);
+    return cluster_start(postgresql, (struct cluster_plan){EMPTY, hosts, 1, 0, NULL});
+}
+
 static void run_round(const struct system_server *postgresql, bool backwards)
 {
     for (size_t i = 0; i < COUNT_OF(entries); i++) {
@@ -76,13 +82,17 @@ static void run_round(const struct system_server *postgresql, bool backwards)
         if (wanted(postgresql->options, entry))
             run_entry(postgresql, entry);
     }
-    if (!options_want_row(postgresql->options, "pg-wake"))
-        return;
-    cluster_make_database(postgresql, EMPTY);
-    struct cluster *cluster =
-        cluster_start(postgresql, (struct cluster_plan){EMPTY, 2, 1, 0, NULL});
-    measure_wake_between(&cluster->hosts[0], &cluster->hosts[1], "2 hosts");
-    cluster_stop(cluster);
+    if (options_want_row(postgresql->options, "pg-wake")) {
+        struct cluster *cluster = start_empty(postgresql, 2);
+        measure_wake_between(&cluster->hosts[0], &cluster->hosts[1], "2 hosts");
+        cluster_stop(cluster);
+    }
+    if (options_want_row(postgresql->options, "pg-steps")) {
+        struct cluster *cluster = start_empty(postgresql, 1);
+        measure_libraries_on(&cluster->hosts[0], "on PostgreSQL");
+        measure_steps_on(&cluster->hosts[0], "on PostgreSQL");
+        cluster_stop(cluster);
+    }
 }
 
 /* No call of the API can do this. It leaves alone the rows that the sweep may be deleting. */
@@ -171,7 +181,8 @@ static void measure_aged(const struct system_server *postgresql)
 
 void measure_cluster(const struct options *options)
 {
-    bool any = options_want_row(options, "pg-wake") || options_want_row(options, "pg-aged");
+    bool any = options_want_row(options, "pg-wake") || options_want_row(options, "pg-steps") ||
+               options_want_row(options, "pg-aged");
     for (size_t i = 0; i < COUNT_OF(entries); i++)
         any |= wanted(options, &entries[i]);
     if (!any)

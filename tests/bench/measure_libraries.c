@@ -13,6 +13,10 @@
 #include "folder.h"
 #include "restante.h"
 
+enum {
+    STEPS = 5
+};
+
 static const struct library {
     const char *row, *system_name; /* as the options have them */
     const char *name;
@@ -24,7 +28,13 @@ static const struct library {
     {"node", "bullmq", "bullmq", &redis_system, "redis", 0},
     {"node", "restate", "restate", &restate_system, "restate", 0},
     {"node", "dbos", "dbos", &postgresql_system, "postgresql", 0},
-    {"python", "restante", "python", &restante_system, RESTANTE_DIR, 0},
+    {"python", "restante", "asyncio", &restante_system, RESTANTE_DIR, 0},
+    {"python", "restante", "threads", &restante_system, RESTANTE_DIR, 0},
+    {"node-steps", "restante", "typescript", &restante_system, RESTANTE_DIR, STEPS},
+    {"node-steps", "restate", "restate", &restate_system, "restate", STEPS},
+    {"node-steps", "dbos", "dbos", &postgresql_system, "postgresql", STEPS},
+    {"python-steps", "restante", "asyncio", &restante_system, RESTANTE_DIR, STEPS},
+    {"python-steps", "restante", "threads", &restante_system, RESTANTE_DIR, STEPS},
 };
 
 static double field(const struct buffer *output, const char *quoted_name)
@@ -35,40 +45,54 @@ static double field(const struct buffer *output, const char *quoted_name)
     return strtod(strchr(found, ':') + 1, NULL);
 }
 
-static void record(const struct library *library)
+static void record(const struct library *library, const char *subject)
 {
     struct buffer output = {0};
     if (!folder_read(FOLDER_LOG, &output))
         err(EXIT_FAILURE, "%s", FOLDER_LOG);
     const double rate = field(&output, "\"turnsPerSecond\"");
     const double latency = field(&output, "\"latencyMs\"");
-    figures_add((struct figures_name){library->row, library->name, "/s"}, rate);
-    figures_add((struct figures_name){library->row, library->name, "ms"}, latency);
-    fprintf(stderr, "%-6s %-12s %s turns/s, a lone turn %.2f ms, client CPU %.1f us each\n",
-            library->row, library->name, figures_text(rate).text, latency,
+    figures_add((struct figures_name){library->row, subject, "/s"}, rate);
+    figures_add((struct figures_name){library->row, subject, "ms"}, latency);
+    fprintf(stderr, "%-12s %-12s %s turns/s, a lone turn %.2f ms, client CPU %.1f us each\n",
+            library->row, subject, figures_text(rate).text, latency,
             field(&output, "\"cpuMicros\""));
     buffer_free(&output);
 }
 
-static void run_trial(const struct options *options, const struct library *library)
+static void run_script(const struct system_server *server, const struct library *library,
+                       const char *subject)
 {
-    struct system_server server = {.system = library->system, .options = options};
-    library->system->start(&server);
+    const struct options *options = server->options;
     folder_flush();
     struct arena arena = {0};
-    const bool is_python = strcmp(library->name, "python") == 0;
+    const bool is_python = strstr(library->row, "python");
     struct process script = {
         .argv = (const char *[]){is_python ? "/usr/bin/python3" : "node", /* with Debian's h11 */
                                  arena_printf(&arena, "%s/turns.%s", options->scripts,
                                               is_python ? "py" : "mjs"),
                                  arena_printf(&arena, "%g", options->seconds), library->dir,
-                                 arena_printf(&arena, "%d", server.port), server.secret,
+                                 arena_printf(&arena, "%d", server->port), server->secret,
                                  arena_printf(&arena, "%d", library->steps), library->name, NULL},
     };
     process_run(&script);
-    record(library);
-    process_stop(&server.process);
+    record(library, subject);
     arena_free(&arena);
+}
+
+void measure_libraries_on(const struct system_server *server, const char *subject)
+{
+    run_script(server,
+               &(struct library){"node-steps", "restante", "typescript", &restante_system,
+                                 RESTANTE_DIR, STEPS},
+               subject);
+}
+
+static bool is_wanted(const struct options *options, const struct library *library)
+{
+    const bool has_goal = library->system != &restate_system || library->steps > 0;
+    return options_want_row(options, library->row) &&
+           options_want_system(options, library->system_name) && (has_goal || !options->goals);
 }
 
 void measure_libraries(const struct options *options)
@@ -76,9 +100,12 @@ void measure_libraries(const struct options *options)
     for (int round = 0; round < options->rounds; round++) {
         for (size_t i = 0; i < COUNT_OF(libraries); i++) {
             const struct library *library = &libraries[round % 2 ? COUNT_OF(libraries) - 1 - i : i];
-            if (options_want_row(options, library->row) &&
-                options_want_system(options, library->system_name))
-                run_trial(options, library);
+            if (!is_wanted(options, library))
+                continue;
+            struct system_server server = {.system = library->system, .options = options};
+            library->system->start(&server);
+            run_script(&server, library, library->name);
+            process_stop(&server.process);
         }
     }
 }

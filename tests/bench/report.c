@@ -37,7 +37,21 @@ static const struct table tables[] = {
            {"BullMQ", {"node", "bullmq", NULL}},
            {"Restate", {"node", "restate", NULL}},
            {"DBOS", {"node", "dbos", NULL}},
-           {"Restante, from Python", {"python", "python", NULL}})},
+           {"Restante, from Python's asyncio", {"python", "asyncio", NULL}},
+           {"The same with sync handlers", {"python", "threads", NULL}})},
+    {"Turns of five steps", "One process",
+     {{"Turns", {NULL, NULL, "/s"}}, {"A lone turn, from submit to result", {NULL, NULL, "ms"}}},
+     LINES({"Restante, from Node.js", {"node-steps", "typescript", NULL}},
+           {"The same with the store in PostgreSQL", {"node-steps", "on PostgreSQL", NULL}},
+           {"Restate", {"node-steps", "restate", NULL}},
+           {"DBOS", {"node-steps", "dbos", NULL}},
+           {"Restante, from Python's asyncio", {"python-steps", "asyncio", NULL}},
+           {"The same with sync handlers", {"python-steps", "threads", NULL}})},
+    {"A long turn", "Store", {{"Its 5th step", {"5th step", NULL, "ms"}}, {"Its 5,000th", {"5,000th step", NULL, "ms"}}},
+     LINES(OF("SQLite", "restante"), OF("PostgreSQL", "on PostgreSQL"))},
+    {"A chat", "With 99% of chunks read within 100 ms",
+     {{"Carried", {"chat", NULL, "conversations"}}, RATE("Their chunks", "chat")},
+     LINES(OF("Restante", "restante"))},
     {"Requests", "Work",
      {OF("Restante", "restante"), OF("PostgreSQL", "postgresql"), OF("with TLS", "postgresql-tls"),
       OF("beanstalkd", "beanstalkd"), OF("Redis Streams", "redis")},
@@ -94,8 +108,8 @@ static const struct table tables[] = {
            OF("An empty one, in turn with it", "empty store"))},
 };
 
-/* The ratio of `figure` to that of the same name for the subject `beside`. A rate should be at
- * least that, and a time at most. */
+/* The ratio of `figure` to the one that differs from it by `beside`, which is a subject or else
+ * what was measured. A rate should be at least that, and a time at most. */
 static const struct goal {
     const char *label;
     struct figures_name figure;
@@ -104,6 +118,10 @@ static const struct goal {
 } goals[] = {
     {"Turns from Node.js", {"node", "typescript", "/s"}, "bullmq", 1.6, 2.2},
     {"A lone turn's time", {"node", "typescript", "ms"}, "bullmq", 1.2, 1},
+    {"Turns of five steps from Node.js", {"node-steps", "typescript", "/s"}, "restate", 4, 6},
+    {"One such turn's time", {"node-steps", "typescript", "ms"}, "restate", 0.7, 0.4},
+    {"A turn's 5,000th step", {"5,000th step", "restante", "ms"}, "5th step", 1.2, 1},
+    {"A chat's chunks, 30 for each conversation", {"chat", "restante", "/s"}, "limit", 0.4, 0.8},
     {"Send", {"send", "restante", "/s"}, "postgresql", 1.25, 1.6},
     {"Send", {"send", "restante", "/s"}, "postgresql-tls", 1.25, 1.6},
     {"Send, receive, ack", {"cycle", "restante", "/s"}, "postgresql", 1.3, 1.6},
@@ -192,7 +210,9 @@ static void print_goals(void)
 {
     puts("\n| Work | Restante | Beside | | Ratio | Reach | Aim |\n|---|--:|---|--:|--:|---|---|");
     for (const struct goal *goal = goals; goal < goals + COUNT_OF(goals); goal++) {
-        const struct figures_name base = {goal->figure.what, goal->beside, goal->figure.unit};
+        struct figures_name base = {goal->figure.what, goal->beside, goal->figure.unit};
+        if (isnan(figures_median(base)))
+            base = (struct figures_name){goal->beside, goal->figure.subject, goal->figure.unit};
         const double ratio = figures_median(goal->figure) / figures_median(base);
         if (isnan(ratio))
             continue;

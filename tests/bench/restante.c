@@ -245,6 +245,20 @@ struct http_reply restante_do(struct system_client *client, enum work_step step)
     return reply;
 }
 
+struct restante_lease restante_start_turn(struct system_client *client)
+{
+    static char conversation[32];
+    snprintf(conversation, sizeof conversation, "chat-%" PRIx64, work_random());
+    client->mailbox = conversation;
+    restante_do(client, WORK_SUBMIT);
+    restante_post(client, "queues", "default", "claim", "{\"leaseSeconds\":3600}");
+    const struct http_reply reply = restante_await(client);
+    struct restante_lease lease;
+    if (!restante_find_text(&reply, "receipt", lease.receipt, sizeof lease.receipt))
+        errx(EXIT_FAILURE, "a claim got nothing");
+    return lease;
+}
+
 struct system_server restante_as_admin(const struct system_server *server)
 {
     struct system_server admin = *server;

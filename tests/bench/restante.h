@@ -52,6 +52,12 @@ bool restante_take_delivery(struct system_client *client, const struct http_repl
 /* Does one step, and waits for it. */
 struct http_reply restante_do(struct system_client *client, enum work_step step);
 
+/* Submits a turn to a new conversation, and claims it for an hour. */
+struct restante_lease {
+    char receipt[64];
+};
+struct restante_lease restante_start_turn(struct system_client *client);
+
 /* The same server, for clients with the admin's token, or with a new one made from `fields`. */
 struct system_server restante_as_admin(const struct system_server *server);
 struct system_server restante_with_token(const struct system_server *server, const char *fields);

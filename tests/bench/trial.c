@@ -12,11 +12,6 @@
 
 #define WARM_UP_SECONDS 0.25
 
-struct cpu {
-    double parts[SYSTEM_MOST_PARTS];
-    double generator;
-};
-
 static struct system_tally take_tally(const struct system_server *server)
 {
     struct system_client client = {.server = server};
@@ -45,17 +40,22 @@ static void check_tally(const struct system_server *server, const struct work *w
     check_count("unfinished", after.unfinished - before.unfinished, acks ? 0 : sent, doubtful);
 }
 
-static struct load_result run_metered(const struct system_server *server, struct load *load,
-                                      double seconds, struct cpu *cpu)
+struct trial_cpu trial_cpu(const struct system_server *server)
 {
+    struct trial_cpu cpu = {.generator = usage_cpu_micros(getpid())};
     for (size_t i = 0; i < SYSTEM_MOST_PARTS && server->parts[i].name; i++)
-        cpu->parts[i] = -usage_family_cpu_micros(server->parts[i].pid);
-    cpu->generator = -usage_cpu_micros(getpid());
-    const struct load_result result = load_run(load, seconds, INT64_MAX);
-    cpu->generator += usage_cpu_micros(getpid());
+        cpu.parts[i] = usage_family_cpu_micros(server->parts[i].pid);
+    return cpu;
+}
+
+void trial_print_cpu(const struct system_server *server, struct trial_cpu before,
+                     struct trial_cpu after, double operations)
+{
+    fputs("  CPU us each:", stderr);
     for (size_t i = 0; i < SYSTEM_MOST_PARTS && server->parts[i].name; i++)
-        cpu->parts[i] += usage_family_cpu_micros(server->parts[i].pid);
-    return result;
+        fprintf(stderr, " %s %.1f,", server->parts[i].name,
+                (after.parts[i] - before.parts[i]) / operations);
+    fprintf(stderr, " generator %.1f\n", (after.generator - before.generator) / operations);
 }
 
 struct load_result trial_run(const struct system_server *server, const struct work *work,
@@ -66,8 +66,9 @@ struct load_result trial_run(const struct system_server *server, const struct wo
     struct load *load = load_open(server, work);
     folder_flush();
     const struct load_result warm_up = load_run(load, WARM_UP_SECONDS, INT64_MAX);
-    struct cpu cpu = {0};
-    const struct load_result result = run_metered(server, load, seconds, &cpu);
+    const struct trial_cpu cpu_before = trial_cpu(server);
+    const struct load_result result = load_run(load, seconds, INT64_MAX);
+    const struct trial_cpu cpu_after = trial_cpu(server);
     load_close(load);
     work_set_payload_bytes(WORK_PAYLOAD_BYTES);
     check_tally(server, work, before, warm_up.operations + result.operations,
@@ -78,10 +79,8 @@ struct load_result trial_run(const struct system_server *server, const struct wo
     if (result.failures > 0)
         warnx("%" PRId64 " steps failed, and were tried again", result.failures);
 
-    fprintf(stderr, "%-6s %-14s %7.0f/s  p50 %6.1f ms  p99 %6.1f ms  CPU us each:", work->name,
-            subject, messages / result.seconds, result.p50, result.p99);
-    for (size_t i = 0; i < SYSTEM_MOST_PARTS && server->parts[i].name; i++)
-        fprintf(stderr, " %s %.1f,", server->parts[i].name, cpu.parts[i] / messages);
-    fprintf(stderr, " generator %.1f\n", cpu.generator / messages);
+    fprintf(stderr, "%-6s %-14s %7.0f/s  p50 %6.1f ms  p99 %6.1f ms", work->name, subject,
+            messages / result.seconds, result.p50, result.p99);
+    trial_print_cpu(server, cpu_before, cpu_after, messages);
     return result;
 }

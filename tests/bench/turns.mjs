@@ -9,17 +9,21 @@
 //   stop()
 
 import assert from 'node:assert/strict';
+import { setTimeout } from 'node:timers/promises';
 
 const [PRODUCERS, HANDLERS, CONVERSATIONS] = [64, 64, 1000];
 const PAYLOAD = 'x'.repeat(254); // 256 bytes as JSON
 const [WARM_UP_SECONDS, WARM_UP_TURNS] = [1, 3000]; // V8 optimizes by counts of calls
 
 const [seconds, dir, port, password, steps, name] = process.argv.slice(2);
+// With steps, submits would outrun the handlers several times over.
+const mostOpen = steps > 0 ? CONVERSATIONS : Infinity;
 
 async function openRestante({ handle, onCompleted, concurrency }) {
   const { Restante } = await import('../typescript/library.mjs');
   const client = new Restante({ dir });
-  const worker = client.work('default', (turn) => handle(turn.payload), {
+  const run = (turn) => handle(turn.payload, (step, work) => turn.step(step, work));
+  const worker = client.work('default', run, {
     concurrency,
     onOutcome: (outcome) => outcome === 'completed' && onCompleted(),
   });
@@ -54,7 +58,7 @@ async function measureRate(duration) {
   const [began, before, cpuBefore] = [performance.now(), completed, process.cpuUsage()];
   const produce = async () => {
     while (performance.now() - began < duration * 1000)
-      await library.submit(nextConversation(), PAYLOAD);
+      await (submitted - completed < mostOpen ? library.submit(nextConversation(), PAYLOAD) : setTimeout(20));
   };
   await Promise.all(Array.from({ length: PRODUCERS }, produce));
   if (completed < submitted) await new Promise((resolve) => (onDrained = resolve));

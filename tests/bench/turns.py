@@ -1,10 +1,12 @@
-"""turns.py SECONDS DIR: one trial of the Python library against a running server.
+"""One trial of the Python library, with the arguments and the output of turns.mjs.
 
-Prints one line of JSON, as turns.mjs does.
+LIBRARY is `asyncio`, or `threads` for sync handlers.
 """
 
 import asyncio
+import contextlib
 import json
+import math
 import statistics
 import sys
 import time
@@ -17,26 +19,34 @@ WARM_UP_SECONDS = 1
 
 
 class Trial:
-    def __init__(self, client):
+    def __init__(self, client, steps):
         self.client = client
+        self.steps = steps
+        self.most_open = CONVERSATIONS if steps else math.inf
         self.submitted = 0
-        self.handled = 0
-        self.drained = asyncio.Event()
+        self.handled = []  # threads may append at once
 
     async def handle(self, turn):
         assert turn.payload == PAYLOAD
-        self.handled += 1
-        if self.handled == self.submitted:
-            self.drained.set()
+        for i in range(self.steps):
+            assert await turn.step(f"step-{i}", lambda: i) == i
+        self.handled.append(None)
+        return "done"
+
+    def handle_on_thread(self, turn):
+        assert turn.payload == PAYLOAD
+        for i in range(self.steps):
+            assert turn.step(f"step-{i}", lambda: i) == i
+        self.handled.append(None)
         return "done"
 
     def submit(self):
         self.submitted += 1
-        self.drained.clear()
         return self.client.submit(f"chat-{self.submitted % CONVERSATIONS}", PAYLOAD)
 
     async def await_completions(self):
-        await self.drained.wait()
+        while len(self.handled) < self.submitted:
+            await asyncio.sleep(0.001)
         while (await self.client.admin.status()).total_processed < self.submitted:
             await asyncio.sleep(0.001)
 
@@ -46,7 +56,8 @@ class Trial:
 
         async def produce():
             while time.perf_counter() - began < seconds:
-                await self.submit()
+                is_behind = self.submitted - len(self.handled) >= self.most_open
+                await (asyncio.sleep(0.02) if is_behind else self.submit())
 
         await asyncio.gather(*(produce() for _ in range(PRODUCERS)))
         await self.await_completions()
@@ -65,10 +76,21 @@ class Trial:
         return {"latencyMs": statistics.median(times) * 1000}
 
 
-async def main(seconds, folder):
+@contextlib.asynccontextmanager
+async def work_on_threads(trial, folder):
+    with restante.Client(dir=folder) as client:
+        with client.start_worker("default", trial.handle_on_thread, concurrency=HANDLERS):
+            yield
+
+
+async def main(seconds, folder, steps, library):
     async with restante.AsyncClient(dir=folder) as client:
-        trial = Trial(client)
-        async with client.start_worker("default", trial.handle, concurrency=HANDLERS):
+        trial = Trial(client, steps)
+        async with (
+            work_on_threads(trial, folder)
+            if library == "threads"
+            else client.start_worker("default", trial.handle, concurrency=HANDLERS)
+        ):
             await trial.measure_rate(WARM_UP_SECONDS)
             rate = await trial.measure_rate(seconds)
             await trial.measure_latency(WARM_UP_SECONDS)
@@ -77,4 +99,4 @@ async def main(seconds, folder):
     print(json.dumps(rate | latency))
 
 
-asyncio.run(main(float(sys.argv[1]), sys.argv[2]))
+asyncio.run(main(float(sys.argv[1]), sys.argv[2], int(sys.argv[5]), sys.argv[6]))
