@@ -14,6 +14,11 @@ bool bytes_equal(struct bytes a, struct bytes b)
     return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
 }
 
+bool bytes_start_with(struct bytes text, struct bytes start)
+{
+    return text.size >= start.size && bytes_equal((struct bytes){text.data, start.size}, start);
+}
+
 uint32_t bytes_hash(struct bytes text)
 {
     uint32_t hash = 0x811C9DC5;

@@ -20,6 +20,7 @@ struct bytes_list {
 struct bytes bytes_of(const char *text);
 
 bool bytes_equal(struct bytes a, struct bytes b);
+bool bytes_start_with(struct bytes text, struct bytes start);
 
 /* FNV-1a, of 32 bits, which any client can work out. Anyone can make two texts that share one. */
 uint32_t bytes_hash(struct bytes text);

@@ -107,11 +107,6 @@ void printout_suspend(struct printout *printout)
         end_line(printout);
 }
 
-static bool starts_with(struct bytes text, struct bytes start)
-{
-    return start.size <= text.size && bytes_equal(start, (struct bytes){text.data, start.size});
-}
-
 static bool ends_with(struct bytes text, struct bytes end)
 {
     return end.size <= text.size &&
@@ -141,9 +136,9 @@ bool printout_complete(struct printout *printout, struct bytes result)
     /* With steps, a run's result also has what earlier runs streamed, though perhaps in other
      * words. */
     const struct bytes run =
-        starts_with(whole, all) ? all : part_of(printout, printout->run_start, all.size);
+        bytes_start_with(whole, all) ? all : part_of(printout, printout->run_start, all.size);
     const bool ends_alike = all.size > 0 && bytes_equal(last_line_of(whole), last_line_of(all));
-    if (starts_with(whole, run) && (run.size == all.size || !ends_alike)) {
+    if (bytes_start_with(whole, run) && (run.size == all.size || !ends_alike)) {
         if (run.size == 0)
             end_line(printout);
         buffer_add(&printout->text, (struct bytes){whole.data + run.size, whole.size - run.size});

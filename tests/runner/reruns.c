@@ -80,6 +80,48 @@ static void a_filter_on_the_programs_stdout_repeats_nothing(UNIT_STATE)
                         "a\nb\nc\nd");
 }
 
+/* Its own waiting claim takes the turn. With a recorded step, that is a new run. */
+static void a_runner_that_was_paused_past_its_lease_repeats_nothing(UNIT_STATE)
+{
+    for (int has_step = 0; has_step <= 1; has_step++) {
+        const struct caller agent = scene_prepare(scene_stack());
+        const char *id = api_submit(agent, "c", "1");
+        const struct process reader = CLI_START(agent, "follow", id);
+        const struct process work =
+            START_WORK(agent,
+                       scratch_text("echo >>$0/runs; restante append item; %s echo a; restante "
+                                    "step b -- sh -c 'echo b; " HELD "echo c' $0",
+                                    has_step ? "restante step a --" : ""),
+                       "--stream", "--lease", "1", "--jobs", "2");
+        WAIT_UNTIL(cli_file_has(reader.out_file, "b"));
+        kill(work.pid, SIGSTOP);
+        WAIT_UNTIL(json_int(api_item(agent, id), "attempt") == 2 &&
+                   strcmp(api_state(agent, id), "running") == 0);
+        kill(work.pid, SIGCONT);
+        WAIT_UNTIL(cli_file_has(work.err_file, "goes on") || cli_file_has(work.out_file, "lost"));
+        files_write(scene_file("go"), "");
+        assert_string_equal(assert_exit(process_finish(reader), 0), "a\nb\nc");
+        assert_string_equal(CLI(agent, "transcript", "c"), "\"item\"");
+        assert_string_equal(files_read("%s", scene_file("runs")), has_step ? "\n\n" : "\n");
+        kill(work.pid, SIGTERM);
+        assert_exit(process_finish(work), 0);
+    }
+}
+
+static void more_chunks_than_a_claim_has_hashes_of_are_not_repeated(UNIT_STATE)
+{
+    const struct caller agent = scene_prepare(scene_stack());
+    const char *id = api_submit(agent, "c", "1"), *turn = api_claim_one(agent, "default");
+    const char *chunks = scratch_repeat(",\"x\\n\"", 500) + 1;
+    for (int i = 0; i < 21; i++)
+        assert_status(api_lease(agent, turn, "output", "{'chunks':[%s]}", chunks), 200);
+    assert_status(api_lease(agent, turn, "steps", "{'name':'s'}"), 200);
+    assert_status(api_lease(agent, turn, "release", "{}"), 200);
+    WORK(agent, "yes x | head -n 10500; restante step s -- false; echo x", "--stream", "--count",
+         "1");
+    assert_string_equal(CLI_RUN(agent, "follow", id).out, scratch_repeat("x\n", 10501));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -87,6 +129,8 @@ int main(void)
         STACK_TEST(text_with_a_time_in_it_is_there_once),
         STACK_TEST(of_steps_side_by_side_only_the_unfinished_are_taken_back),
         STACK_TEST(a_filter_on_the_programs_stdout_repeats_nothing),
+        STACK_TEST(a_runner_that_was_paused_past_its_lease_repeats_nothing),
+        STACK_TEST(more_chunks_than_a_claim_has_hashes_of_are_not_repeated),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,6 @@
 /* Asks, sleeps and calls of a program, and the transcript that its turns share. */
+#include <string.h>
+
 #include "runner/scene.h"
 
 static void no_program_goes_on_after_an_ask(UNIT_STATE)
@@ -31,7 +33,7 @@ static void each_ask_gets_its_own_answer_and_says_if_there_was_none(UNIT_STATE)
         START_WORK(agent,
                    "for i in 1 2; do restante ask --step q boss $i? --choice a --choice b; done;"
                    "restante ask --step closed boss Well?; echo $?;"
-                   "restante ask --step late --for-client Hello? --timeout 0.1; echo $?;"
+                   "restante ask --step late --for-client Hello? --timeout 0; echo $?;"
                    "restante sleep nap 0.1; restante sleep none 0",
                    "--count", "7");
     CLI(agent, "answer", json_text(api_receive_one(agent, "boss"), "id"), "b");
@@ -103,6 +105,45 @@ static void a_call_that_is_refused_fails_with_the_reason(UNIT_STATE)
     assert_json(api_item(agent, id), "{'result':'3 2'}");
 }
 
+static void a_call_waits_out_a_freeze_and_holds_up_no_step(UNIT_STATE)
+{
+    const struct stack *stack = stack_start(NULL);
+    const struct caller agent = scene_prepare(stack);
+    const char *id = api_submit(agent, "c", "1");
+    const struct process work = START_WORK(
+        agent,
+        HELD "restante call a x & sleep 0.3; restante step s -- true; echo $$ >$0/recorded; wait",
+        "--count", "1");
+    scene_await_pid("pid");
+    CLI(stack->admin, "freeze", "on");
+    files_write(scene_file("go"), "");
+    scene_await_pid("recorded");
+    CLI(stack->admin, "freeze", "off");
+    assert_contains(assert_exit(process_finish(work), 0), "suspended: it waits for 1 child");
+    assert_json(api_item(agent, id), "{'children':1}");
+}
+
+static void a_cancel_that_comes_with_an_ask_frees_the_conversation(UNIT_STATE)
+{
+    const struct caller agent = scene_prepare(scene_stack());
+    api_submit(agent, "c", "1");
+    const char *next = api_submit(agent, "c", "2");
+    assert_contains(
+        WORK(agent, "restante cancel $RESTANTE_ID; restante ask --step q Sure?", "--count", "1"),
+        "cancelled");
+    assert_json(api_claim(agent, "default", "{}"), "{'turns':[{'id':'%s'}]}", next);
+}
+
+static void a_step_of_that_name_is_not_taken_for_an_answer(UNIT_STATE)
+{
+    const struct caller agent = scene_prepare(scene_stack());
+    const char *id = api_submit(agent, "c", "1");
+    WORK(agent, "restante step approve -- echo yes; exit 1", "--count", "1");
+    WORK(agent, "restante ask --step approve Sure? 2>&1 && echo paid; true", "--count", "1");
+    assert_contains(json_text(api_item(agent, id), "result"), "a step of another kind");
+    assert_null(strstr(api_item(agent, id), "paid"));
+}
+
 static void a_deploy_that_adds_and_removes_a_step_goes_on(UNIT_STATE)
 {
     const struct caller agent = scene_prepare(scene_stack());
@@ -158,6 +199,9 @@ int main(void)
         STACK_TEST(an_ask_with_no_step_still_waits_in_the_program),
         STACK_TEST(a_lead_calls_children_side_by_side_and_is_woken_once),
         STACK_TEST(a_call_that_is_refused_fails_with_the_reason),
+        STACK_TEST(a_call_waits_out_a_freeze_and_holds_up_no_step),
+        STACK_TEST(a_cancel_that_comes_with_an_ask_frees_the_conversation),
+        STACK_TEST(a_step_of_that_name_is_not_taken_for_an_answer),
         STACK_TEST(a_deploy_that_adds_and_removes_a_step_goes_on),
         STACK_TEST(each_item_is_in_the_transcript_once_however_often_a_turn_is_run),
     };

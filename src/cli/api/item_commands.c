@@ -80,11 +80,12 @@ void item_commands_note_suspension(const char *id, struct bytes suspension)
     else if (!prompt.data && until > 0)
         terminal_note("%s is suspended until %s at the latest; `restante resume %s` lets it go on",
                       id, duration_format_time(until).text, id);
+    else if (prompt.data || pluck_is(suspension, "forClient", "true"))
+        terminal_note("%s is suspended; `restante resume %s` lets it go on", id, id);
     else /* a client is shown neither, and may not resume it */
-        terminal_note("%s is suspended; `restante resume %s`%s lets it go on", id, id,
-                      prompt.data || pluck_is(suspension, "forClient", "true")
-                          ? ""
-                          : " with an agent's token");
+        terminal_note("%s is suspended, and waits for its children or for `restante resume %s` "
+                      "with an agent's token",
+                      id, id);
     fputs(buffer_bytes(&details).data, stderr);
     buffer_free(&details);
     arena_free(&arena);

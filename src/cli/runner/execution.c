@@ -58,8 +58,7 @@ static struct execution_outcome judge(struct execution *run)
     if (is_ours && recorded.count > 0)
         return execution_outcome_recorded(&run->arena, &run->program, recorded);
     if (run->stop == EXECUTION_STOP_WAIT)
-        return (struct execution_outcome){EXECUTION_OUTCOME_SUSPEND,
-                                          .suspension = execution_steps_suspension(run)};
+        return execution_steps_wait(run);
     if (run->stop == EXECUTION_STOP_NONE || run->stop == EXECUTION_STOP_LEFTOVERS)
         return judge_exit(run);
     return execution_outcome_failure(

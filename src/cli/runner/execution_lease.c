@@ -110,8 +110,8 @@ static void check_cancellation(struct execution *run)
 
 bool execution_lease_lacks_room(enum result result)
 {
-    return result == RESULT_OVER_CEILING || result == RESULT_OVER_QUOTA ||
-           result == RESULT_DISK_FULL;
+    return result == RESULT_OVER_CEILING || result == RESULT_OVER_CAPACITY ||
+           result == RESULT_OVER_QUOTA || result == RESULT_DISK_FULL;
 }
 
 bool execution_lease_is_kept(const struct execution *run)
@@ -123,6 +123,14 @@ bool execution_lease_is_kept(const struct execution *run)
 static bool can_do_without(enum outbox_kind kind)
 {
     return kind == OUTBOX_TEXT || kind == OUTBOX_CHILD;
+}
+
+static bool is_to_be_repeated(enum outbox_kind kind, const struct client_reply *reply)
+{
+    if (kind == OUTBOX_CHILD && reply->result == RESULT_FROZEN)
+        return false;
+    return (reply->transient || reply->status == 0) &&
+           !(can_do_without(kind) && execution_lease_lacks_room(reply->result));
 }
 
 static struct client_request request_of(const struct execution *run, struct arena *arena,
@@ -138,8 +146,7 @@ static bool note_delivery(struct execution *run, enum outbox_kind kind,
                           const struct client_reply *reply)
 {
     if (reply->result == RESULT_LEASE_LOST || reply->result == RESULT_UNAUTHENTICATED ||
-        ((reply->transient || reply->status == 0) &&
-         !(can_do_without(kind) && execution_lease_lacks_room(reply->result))))
+        is_to_be_repeated(kind, reply))
         return true;
     outbox_settle(&run->outbox, reply);
     if (reply->result == RESULT_OK || reply->result == RESULT_CANCELLED)

@@ -42,7 +42,7 @@ static bool is_trailer(struct bytes line)
                                          "note: run with `RUST_BACKTRACE"};
 
     for (size_t i = 0; i < COUNT_OF(starts); i++) {
-        if (line.size >= strlen(starts[i]) && memcmp(line.data, starts[i], strlen(starts[i])) == 0)
+        if (bytes_start_with(line, bytes_of(starts[i])))
             return true;
     }
     return false;

@@ -27,7 +27,7 @@ static struct client_reply settle(struct execution *run, const struct execution_
         releases->failures = 0;
     const struct bytes memory = record_find(&run->record, &run->arena, RECORD_MEMORY);
     if (outcome->kind == EXECUTION_OUTCOME_SUSPEND) {
-        if (memory.data)
+        if (memory.data && run->stop != EXECUTION_STOP_WAIT)
             terminal_note("%s: a suspension does not store the memory; keep it in the checkpoint",
                           run->id);
         return execution_lease_offer(
@@ -87,8 +87,9 @@ static void print_ending(struct execution *run, const char *ending, const char *
         json_out_text(line, "reason", reason);
         output_add_json(&out, compose_json(&run->arena, line), true);
     } else if (!run->plan->quiet) {
-        buffer_printf(&out, "%s %s%s%s\n", run->id, ending, reason ? ": " : "",
-                      reason ? reason : "");
+        buffer_printf(&out, "%s %s%s", run->id, ending, reason ? ": " : "");
+        terminal_escape(&out, bytes_of(reason)); /* it may name a step */
+        buffer_add_text(&out, "\n");
     }
     output_write(&out);
 }

@@ -20,6 +20,7 @@
 
 /* For a child's queue. Not for ever, since the parent may hold the runner that would make room. */
 #define ROOM_PATIENCE CLOCK_MINUTE
+#define THAW_CHECK CLOCK_SECOND
 
 enum {
     MOST_NEWS = 64 /* at a time, so that the lease is seen to */
@@ -92,7 +93,7 @@ static void refuse_as_stopped(struct execution_caller *caller)
 /* The step around the caller, if there is one, cannot end in this run. */
 static void hold_up(struct execution *run, struct execution_caller *caller)
 {
-    if (run->stop != EXECUTION_STOP_NONE) {
+    if (run->stop != EXECUTION_STOP_NONE && !run->steps.is_halted) {
         refuse_as_stopped(caller);
         return;
     }
@@ -354,7 +355,8 @@ static void hear_of_child(struct execution *run, struct execution_caller *caller
                           const struct outbox_fate *fate)
 {
     const int64_t now = clock_steady();
-    const int64_t pause = execution_lease_lacks_room(fate->result)
+    const int64_t pause = fate->result == RESULT_FROZEN ? THAW_CHECK
+                          : execution_lease_lacks_room(fate->result)
                               ? backoff_next(&caller->room, now, 0)
                               : BACKOFF_GIVE_UP;
     if (fate->result == RESULT_OK) {
@@ -472,13 +474,23 @@ bool execution_steps_are_pending(const struct execution *run)
     return is_at_work(run) || is_to_be_halted(run);
 }
 
-struct bytes execution_steps_suspension(struct execution *run)
+struct execution_outcome execution_steps_wait(struct execution *run)
 {
-    if (run->steps.suspension.data)
-        return run->steps.suspension;
+    struct arena *arena = &run->arena;
+    struct execution_outcome outcome = {EXECUTION_OUTCOME_SUSPEND,
+                                        .suspension = run->steps.suspension};
+    if (outcome.suspension.data) {
+        outcome.reason =
+            arena_printf(arena, "it waits at '%s'", pluck_text(arena, outcome.suspension, "step"));
+        return outcome;
+    }
+    const size_t count = run->steps.children.count;
     json_object *body = json_out_object();
     json_out_names(body, "children", &run->steps.children);
-    return compose_json(&run->arena, body);
+    outcome.suspension = compose_json(arena, body);
+    outcome.reason =
+        arena_printf(arena, "it waits for %zu child%s", count, count == 1 ? "" : "ren");
+    return outcome;
 }
 
 void execution_steps_end(struct execution *run)

@@ -17,6 +17,7 @@
 #ifndef RESTANTE_CLI_RUNNER_EXECUTION_STEPS_H
 #define RESTANTE_CLI_RUNNER_EXECUTION_STEPS_H
 
+#include "cli/runner/execution_outcome.h"
 #include "cli/runner/execution_state.h"
 
 /* Learns the recorded steps. False, with a note, if the server does not give them all. */
@@ -29,8 +30,8 @@ void execution_steps_attend(struct execution *run);
 /* Whether the run is not over, even if the program has exited. */
 bool execution_steps_are_pending(const struct execution *run);
 
-/* Of a run that was stopped to wait: the request of its suspension. */
-struct bytes execution_steps_suspension(struct execution *run);
+/* Of a run that was stopped to wait. */
+struct execution_outcome execution_steps_wait(struct execution *run);
 
 void execution_steps_end(struct execution *run);
 

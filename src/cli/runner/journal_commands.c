@@ -29,6 +29,24 @@ static void print_member(struct invocation *call, struct bytes result, const cha
     output_finish(&out);
 }
 
+/* The server takes no wait of no time. */
+static void add_seconds(json_object *body, int64_t time)
+{
+    compose_seconds(body, "seconds", time > 0 ? time : 1);
+}
+
+/* An earlier version of the program may have used the name for a step of another kind. */
+static const char *need_member(struct invocation *call, const char *name, struct bytes result,
+                               const char *member)
+{
+    const char *text = pluck_text(&call->arena, result, member);
+    if (!text)
+        terminal_fail(RESULT_EXIT_FAILED,
+                      "'%s' is recorded as a step of another kind; give this %s a new name", name,
+                      call->command->name);
+    return text;
+}
+
 static void refuse_options_of_mail(const struct invocation *call)
 {
     static const char *const names[] = {"from", "in-reply-to", "reply-to", "ttl", "key"};
@@ -64,11 +82,13 @@ enum result_exit journal_commands_ask(struct invocation *call)
     if (invocation_has(call, "for-client"))
         json_out_bool(body, "forClient", true);
     input_add_choices(call, body);
-    compose_option(body, "seconds", call, "timeout");
+    if (invocation_has(call, "timeout"))
+        add_seconds(body, invocation_number(call, "timeout", 0));
     const struct bytes result = runner_link_ask(call, "wait", name, body);
+    const char *reason = need_member(call, name, result, "reason");
     print_member(call, result, "payload");
-    const bool is_late = pluck_is(result, "reason", "\"timeout\"");
-    if (!is_late && !pluck_is(result, "reason", "\"unanswered\""))
+    const bool is_late = strcmp(reason, "timeout") == 0;
+    if (!is_late && strcmp(reason, "unanswered") != 0)
         return RESULT_EXIT_OK;
     terminal_note("'%s' %s", name, is_late ? "had no answer in time" : "was closed unanswered");
     return is_late ? RESULT_EXIT_TIMEOUT : RESULT_EXIT_CONFLICT;
@@ -83,8 +103,8 @@ static enum result_exit sleep_for(struct invocation *call)
         invocation_refuse(call, "TIME is such as 90, 0.5s, 15m, 2h or 7d, up to %s, and not '%s'",
                           duration_format(LONGEST_WAIT).text, text);
     json_object *body = json_out_object();
-    compose_seconds(body, "seconds", time > 0 ? time : 1);
-    runner_link_ask(call, "wait", name, body);
+    add_seconds(body, time);
+    need_member(call, name, runner_link_ask(call, "wait", name, body), "reason");
     return RESULT_EXIT_OK;
 }
 
@@ -109,14 +129,12 @@ static enum result_exit call_child(struct invocation *call)
     json_out_text(body, "conversationId", conversation);
     compose_option(body, "ttlSeconds", call, "ttl");
     const struct bytes child = runner_link_ask(call, "call", name, body);
-    print_member(call, child, "result");
-    if (pluck_is(child, "state", "\"completed\""))
-        return RESULT_EXIT_OK;
-    const char *id = pluck_text(&call->arena, child, "id"),
-               *state = pluck_text(&call->arena, child, "state"),
+    const char *id = need_member(call, name, child, "id"),
+               *state = need_member(call, name, child, "state"),
                *error = pluck_text(&call->arena, child, "error");
-    if (!id || !state)
-        terminal_fail(RESULT_EXIT_FAILED, "'%s' is recorded as a step that was no call", name);
+    print_member(call, child, "result");
+    if (strcmp(state, "completed") == 0)
+        return RESULT_EXIT_OK;
     terminal_note("the child '%s', %s, is %s%s%s", name, id, state, error ? ": " : "",
                   error ? error : "");
     return strcmp(state, "dead") == 0 ? RESULT_EXIT_FAILED : RESULT_EXIT_CONFLICT;

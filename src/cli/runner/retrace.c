@@ -15,11 +15,6 @@ static int by_bytes(const void *one, const void *other)
     return order != 0 ? order : (a->size > b->size) - (a->size < b->size);
 }
 
-static bool starts_with(struct bytes text, struct bytes start)
-{
-    return text.size >= start.size && bytes_equal((struct bytes){text.data, start.size}, start);
-}
-
 /* With its line break, if it has one. */
 static struct bytes take_line(struct bytes *text)
 {
@@ -68,7 +63,7 @@ static struct retrace_piece *find(const struct retrace *retrace, struct bytes st
         else
             high = middle;
     }
-    for (; low < retrace->kept.count && starts_with(kept[low].key, start); low++) {
+    for (; low < retrace->kept.count && bytes_start_with(kept[low].key, start); low++) {
         if (kept[low].unrepeated > 0)
             return &kept[low];
     }
@@ -126,13 +121,13 @@ static void drop_from_line(struct retrace *retrace, size_t size)
 static bool may_become_a_repeat(const struct retrace *retrace, struct bytes line)
 {
     return !is_whole(line) && (find(retrace, line) || (line.size < retrace->open_line.size &&
-                                                       starts_with(retrace->open_line, line)));
+                                                       bytes_start_with(retrace->open_line, line)));
 }
 
 /* Any line may start as the open one does, so a longer one counts only where that is due. */
 static bool repeats_open_line(const struct retrace *retrace, struct bytes line)
 {
-    return retrace->open_line.size > 0 && starts_with(line, retrace->open_line) &&
+    return retrace->open_line.size > 0 && bytes_start_with(line, retrace->open_line) &&
            (line.size == retrace->open_line.size || retrace->unrepeated == 1 || retrace->is_past);
 }
 
