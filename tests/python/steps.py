@@ -10,6 +10,7 @@ import steps_with_a_server  # noqa: F401
 from harness import PATIENCE, Stack, finish, run_all
 from scene import Scene
 from stage import InTheKit, OnTheServer, anywhere, with_a_server
+from steps_in_python import in_python
 
 KINDS = {"sync": True, "asyncio": False}
 LONG = ["steps_come_through_crashes", "long_conversation_costs_what_a_short_one_does"]
@@ -22,7 +23,7 @@ async def in_a_scene(test, stack, is_sync, stage=lambda scene: scene):
 
 async def main():
     async with Stack(**{"coordinator.retry-backoff-seconds": 0.01}) as stack:
-        short, long = {}, {}
+        short, long = dict(in_python), {}
         for kind, is_sync in KINDS.items():
             for name, test in with_a_server.items():
                 play = functools.partial(in_a_scene, test, stack, is_sync)

@@ -4,7 +4,7 @@ import concurrent.futures
 import contextlib
 import inspect
 import threading
-from collections.abc import Awaitable, Callable, Coroutine, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Coroutine, Iterator, Mapping, Sequence
 from contextvars import ContextVar
 from typing import Any, Literal, NoReturn, Protocol, TypeVar, overload
 
@@ -18,6 +18,7 @@ from .handling import DoNotRetry, Running, RunningJob, Stopped
 from .types import ClaimedTurn, Resumed
 
 T = TypeVar("T")
+Json = TypeVar("Json", bound=str | float | None | Sequence[Any] | Mapping[str, Any])
 IfBusy = Literal["queue", "reject", "interrupt"]
 # The least that the server takes. A sleep until a time that has passed is this long.
 SHORTEST_SLEEP = 0.001
@@ -276,15 +277,15 @@ class AsyncRunningTurn(RunningTurn):
         ...
 
     @overload
+    async def step(self, name: str, function: Callable[[], Json]) -> Json:
+        ...
+
+    @overload
     async def step(self, name: str, function: Callable[[RunningStep], Awaitable[T]]) -> T:
         ...
 
     @overload
-    async def step(self, name: str, function: Callable[[], T]) -> T:
-        ...
-
-    @overload
-    async def step(self, name: str, function: Callable[[RunningStep], T]) -> T:
+    async def step(self, name: str, function: Callable[[RunningStep], Json]) -> Json:
         ...
 
     async def step(self, name: str, function: Callable[..., Any]) -> Any:
