@@ -4,6 +4,7 @@ consolecssdir = $(consoledir)/css
 consolelibdir = $(consoledir)/lib
 consoleoperatordir = $(consoledir)/operator
 consolepagesdir = $(consoledir)/operator/pages
+consoleturndir = $(consoledir)/operator/turn
 consoleviewdir = $(consoledir)/view
 
 dist_console_DATA = \
@@ -17,6 +18,7 @@ dist_consolecss_DATA = \
 	src/console/css/operator.css \
 	src/console/css/shell.css \
 	src/console/css/table.css \
+	src/console/css/turn.css \
 	src/console/css/view.css
 
 dist_consolelib_DATA = \
@@ -31,6 +33,7 @@ dist_consolelib_DATA = \
 	src/console/lib/names.js \
 	src/console/lib/page.js \
 	src/console/lib/payload.js \
+	src/console/lib/steps.js \
 	src/console/lib/storage.js \
 	src/console/lib/stream.js \
 	src/console/lib/taps.js \
@@ -54,7 +57,6 @@ dist_consoleoperator_DATA = \
 	src/console/operator/links.js \
 	src/console/operator/main.js \
 	src/console/operator/new-token.js \
-	src/console/operator/output.js \
 	src/console/operator/pages.js \
 	src/console/operator/parts.js \
 	src/console/operator/poll.js \
@@ -62,9 +64,9 @@ dist_consoleoperator_DATA = \
 	src/console/operator/router.js \
 	src/console/operator/shell.js \
 	src/console/operator/sign-in.js \
-	src/console/operator/suspension.js \
 	src/console/operator/table.js \
 	src/console/operator/thread.js \
+	src/console/operator/transcript.js \
 	src/console/operator/vitals.js \
 	src/console/operator/waiting.js
 
@@ -75,11 +77,22 @@ dist_consolepages_DATA = \
 	src/console/operator/pages/item.js \
 	src/console/operator/pages/mailbox.js \
 	src/console/operator/pages/mailboxes.js \
+	src/console/operator/pages/message.js \
 	src/console/operator/pages/overview.js \
 	src/console/operator/pages/tail.js \
 	src/console/operator/pages/teams.js \
 	src/console/operator/pages/tokens.js \
+	src/console/operator/pages/turn.js \
 	src/console/operator/pages/workspaces.js
+
+dist_consoleturn_DATA = \
+	src/console/operator/turn/children.js \
+	src/console/operator/turn/chronicle.js \
+	src/console/operator/turn/output.js \
+	src/console/operator/turn/step.js \
+	src/console/operator/turn/suspension.js \
+	src/console/operator/turn/timeline.js \
+	src/console/operator/turn/totals.js
 
 dist_consoleview_DATA = \
 	src/console/view/card.js \
@@ -91,6 +104,7 @@ dist_consoleview_DATA = \
 	src/console/view/scope.js \
 	src/console/view/session.js \
 	src/console/view/standing.js \
+	src/console/view/steps.js \
 	src/console/view/timeline.js
 
 EXTRA_DIST += src/console/lib/library.d.ts src/console/lib/types.d.ts

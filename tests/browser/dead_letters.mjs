@@ -47,7 +47,7 @@ suite('dead letters', {}, (test) => {
       await settle(agent, (await claim(agent))[0], 'fail', { error: 'bad deploy', retry: false });
       await page.reload();
       await press(page, opener);
-      await page.getByLabel('Start turns from nothing').setChecked(fresh);
+      await page.getByLabel('Start afresh').setChecked(fresh);
       await confirm(page, 'Replay');
       const [turn] = await claim(agent);
       assert.deepEqual(

@@ -8,6 +8,7 @@ SLOW_TESTS += \
 	tests/browser/scale.mjs \
 	tests/browser/session_view.mjs \
 	tests/browser/slips.mjs \
+	tests/browser/steps.mjs \
 	tests/browser/streams.mjs \
 	tests/browser/turns.mjs \
 	tests/browser/waiting.mjs \

@@ -18,6 +18,23 @@ export const claim = async (agent, queue = 'default', options = {}) =>
 export const settle = (agent, { receipt }, verb, body) =>
   agent.post(`/v1/leases/${receipt}/${verb}`, body);
 
+export const record = (agent, turn, name, more) => settle(agent, turn, 'steps', { name, ...more });
+
+export const call = (agent, turn, name, queue) =>
+  settle(agent, turn, 'children', { name, payload: name, queue });
+
+/** Makes any number of calls under one lease, in order. Each is a verb and its body. */
+export async function settleAll(agent, { receipt }, calls) {
+  for (let i = 0; i < calls.length; i += 500) {
+    const requests = calls
+      .slice(i, i + 500)
+      .map(([verb, body]) => ({ method: 'POST', path: `/v1/leases/${receipt}/${verb}`, body }));
+    const { replies } = await agent.post('/v1/batch', { calls: requests });
+    const refused = replies.find(({ status }) => status >= 300);
+    if (refused) throw new Error(JSON.stringify(refused));
+  }
+}
+
 /** Submits a turn and fails it for good. No other turn may be waiting on its queue. */
 export async function deadTurn(agent, conversation, error, payload = 'work', queue = 'default') {
   const turn = await submit(agent, conversation, payload, { queue });

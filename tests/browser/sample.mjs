@@ -1,7 +1,19 @@
 // A plausible afternoon's work, for screenshots.
 
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ask, claim, deadTurn, range, receive, send, sendAll, settle, submit } from './mail.mjs';
+import {
+  ask,
+  call,
+  claim,
+  deadTurn,
+  range,
+  receive,
+  record,
+  send,
+  sendAll,
+  settle,
+  submit,
+} from './mail.mjs';
 
 const WORKERS = ['task:triage', 'task:research', 'task:summarise', 'run:nightly-eval'];
 
@@ -63,6 +75,59 @@ async function refund(agent) {
   return turn;
 }
 
+/** A lead that fails once, has its plan approved, and gathers what its children find. */
+async function research(agent) {
+  const next = async (queue) => (await claim(agent, queue, { leaseSeconds: 3600 }))[0];
+  const step = async (turn, name, durationSeconds, tokens, result = 'done') => {
+    await sleep(1000 * durationSeconds);
+    const usage = tokens && { tokens, cents: tokens * 0.0009 };
+    await record(agent, turn, name, { durationSeconds, usage, result });
+  };
+  const content = 'Compare the three freight offers, and book the best.';
+  await submit(agent, 'freight-88', content, { queue: 'lead' });
+  let lead = await next('lead');
+  await settle(agent, lead, 'transcript', { items: [{ role: 'user', content }] });
+  await step(lead, 'model', 0.9, 3120, { plan: ['read the offers', 'check each carrier'] });
+  await step(lead, 'read offers', 0.3);
+  await sleep(400);
+  await settle(agent, lead, 'fail', { error: 'model gateway returned 529', delaySeconds: 1.2 });
+  await sleep(1300);
+  lead = await next('lead');
+  await step(lead, 'model#2', 1.4, 18_450);
+  const terms = { prompt: 'Spend up to €2 on research?', choices: ['Yes', 'No'], to: 'human:ann' };
+  const { questionId } = await settle(agent, lead, 'suspend', { step: 'budget', ...terms });
+  await sleep(5000);
+  await agent.post(`/v1/messages/${questionId}/answer`, { payload: 'Yes', from: 'human:ann' });
+
+  lead = await next('lead');
+  const children = [];
+  for (const name of ['Nordfracht', 'Baltic Line', 'Via Cargo'])
+    children.push((await call(agent, lead, `check ${name}`, 'research')).id);
+  await settle(agent, lead, 'suspend', { children });
+  const [first, second, third] = await claim(agent, 'research', { max: 3 });
+  await call(agent, first, 'read reviews', 'reviews');
+  const reviews = await next('reviews');
+  await step(reviews, 'model', 0.5, 9300);
+  await settle(agent, reviews, 'ack');
+  await step(first, 'model', 0.4, 41_200);
+  await settle(agent, first, 'ack', { result: 'Reliable.' });
+  await step(third, 'model', 0.3, 2050);
+  await settle(agent, third, 'fail', { error: 'registry returned 403', retry: false });
+  await step(second, 'model', 0.8, 12_700);
+  await settle(agent, second, 'ack', { result: 'Often late.' });
+
+  lead = await next('lead');
+  await step(lead, 'model#3', 1.1, 7900);
+  await step(lead, 'book', 0.4, undefined, { booking: 'NF-20417' });
+  const items = [
+    { role: 'tool', name: 'book', content: { booking: 'NF-20417' } },
+    { role: 'assistant', content: 'I booked Nordfracht, as NF-20417.' },
+  ];
+  await settle(agent, lead, 'transcript', { items });
+  await settle(agent, lead, 'ack');
+  return { lead, opened: first, dead: third };
+}
+
 async function deployment(agent) {
   const from = 'session:deploy';
   const plan = await send(
@@ -86,7 +151,7 @@ async function deployment(agent) {
   return plan;
 }
 
-/** Fills the stack, and returns a message and a turn worth looking at. */
+/** Fills the stack, and returns a message and some turns worth looking at. */
 export async function populate(stack) {
   await stack.workspace('staging');
   await stack.admin.put('/administration/workspaces/staging', {
@@ -101,7 +166,11 @@ export async function populate(stack) {
   };
   await stack.token({ name: 'status board', ...viewer });
   await trouble(stack.agent);
-  return { turn: await refund(stack.agent), message: await deployment(stack.agent) };
+  return {
+    ...(await research(stack.agent)),
+    turn: await refund(stack.agent),
+    message: await deployment(stack.agent),
+  };
 }
 
 /** Keeps messages and turns flowing, in slow waves, until `signal` aborts. */

@@ -1,5 +1,6 @@
 // screenshots.mjs FOLDER [SECONDS]: saves every page, light, dark and at a phone's width, once the
-// charts have had SECONDS of traffic. docs/console.png is overview-light.png.
+// charts have had SECONDS of traffic. docs/console.png is overview-light.png, and
+// docs/timeline.png is timeline-light.png.
 
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
@@ -19,7 +20,7 @@ const LOOKS = {
 };
 
 /** Each picture's place in the console, and the button to press there first, if any. */
-const places = ({ message, turn }) => ({
+const places = ({ message, turn, lead, opened, dead }) => ({
   overview: [''],
   mailboxes: ['mailboxes'],
   mailbox: ['mailbox?id=task:42'],
@@ -31,6 +32,10 @@ const places = ({ message, turn }) => ({
   held: ['conversation?id=support-3110'],
   turn: [`turn?id=${turn.id}`, 'Show output'],
   resume: [`turn?id=${turn.id}&`, 'Resume…'],
+  timeline: [`turn?id=${lead.id}&open=${opened.id}`],
+  step: [`turn?id=${lead.id}&order=time`, 'budget'],
+  replay: [`turn?id=${dead.id}`, 'Replay'],
+  transcript: [`conversation?id=${lead.conversationId}`, 'Show transcript'],
   'dead-letters': ['dead-letters'],
   'dead-letter': ['dead-letters?source=turn', 'dl-1'],
   'replay-all': ['dead-letters?source=all', 'Replay all…'],
@@ -45,7 +50,10 @@ async function tour(visitor, look, sample) {
   const save = async (page, name) => {
     await sleep(700);
     await hasCount(page.locator('.loading'), 0);
-    await page.screenshot({ path: join(folder, `${name}-${look}.png`) });
+    await page.screenshot({
+      path: join(folder, `${name}-${look}.png`),
+      fullPage: name === 'timeline',
+    });
   };
   await save(await visitor.open('/console/'), 'sign-in');
   const page = await visitor.console();

@@ -2,6 +2,11 @@ import { now } from './clock.js';
 
 const grouped = new Intl.NumberFormat('en');
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
+const fractional = new Intl.NumberFormat('en', {
+  maximumFractionDigits: 2,
+  maximumSignificantDigits: 4,
+  roundingPriority: 'morePrecision',
+});
 const clockTime = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium', hourCycle: 'h23' });
 const dateTime = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'long' });
 
@@ -20,6 +25,12 @@ export const number = (value) => grouped.format(value);
 export const shortNumber = (value) => compact.format(value);
 
 /**
+ * An amount of usage, which may be millions of tokens or a sliver of a cent.
+ * @param {number} value
+ */
+export const quantity = (value) => fractional.format(value);
+
+/**
  * @param {number} value
  * @param {string} one
  * @param {string} [many]
@@ -35,6 +46,21 @@ export function duration(ms, round = Math.floor) {
   const seconds = Math.max(0, ms / 1000);
   const [unit, length] = UNITS.find(([, size, limit]) => seconds < size * limit) ?? UNITS[0];
   return `${round(seconds / length)} ${unit}`;
+}
+
+/**
+ * Finer than `duration`, for times that are compared with each other.
+ * @param {number} ms
+ */
+export function elapsed(ms) {
+  if (ms < 1000) return `${Math.round(ms)} ms`;
+  if (ms < 60_000) return `${(Math.floor(ms / 100) / 10).toFixed(1)} s`;
+  const seconds = Math.floor(ms / 1000);
+  const i = UNITS.findLastIndex(([, size]) => seconds >= size);
+  const [[small, smallSize], [large, largeSize]] = [UNITS[i - 1], UNITS[i]];
+  const whole = Math.floor(seconds / largeSize);
+  const rest = Math.floor((seconds % largeSize) / smallSize);
+  return `${large === 'days' ? count(whole, 'day') : `${whole} ${large}`} ${rest} ${small}`;
 }
 
 /** @param {number} at */

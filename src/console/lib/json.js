@@ -2,7 +2,7 @@
 // 1.1, and people read payloads to learn what was really sent.
 
 const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|[{}[\],:]|[^\s{}[\],:"]+/g;
-const VERBATIM_KEYS = new Set(['"payload"', '"result"', '"prompt"', '"memory"']);
+const VERBATIM_KEYS = new Set(['"payload"', '"result"', '"prompt"', '"memory"', '"item"']);
 
 /** @type {Record<string, number | undefined>} */
 const NESTING = { '{': 1, '[': 1, '}': -1, ']': -1 };

@@ -3,7 +3,7 @@
 import type * as api from '../../../clients/typescript/src/api.js';
 
 /** The pages have these as their JSON text, never as the parsed value: see json.js. */
-type AsText = 'payload' | 'result' | 'prompt' | 'memory';
+type AsText = 'payload' | 'result' | 'prompt' | 'memory' | 'item';
 type Verbatim<T> = { [Field in keyof T]: Field extends AsText ? string : Verbatim<T[Field]> };
 
 export type {
@@ -26,5 +26,8 @@ export type Item = Message | Turn;
 export type Mailbox = api.Mailbox &
   Required<Pick<api.Mailbox, 'queued' | 'delivering' | 'maxQueued' | 'dropped'>>;
 export type Message = Verbatim<api.Message>;
+export type Resumed = Verbatim<api.Resumed>;
+export type Step = Verbatim<api.Step>;
 export type Suspension = Verbatim<api.Suspension>;
+export type TranscriptItem = Verbatim<api.TranscriptItem>;
 export type Turn = Verbatim<api.Turn>;

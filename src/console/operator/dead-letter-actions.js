@@ -1,6 +1,6 @@
 import { explain, path } from '../lib/api.js';
 import { ask, inform } from '../lib/dialog.js';
-import { h } from '../lib/dom.js';
+import { fill, h } from '../lib/dom.js';
 import { count } from '../lib/format.js';
 import { button, time } from '../lib/widgets.js';
 import { groupByError } from './error-groups.js';
@@ -8,6 +8,7 @@ import { conversationLink, itemLink, mailboxLink } from './links.js';
 import { concealed, errorText, facts } from './parts.js';
 
 /** @import {Query} from '../lib/api.js' */
+/** @import {Content} from '../lib/dom.js' */
 /** @import {DeadLetter} from '../lib/types.js' */
 /** @import {Context} from './pages.js' */
 
@@ -19,16 +20,17 @@ const NAMED_WORKSPACES = 8;
 /** As many as fit a request line that nginx takes. */
 const IDS_IN_A_CALL = 400;
 
+const AFRESH =
+  'A turn that starts afresh loses its steps, answers, output and transcript items, and its ' +
+  'unfinished children are cancelled. Every step runs again, and every question is asked again.';
+
 const VERBS = {
   Replay: {
     done: 'Replayed',
     method: 'POST',
     suffix: '/replay',
     danger: false,
-    warning:
-      'A turn goes on from its last suspension, with its answer and its output so far. From there, ' +
-      'or from the start if it had none, its side effects run again: whatever an attempt sent, ' +
-      'charged or wrote may be done twice.',
+    warning: 'Whatever runs again repeats its side effects: it may send, charge or write twice.',
   },
   Discard: {
     done: 'Discarded',
@@ -49,18 +51,47 @@ function refresh(context) {
   context.vitals.refresh();
 }
 
+/** @param {DeadLetter} entry a turn's */
+const keptSteps = ({ steps = 0, lastStep }) => [
+  h('strong', { class: 'name' }, lastStep),
+  steps > 1 ? `, the last of its ${count(steps, 'recorded step')}` : ', its one recorded step',
+];
+
 /**
- * The warning, and for a replay its one option.
- * @param {Verb} verb
+ * Where a replay of turns goes on from.
+ * @param {DeadLetter[]} turns
+ * @returns {Content}
  */
-function terms(verb) {
+function goingOn(turns) {
+  const recorded = turns.filter(({ steps }) => steps).length;
+  const fromTop = 'from the start, or from its last suspension if it had one.';
+  const kept = 'Recorded steps keep their results, answers and output, and do not run again.';
+  if (turns.length === 1)
+    return recorded
+      ? ['The turn goes on after ', ...keptSteps(turns[0]), `. ${kept}`]
+      : `The turn has no recorded step, so it runs ${fromTop}`;
+  const rest = turns.length - recorded;
+  return [
+    recorded > 0 &&
+      `${count(recorded, 'turn goes', 'turns go')} on after the last recorded step. ${kept} `,
+    rest > 0 && `${count(rest, 'turn has', 'turns have')} no recorded step: each runs ${fromTop}`,
+  ];
+}
+
+/**
+ * What will happen, and for a replay of turns its one option.
+ * @param {Verb} verb
+ * @param {DeadLetter[]} entries
+ */
+function terms(verb, entries) {
+  const turns = entries.filter(({ source }) => source === 'turn');
+  const plan = h('p', { 'aria-live': 'polite' }, goingOn(turns));
   const fresh = h('input', { type: 'checkbox' });
-  const label = 'Start turns from nothing, and ask their questions again';
+  fresh.addEventListener('change', () => fill(plan, fresh.checked ? AFRESH : goingOn(turns)));
+  const option = h('label', { class: 'check' }, fresh, 'Start afresh');
+  const warning = h('p', {}, VERBS[verb].warning);
   return {
-    body: [
-      h('p', {}, VERBS[verb].warning),
-      verb === 'Replay' && h('label', { class: 'check' }, fresh, label),
-    ],
+    body: verb === 'Replay' && turns.length > 0 ? [plan, warning, option] : [warning],
     options: () => (fresh.checked ? { fresh: true } : undefined),
   };
 }
@@ -68,11 +99,12 @@ function terms(verb) {
 /**
  * @param {Context} context
  * @param {Verb} verb
- * @param {string} id
+ * @param {DeadLetter} entry
  */
-function askForOne(context, verb, id) {
+function askForOne(context, verb, entry) {
+  const { id } = entry;
   const { done, method, suffix, danger } = VERBS[verb];
-  const { body, options } = terms(verb);
+  const { body, options } = terms(verb, [entry]);
   ask({
     title: `${verb} ${id}?`,
     body,
@@ -159,7 +191,7 @@ async function actOnAll({ api }, verb, entries, options) {
  */
 function askForAll(context, verb, entries) {
   const { done, danger } = VERBS[verb];
-  const { body, options } = terms(verb);
+  const { body, options } = terms(verb, entries);
   ask({
     title: `${verb} ${count(entries.length, 'dead letter')}?`,
     body: [reach(entries), whereabouts(entries), ...body],
@@ -176,12 +208,16 @@ function askForAll(context, verb, entries) {
 
 /**
  * @param {Context} context
- * @param {string} id
+ * @param {DeadLetter} entry
  * @param {string} [size]
  */
-export const deadLetterButtons = (context, id, size = '') =>
+export const deadLetterButtons = (context, entry, size = '') =>
   VERB_NAMES.map((verb) =>
-    button(verb, () => askForOne(context, verb, id), VERBS[verb].danger ? `${size} danger` : size),
+    button(
+      verb,
+      () => askForOne(context, verb, entry),
+      VERBS[verb].danger ? `${size} danger` : size,
+    ),
   );
 
 /**
@@ -196,6 +232,17 @@ export const bulkButtons = (context, entries) =>
       VERBS[verb].danger ? 'small danger' : 'small',
     ),
   );
+
+/**
+ * Without its payload.
+ * @param {Context} context
+ * @param {string} id
+ * @returns {Promise<DeadLetter | undefined>}
+ */
+export const readDeadLetter = async ({ api }, id) =>
+  /** @type {DeadLetter[]} */ (
+    await api.get(DEAD_LETTERS, { source: 'all', ids: id, payloads: false })
+  )[0];
 
 /** @param {DeadLetter} entry */
 export const laneLink = ({ source, workspace, conversationId }) =>
@@ -217,6 +264,7 @@ export function inspect({ api }, entry) {
       Token: tokenId,
       Attempts: attempts,
       Died: time(timestamp),
+      'A replay goes on after': entry.steps ? keptSteps(entry) : undefined,
     }),
     errorText(error),
     concealed('payload', async () => (await api.get(DEAD_LETTERS + path`/${id}`)).payload),

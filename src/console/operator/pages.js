@@ -1,13 +1,14 @@
 import { conversationPage } from './pages/conversation.js';
 import { conversationsPage } from './pages/conversations.js';
 import { deadLettersPage } from './pages/dead-letters.js';
-import { messagePage, turnPage } from './pages/item.js';
 import { mailboxPage } from './pages/mailbox.js';
 import { mailboxesPage } from './pages/mailboxes.js';
+import { messagePage } from './pages/message.js';
 import { overviewPage } from './pages/overview.js';
 import { tailPage } from './pages/tail.js';
 import { teamsPage } from './pages/teams.js';
 import { tokensPage } from './pages/tokens.js';
+import { turnPage } from './pages/turn.js';
 import { workspacesPage } from './pages/workspaces.js';
 
 /** @import {Api} from '../lib/api.js' */

@@ -40,14 +40,14 @@ const slug = (title) => title.toLowerCase().replaceAll(' ', '-');
 
 /**
  * A sortable table that draws one page of rows, however many it holds. Its page and sort are kept
- * in the URL, as `LABEL.page=2` and `LABEL.sort=TITLE` or, reversed, `-TITLE`.
+ * in the URL, as `LABEL.page=2` or `last`, and `LABEL.sort=TITLE` or, reversed, `-TITLE`.
  * @template T
  */
 export class Table {
   #layout;
   /** @type {T[]} */
   #rows = [];
-  /** From 0. It may lie past the end, as it does until the rows are in. */
+  /** From 0. It may lie past the end, as it does until the rows are in. Infinity follows the last rows. */
   #page;
   /** @type {{column: Column<T>, reversed: boolean} | undefined} */
   #sort;
@@ -64,7 +64,8 @@ export class Table {
     const sort = params.get(this.#param('sort')) ?? '';
     const column = layout.columns.find(({ title }) => slug(title) === sort.replace(/^-/, ''));
     this.#sort = column && { column, reversed: sort.startsWith('-') };
-    this.#page = Math.max(0, (parseInt(params.get(this.#param('page')) ?? '') || 1) - 1);
+    const page = params.get(this.#param('page')) ?? '';
+    this.#page = page === 'last' ? Infinity : Math.max(0, (parseInt(page) || 1) - 1);
     this.#table = h(
       'table',
       { 'aria-label': layout.label },
@@ -85,6 +86,11 @@ export class Table {
     this.#turnTo(0);
   }
 
+  /** Has it show the last rows as they come, unless the URL names a page. */
+  startAtEnd() {
+    if (this.#page === 0) this.#page = Infinity;
+  }
+
   /** @param {'page' | 'sort'} name */
   #param(name) {
     return `${slug(this.#layout.label)}.${name}`;
@@ -92,7 +98,8 @@ export class Table {
 
   /** @param {number} page */
   #turnTo(page) {
-    if (page !== this.#page) remember({ [this.#param('page')]: page > 0 ? page + 1 : '' });
+    const name = page === Infinity ? 'last' : page + 1;
+    if (page !== this.#page) remember({ [this.#param('page')]: page > 0 ? name : '' });
     this.#page = page;
   }
 
@@ -100,7 +107,10 @@ export class Table {
     const { columns, key, empty, pageSize } = this.#layout;
     const total = this.#rows.length;
     const lastPage = Math.max(0, Math.ceil(total / pageSize) - 1);
-    const first = Math.min(this.#page, lastPage) * pageSize;
+    const first =
+      this.#page === Infinity
+        ? Math.max(0, total - pageSize)
+        : Math.min(this.#page, lastPage) * pageSize;
     const page = this.#sorted().slice(first, first + pageSize);
     const focused = [...this.#body.rows].findIndex((row) => row.contains(document.activeElement));
 
@@ -167,12 +177,12 @@ export class Table {
     const total = this.#rows.length;
     /**
      * @param {string} label
-     * @param {number} row
+     * @param {number} page
      */
-    const turn = (label, row) => {
-      const possible = row >= 0 && row < total;
+    const turn = (label, page) => {
+      const possible = page * pageSize <= first ? page >= 0 && first > 0 : first + shown < total;
       const go = () => {
-        this.#turnTo(row / pageSize);
+        this.#turnTo(page);
         this.#draw();
         this.#table.scrollIntoView({ block: 'nearest' });
       };
@@ -183,8 +193,10 @@ export class Table {
     };
     return [
       h('span', {}, `${number(first + 1)}–${number(first + shown)} of ${number(total)}`),
-      turn('Previous', first - pageSize),
-      turn('Next', first + pageSize),
+      turn('First', 0),
+      turn('Previous', Math.ceil(first / pageSize) - 1),
+      turn('Next', Math.floor(first / pageSize) + 1),
+      turn('Last', Infinity),
     ];
   }
 }

@@ -130,7 +130,7 @@ export function sessionPage(viewer, leave) {
     document.title = `${open > 0 ? `(${open}) ` : ''}Session View · Restante`;
   };
   const feed = new Feed(viewer, draw);
-  const entries = timeline(identity);
+  const entries = timeline(viewer);
   const questions = questionList(viewer, feed);
   const { connection, banners } = liveStatus(viewer, feed);
   watchDeadlines(feed, signal, draw);

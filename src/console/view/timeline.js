@@ -1,12 +1,15 @@
 import { h, redraw, redrawList } from '../lib/dom.js';
 import { payloadView } from '../lib/payload.js';
+import { usageOf, usageView } from '../lib/steps.js';
 import { button, empty, stateBadge, time } from '../lib/widgets.js';
 import { isOwn } from './scope.js';
 import { isOpenQuestion, standing } from './standing.js';
+import { showSteps } from './steps.js';
 
 /** @import {Content} from '../lib/dom.js' */
 /** @import {Identity, Message, Turn} from '../lib/types.js' */
 /** @import {Feed} from './feed.js' */
+/** @import {Viewer} from './session.js' */
 
 const TOO_WIDE = 'This invite covers too many addresses to list their earlier mail.';
 
@@ -61,15 +64,30 @@ function outcomes(item) {
 }
 
 /**
- * @param {Identity} identity
+ * A step is no event, so the entry cannot know of the latest: any turn that runs may have some.
+ * @param {Viewer} viewer
+ * @param {Turn} turn
+ */
+const progress = ({ api }, { id, state, steps, totalUsage }) =>
+  (Boolean(steps) || state === 'running') &&
+  h(
+    'p',
+    {},
+    button('Show steps', () => showSteps(api, id), 'plain'),
+    ' ',
+    usageView(usageOf(totalUsage)),
+  );
+
+/**
+ * @param {Viewer} viewer
  * @param {Message | Turn} item
  */
-function entry(identity, item) {
+function entry(viewer, item) {
   const { id, attempt, createdAt, dueAt, payload } = item;
   const state = standing(item);
   const what =
     'to' in item
-      ? [parties(identity, item), kindTag(item)]
+      ? [parties(viewer.identity, item), kindTag(item)]
       : [h('span', { class: 'name' }, item.conversationId), h('span', { class: 'tag' }, 'turn')];
   const status = h(
     'span',
@@ -85,6 +103,7 @@ function entry(identity, item) {
     h('header', {}, what, status),
     payloadView(payload),
     outcomes(item),
+    'queue' in item && progress(viewer, item),
   );
 }
 
@@ -95,8 +114,8 @@ function entry(identity, item) {
 const versionOf = (item) =>
   JSON.stringify([standing(item), { ...item, payload: item.payload?.length }]);
 
-/** @param {Identity} identity */
-export function timeline(identity) {
+/** @param {Viewer} viewer */
+export function timeline(viewer) {
   const list = h('ol', { class: 'entries' });
   const foot = h('div', { class: 'foot' });
   const element = h('section', { 'aria-label': 'Timeline' }, h('h2', {}, 'Timeline'), list, foot);
@@ -107,7 +126,7 @@ export function timeline(identity) {
     redrawList(list, items, {
       key: ({ id }) => id,
       version: versionOf,
-      render: (item) => entry(identity, item),
+      render: (item) => entry(viewer, item),
     });
     redraw(foot, [loaded, hasEarlier, tooWide, items.length === 0], () => {
       if (!loaded) return h('p', { class: 'loading' }, 'Loading…');

@@ -1,6 +1,7 @@
 import { path, unlessMissing } from '../../lib/api.js';
 import { ask } from '../../lib/dialog.js';
 import { h, redraw } from '../../lib/dom.js';
+import { usageOf, usageView } from '../../lib/steps.js';
 import { button } from '../../lib/widgets.js';
 import { itemList } from '../items.js';
 import { itemLink, queueLink } from '../links.js';
@@ -14,6 +15,7 @@ import {
   noSuch,
   panel,
 } from '../parts.js';
+import { transcriptPanel } from '../transcript.js';
 import { waitingNotice } from '../waiting.js';
 
 /** @import {Conversation, Turn} from '../../lib/types.js' */
@@ -24,8 +26,8 @@ const STATES = ['queued', 'running', 'completed', 'expired', 'cancelled', 'dead'
 
 const DELETION =
   'Its unfinished turns are cancelled, and so is any that arrives before you confirm. Its memory ' +
-  'is erased, with the payloads, results, output, errors, questions and answers of all its turns. ' +
-  'This cannot be undone.';
+  'and transcript are erased, with the payloads, results, steps, output, errors, questions and ' +
+  'answers of all its turns. This cannot be undone.';
 
 /** @type {Column<Turn>[]} */
 const COLUMNS = [
@@ -35,6 +37,7 @@ const COLUMNS = [
     kind: 'wide',
     cell: ({ error }) => error && errorLine(error),
   },
+  { title: 'Total usage', kind: 'note', cell: ({ totalUsage }) => usageView(usageOf(totalUsage)) },
 ];
 
 /**
@@ -119,13 +122,16 @@ export function conversationPage(context) {
     states: STATES,
     columns: COLUMNS,
   });
-  const content = h('div', { class: 'stack' }, why, head, panel('Memory', memory), turns.element);
+  const transcript = transcriptPanel(context, id);
+  const panels = [panel('Memory', memory), transcript.element, turns.element];
+  const content = h('div', { class: 'stack' }, why, head, panels);
 
   const load = async () => {
-    /** @type {[Conversation | undefined, Turn[]]} */
+    /** @type {[Conversation | undefined, Turn[], void]} */
     const [found, listed] = await Promise.all([
       api.get(route, { workspace }).catch(unlessMissing),
       turns.load(),
+      transcript.load(),
     ]);
     redraw(absence, !found, () => !found && noSuch('conversation', workspace));
     content.hidden = !found;

@@ -150,7 +150,7 @@ const entryColumns = (context) => [
     cell: ({ timestamp }) => time(timestamp),
     order: ({ timestamp }) => timestamp,
   },
-  { title: 'Actions', kind: 'tools', cell: ({ id }) => deadLetterButtons(context, id, 'small') },
+  { title: 'Actions', kind: 'tools', cell: (entry) => deadLetterButtons(context, entry, 'small') },
 ];
 
 /** @param {Query} filters */

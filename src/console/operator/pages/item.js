@@ -1,34 +1,16 @@
+// What the pages of a message and of a turn share.
+
 import { path } from '../../lib/api.js';
 import { h, redraw } from '../../lib/dom.js';
-import { button, empty, notice, stateBadge, time } from '../../lib/widgets.js';
-import { deadLetterButtons } from '../dead-letter-actions.js';
+import { button, time } from '../../lib/widgets.js';
+import { deadLetterButtons, readDeadLetter } from '../dead-letter-actions.js';
 import { askToErase } from '../erasure.js';
-import { eventDetails, eventTime } from '../events.js';
-import { conversationLink, itemLink, mailboxLink, queueLink } from '../links.js';
-import { outputPanel } from '../output.js';
 import { concealed, errorText, facts, itemState, panel } from '../parts.js';
-import { suspensionPanel } from '../suspension.js';
-import { Table } from '../table.js';
-import { threadPanel } from '../thread.js';
 import { waitingNotice } from '../waiting.js';
 
 /** @import {Content} from '../../lib/dom.js' */
-/** @import {AuditEvent, Item, Message, Turn} from '../../lib/types.js' */
+/** @import {AuditEvent, Item, Message} from '../../lib/types.js' */
 /** @import {Context, Page} from '../pages.js' */
-
-/** @returns {Table<AuditEvent>} */
-const historyTable = () =>
-  new Table({
-    label: 'History',
-    key: ({ seq }) => String(seq),
-    empty: () => empty('No events', 'They are purged after the retention window.'),
-    columns: [
-      { title: 'Time', kind: 'bare', cell: ({ at }) => eventTime(at) },
-      { title: 'Event', kind: 'bare', cell: ({ type }) => stateBadge(type) },
-      { title: 'Details', kind: 'wide', cell: eventDetails },
-      { title: 'When', kind: 'bare', cell: ({ at }) => time(at) },
-    ],
-  });
 
 /** @param {Item} item */
 const lifeFacts = ({ state, attempt, createdAt, expiresAt, dueAt, leaseExpiresAt }) => ({
@@ -53,10 +35,13 @@ function contents({ payload, result, answer }) {
  * @param {Context} context
  * @param {'messages' | 'turns'} collection
  * @param {(item: T) => Record<string, Content>} describe
- * @param {{element: HTMLElement, show: (item: T) => unknown}[]} [panels] above the content
+ * @param {object} own the page's own panels
+ * @param {HTMLElement[]} own.above the content
+ * @param {HTMLElement[]} [own.below]
+ * @param {(item: T, events: AuditEvent[]) => Promise<void>} own.show
  * @returns {Page}
  */
-function itemPage(context, collection, describe, panels = []) {
+export function itemPage(context, collection, describe, { above, below = [], show }) {
   const { api, workspace, params } = context;
   const id = params.get('id') ?? '';
   const route = path`/v1/${collection}/${id}`;
@@ -64,7 +49,6 @@ function itemPage(context, collection, describe, panels = []) {
   const head = h('div', { class: 'panel spread' });
   const failure = h('div');
   const content = h('div', { class: 'inset' });
-  const history = historyTable();
 
   const load = async () => {
     /** @type {[T & Pick<Message, 'answer'>, {events: AuditEvent[]}]} */
@@ -73,18 +57,16 @@ function itemPage(context, collection, describe, panels = []) {
       api.get(`${route}/events`, { workspace }),
     ]);
     const { error, deadLetterId, tokenId, payload, result, answer } = item;
+    const deadLetter = deadLetterId && (await readDeadLetter(context, deadLetterId));
     // A suspension has a panel that says more.
-    redraw(
-      why,
-      [item.waiting],
-      () => item.waiting?.reason !== 'suspended' && waitingNotice(context, item),
-    );
-    redraw(head, item, () => [
+    const isSuspended = ['suspended', 'children'].includes(item.waiting?.reason ?? '');
+    redraw(why, [item.waiting], () => !isSuspended && waitingNotice(context, item));
+    redraw(head, [item, deadLetter], () => [
       facts({ State: itemState(item), ...describe(item), Token: tokenId, ...lifeFacts(item) }),
       h(
         'div',
         { class: 'actions' },
-        deadLetterId && deadLetterButtons(context, deadLetterId),
+        deadLetter && deadLetterButtons(context, deadLetter),
         tokenId &&
           button(
             'Erase by token…',
@@ -95,72 +77,9 @@ function itemPage(context, collection, describe, panels = []) {
     ]);
     redraw(failure, [error], () => error && panel('Last error', errorText(error)));
     redraw(content, [payload, result, answer], () => contents(item));
-    history.show(events);
-    await Promise.all(panels.map(({ show }) => show(item)));
+    await show(item, events);
   };
   const caution = h('small', {}, 'Hidden until asked for: it may be what a person typed');
-  const body = [
-    why,
-    head,
-    failure,
-    ...panels.map(({ element }) => element),
-    panel('Content', content, caution),
-    panel('History', history.element),
-  ];
+  const body = [why, head, failure, ...above, panel('Content', content, caution), ...below];
   return { title: id, body, load };
-}
-
-/**
- * @param {Context} context
- * @returns {Page}
- */
-export function messagePage(context) {
-  const { workspace } = context;
-  /** @param {string | null | undefined} address */
-  const mailbox = (address) => address && mailboxLink(workspace, address);
-  /** @param {string | undefined} id */
-  const link = (id) => id && itemLink(workspace, id);
-  /** @param {Message} item */
-  const describe = (item) => ({
-    Kind: item.kind,
-    From: mailbox(item.from),
-    To: mailbox(item.to),
-    Team: mailbox(item.team),
-    'Copy of': link(item.originalId),
-    'Reply to': mailbox(item.replyTo),
-    'In reply to': link(item.inReplyTo),
-    Turn: link(item.turnId),
-    Question: item.gate,
-    Choices: item.choices?.join(' · '),
-    'Answered by': mailbox(item.answer?.from),
-    Reached: item.reached?.join(', '),
-    Missed: item.missed?.join(', '),
-  });
-  return itemPage(context, 'messages', describe, [threadPanel(context)]);
-}
-
-/**
- * @param {Context} context
- * @returns {Page}
- */
-export function turnPage(context) {
-  const { workspace, params } = context;
-  const id = params.get('id') ?? '';
-  const element = h('div', { class: 'stack' });
-  const cut = 'Its output is not whole: some of it was too large, or had no room.';
-  /** @param {Turn} turn */
-  const show = ({ suspension, outputCut }) =>
-    redraw(element, [suspension, outputCut], () => [
-      suspension && suspensionPanel(context, id, suspension),
-      outputCut && notice('warn', cut),
-    ]);
-  /** @param {Turn} turn */
-  const describe = ({ conversationId, queue, group, replyTo, interrupted }) => ({
-    Conversation: conversationLink(workspace, conversationId),
-    Queue: queueLink(workspace, queue),
-    Group: group && h('span', { class: 'name' }, group),
-    'Reply to': replyTo && mailboxLink(workspace, replyTo),
-    Interrupted: interrupted?.flatMap((each) => [itemLink(workspace, each), ' ']),
-  });
-  return itemPage(context, 'turns', describe, [{ element, show }, outputPanel(context, id)]);
 }

@@ -1,16 +1,16 @@
 // A turn's output, as its runner writes it.
 
-import { path } from '../lib/api.js';
-import { h, redraw, setText } from '../lib/dom.js';
-import { number } from '../lib/format.js';
-import { readStream } from '../lib/stream.js';
-import { coalesce } from '../lib/timing.js';
-import { button, connectionBadge } from '../lib/widgets.js';
-import { panel } from './parts.js';
+import { path } from '../../lib/api.js';
+import { h, redraw, setText } from '../../lib/dom.js';
+import { number } from '../../lib/format.js';
+import { readStream } from '../../lib/stream.js';
+import { coalesce } from '../../lib/timing.js';
+import { button, connectionBadge } from '../../lib/widgets.js';
+import { panel } from '../parts.js';
 
-/** @import {Frame} from '../lib/library.js' */
-/** @import {Turn} from '../lib/types.js' */
-/** @import {Context} from './pages.js' */
+/** @import {Frame} from '../../lib/library.js' */
+/** @import {Turn} from '../../lib/types.js' */
+/** @import {Context} from '../pages.js' */
 
 const DRAW_MS = 100;
 

@@ -1,15 +1,15 @@
 // What a suspended turn waits for, and an operator's resume.
 
-import { path } from '../lib/api.js';
-import { ask } from '../lib/dialog.js';
-import { h } from '../lib/dom.js';
-import { payloadOf, payloadView } from '../lib/payload.js';
-import { button, field, time } from '../lib/widgets.js';
-import { itemLink } from './links.js';
-import { choice, facts, panel } from './parts.js';
+import { path } from '../../lib/api.js';
+import { ask } from '../../lib/dialog.js';
+import { h } from '../../lib/dom.js';
+import { payloadOf, payloadView } from '../../lib/payload.js';
+import { button, field, time } from '../../lib/widgets.js';
+import { itemLink } from '../links.js';
+import { choice, facts, panel } from '../parts.js';
 
-/** @import {Suspension} from '../lib/types.js' */
-/** @import {Context} from './pages.js' */
+/** @import {Step, Suspension} from '../../lib/types.js' */
+/** @import {Context} from '../pages.js' */
 
 /**
  * @typedef {object} Reply
@@ -65,20 +65,30 @@ function askToResume(context, id, { number, prompt, choices }) {
 }
 
 /**
+ * @param {string} workspace
+ * @param {Suspension} suspension
+ * @param {Step['kind']} [kind]
+ */
+function awaited(workspace, { questionId, forClient }, kind) {
+  if (questionId) return ['The answer to ', itemLink(workspace, questionId)];
+  if (kind === 'children') return 'Its children to end';
+  if (kind === 'sleep') return 'The end of its sleep';
+  return forClient ? 'Its end user' : 'A resume, which its end user cannot give';
+}
+
+/**
  * @param {Context} context
  * @param {string} id of the turn
  * @param {Suspension} suspension
+ * @param {Step} [step] the same wait, as one of its steps
  */
-export function suspensionPanel(context, id, suspension) {
-  const { prompt, choices, questionId, until, forClient } = suspension;
+export function suspensionPanel(context, id, suspension, step) {
+  const { prompt, choices, questionId, until } = suspension;
   const terms = facts({
-    'Waits for': questionId
-      ? ['The answer to ', itemLink(context.workspace, questionId)]
-      : forClient
-        ? 'Its end user'
-        : 'A resume, which its end user cannot give',
+    Step: step?.name && h('span', { class: 'name' }, step.name),
+    'Waits for': awaited(context.workspace, suspension, step?.kind),
     Choices: choices && h('span', { class: 'user-text' }, choices.join(' · ')),
-    'Times out': until ? time(until) : 'Never',
+    [step?.kind === 'sleep' ? 'Wakes' : 'Times out']: until ? time(until) : 'Never',
   });
   const tool = questionId
     ? h('small', {}, 'Only the recipient of its question can resume it')
