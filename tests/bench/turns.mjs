@@ -58,7 +58,9 @@ async function measureRate(duration) {
   const [began, before, cpuBefore] = [performance.now(), completed, process.cpuUsage()];
   const produce = async () => {
     while (performance.now() - began < duration * 1000)
-      await (submitted - completed < mostOpen ? library.submit(nextConversation(), PAYLOAD) : setTimeout(20));
+      await (submitted - completed < mostOpen
+        ? library.submit(nextConversation(), PAYLOAD)
+        : setTimeout(20));
   };
   await Promise.all(Array.from({ length: PRODUCERS }, produce));
   if (completed < submitted) await new Promise((resolve) => (onDrained = resolve));

@@ -43,10 +43,10 @@ const PHASES = {
 
 const ENDINGS = ['turn.completed', 'turn.cancelled', 'turn.expired'];
 
-/** Less time in the queue than this gets no row. */
+/** Less time in the queue than this gets no row, and no wait this short is drawn shorter. */
 const NOTABLE_MS = 1000;
 
-/** No idle period is drawn longer than this share of the time at work, or than NOTABLE_MS. */
+/** No longer wait is drawn as more than this share of the time at work. */
 const IDLE_SHARE = 0.25;
 
 /** @param {Step} step */
@@ -110,8 +110,10 @@ export function chronicle(events, steps) {
       rows.push({ key: `run-${seq}`, ...span, run, phase, event, outcome });
       continue;
     }
-    // A wait's own row tells of its start and its end.
-    const told = wait || (type === 'turn.resumed' && waits.has(events[i - 1]?.at) && !actor);
+    // A wait's own row tells of its start and its end, and a death's of the failure that it was.
+    const isFatal = type === 'turn.failed' && outcome?.type === 'turn.dead' && outcome.at === at;
+    const told =
+      wait || isFatal || (type === 'turn.resumed' && waits.has(events[i - 1]?.at) && !actor);
     if (!told) rows.push({ key: `event-${seq}`, from: at, to: at, event });
     if (phase && !wait && (span.to ?? Infinity) - at >= NOTABLE_MS)
       rows.push({ key: `period-${seq}`, ...span, phase });
@@ -144,9 +146,10 @@ export function timeScale(rows, periods, now) {
   const end = rows.reduce((most, { from, to = now }) => Math.max(most, from, to), start);
   const idle = periods
     .filter(({ phase }) => phase !== 'running' && phase !== 'children')
-    .map((period) => ({ from: period.from, length: lengthOf(period, end) }));
+    .map((period) => ({ from: period.from, length: lengthOf(period, end) }))
+    .filter(({ length }) => length >= NOTABLE_MS);
   const atWork = idle.reduce((rest, { length }) => rest - length, end - start);
-  const longest = Math.max(NOTABLE_MS, IDLE_SHARE * atWork);
+  const longest = Math.max(1, IDLE_SHARE * atWork);
   const shortened = idle.filter(({ length }) => length > longest);
 
   /** @param {number} time */

@@ -75,7 +75,7 @@ function contents(step) {
  * @param {Promise<Step>} whole
  */
 export async function inspectStep(workspace, row, whole) {
-  const { step, run } = row;
+  const { step, run, child } = row;
   const { kind, attempt, startedAt, endedAt, choices, questionId, usage } = step;
   const outcome = stepOutcome(workspace, row);
   const body = h('div', { class: 'stack step' }, h('p', { class: 'loading' }, 'Loading…'));
@@ -90,7 +90,7 @@ export async function inspectStep(workspace, row, whole) {
       [kind === 'call' ? 'Child' : 'Outcome']: outcome,
       Question: questionId && itemLink(workspace, questionId),
       Choices: choices && h('span', { class: 'user-text' }, choices.join(' · ')),
-      Usage: usageView(usageOf(usage)),
+      Usage: usageView(usageOf(child?.totalUsage ?? usage)),
     }),
     body,
   );

@@ -11,7 +11,7 @@ import { choice, panel, search } from '../parts.js';
 import { Table } from '../table.js';
 import { chronicle, lengthOf, timeScale } from './chronicle.js';
 import { inspectStep, stepOutcome } from './step.js';
-import { PHASE_NAMES, amountIn, totals, usageIn } from './totals.js';
+import { PHASE_NAMES, amountIn, timeTotals, usageIn, usageTotals } from './totals.js';
 
 /** @import {Content} from '../../lib/dom.js' */
 /** @import {StepList} from '../../lib/steps.js' */
@@ -55,8 +55,8 @@ function caption({ phase, run, event, to }) {
 export class Timeline {
   #context;
   #steps;
-  /** @type {Turn | undefined} */
-  #turn;
+  /** @type {HTMLElement[] | undefined} the totals of usage, once the turn has been read */
+  #used;
   /** @type {Entry[]} */
   #entries = [];
   /** @type {Period[]} */
@@ -123,10 +123,10 @@ export class Timeline {
   show(turn, events, steps, children) {
     const { rows, periods } = chronicle(events, steps);
     const byId = new Map(children.map((child) => [child.id, child]));
-    const isFirst = !this.#turn;
-    this.#turn = turn;
+    const isFirst = !this.#used;
     this.#periods = periods;
     this.#entries = rows.map((row) => ({ ...row, child: byId.get(row.step?.childId ?? '') }));
+    this.#used = usageTotals(turn, this.#entries);
     this.#filter.hidden = this.#order.hidden = steps.length === 0;
     this.#offerOrders(turn, isFirst);
     if (isFirst && ['queued', 'running', 'dead'].includes(turn.state) && !this.#isSifted)
@@ -174,7 +174,7 @@ export class Timeline {
 
   /** Renews all that changes with time alone. */
   #measure() {
-    if (!this.#turn) return;
+    if (!this.#used) return;
     const present = now();
     const scale = timeScale(this.#entries, this.#periods, present);
     const amountOf = this.#ranking();
@@ -191,12 +191,9 @@ export class Timeline {
     }
     for (const gauge of this.element.querySelectorAll('.gauge')) this.#gauges.get(gauge)?.();
 
-    const sums = totals(this.#turn, this.#entries, this.#periods, present).filter(Boolean);
-    redraw(
-      this.#totals,
-      sums.map((each) => each && each.textContent),
-      () => sums,
-    );
+    const sums = [...timeTotals(this.#entries, this.#periods, present), ...this.#used];
+    const version = sums.map(({ textContent }) => textContent);
+    redraw(this.#totals, version, () => sums);
     const notes = [
       !amountOf && scale.hasShortened && 'A striped bar is drawn shorter than its time.',
       this.#entries.length > 0 &&

@@ -63,23 +63,29 @@ function mostOf(entries, amountOf, format) {
 }
 
 /**
- * @param {Turn} turn
  * @param {Entry[]} entries
  * @param {Period[]} periods
  * @param {number} now
  */
-export function totals(turn, entries, periods, now) {
+export function timeTotals(entries, periods, now) {
   const byPhase = Map.groupBy(periods, ({ phase }) => phase);
   /** @param {Entry} entry */
   const work = (entry) => (entry.step?.kind === 'step' ? lengthOf(entry, now) : 0);
-  const times = /** @type {Phase[]} */ (Object.keys(PHASE_NAMES)).map((phase) => {
+  return /** @type {Phase[]} */ (Object.keys(PHASE_NAMES)).flatMap((phase) => {
     const length = byPhase.get(phase)?.reduce((sum, period) => sum + lengthOf(period, now), 0);
     const label = h('span', { class: `badge phase-${phase}` }, PHASE_NAMES[phase]);
     const most = phase === 'running' && mostOf(entries, work, elapsed);
-    return length !== undefined && total(label, elapsed(length), most);
+    return length === undefined ? [] : total(label, elapsed(length), most);
   });
+}
+
+/**
+ * @param {Turn} turn
+ * @param {Entry[]} entries
+ */
+export function usageTotals(turn, entries) {
   const own = new Map(usageOf(turn.usage));
-  const used = usageOf(turn.totalUsage ?? turn.usage).map(([name, amount]) => {
+  return usageOf(turn.totalUsage ?? turn.usage).map(([name, amount]) => {
     const theirs = amount - (own.get(name) ?? 0);
     return total(
       h('span', { class: 'user-text' }, name),
@@ -88,5 +94,4 @@ export function totals(turn, entries, periods, now) {
       theirs !== 0 && `All children: ${quantity(theirs)}`,
     );
   });
-  return [...times, ...used];
 }
