@@ -171,6 +171,15 @@ async def unstorable_step_fails_the_turn_for_good(stage):
     equal(ran, ["costly", "costly"])
     equal(len((await stage.run(handler, 0)).steps["costly"]), MEBIBYTE - 2)
 
+    async def leaves_it_to_the_ack(turn):
+        mail = restante.NewMessage(to="task:mail", payload=None)
+        with contextlib.suppress(BaseException):
+            await turn.step("note", lambda _: getattr(turn, turn.payload)(mail))
+
+    for method in ("remember", "send_on_ack"):
+        line = first_line(await stage.run(leaves_it_to_the_ack, method))
+        assert f"{method}() was called inside the step 'note'" in line, line
+
 
 @anywhere
 async def steps_have_their_limits(stage):

@@ -338,6 +338,15 @@ class Journal:
             name = self._thrown.pop()
             self._lease.add(Entry("steps", dump({"name": name, "withdraw": True}), name))
 
+    def need_no_step(self, method: str, within: Work | None) -> None:
+        """For any thread. What goes with the ack would be lost by a run that replays the step."""
+        if within:
+            problem = (
+                f"{method}() was called inside the step {within.name!r}, which a later run skips"
+            )
+            self.failure = self.failure or DoNotRetry(f"{problem}; call it after the step")
+            raise self.failure
+
     def on_unstored(self, entry: Entry, error: ApiError) -> None:
         if error.status in (400, 413):
             self._fail_for(f"the step {entry.step!r}" if entry.step else "an item", error)

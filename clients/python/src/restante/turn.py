@@ -15,7 +15,7 @@ from ._runners import is_on_a_handlers_thread
 from ._turn_lease import Entry
 from ._values import add_usage, encode, encode_each
 from .handling import DoNotRetry, Running, RunningJob, Stopped
-from .types import ClaimedTurn, Resumed
+from .types import ClaimedTurn, NewMessage, Resumed
 
 T = TypeVar("T")
 Json = TypeVar("Json", bound=str | float | None | Sequence[Any] | Mapping[str, Any])
@@ -126,7 +126,13 @@ class RunningTurn(ClaimedTurn, Running):
 
         Raises TooLarge past 1 MiB, so that the handler can trim it and call again.
         """
+        self._job.journal.need_no_step("remember", self._within)
         self._job.memory = encode("memory", memory)
+
+    def send_on_ack(self, message: NewMessage) -> None:
+        """Send it in the same transaction as the ack: once, and only if the handler succeeds."""
+        self._job.journal.need_no_step("send_on_ack", self._within)
+        super().send_on_ack(message)
 
     def transcript(self) -> list[Any]:
         """The items of the conversation's earlier turns, from the latest summary on."""
