@@ -27,8 +27,8 @@ Refund*)
     [ "$answer" = yes ] || exec "$0" say I may not refund it.
     receipt=$(restante step pay -- "$0" refund) || exit
     restante step confirm -- "$0" say I have refunded it, and your receipt is "$receipt." \
-        The money should be back on your card in a day or two. Is there anything else that I can do \
-        for you today, while I have your orders in front of me?
+        The money should be back on your card in a day or two. Is there anything else that I can \
+        help you with today, while I have your orders in front of me?
     ;;
 *)
     say I can look up orders, and refund them if a manager agrees.

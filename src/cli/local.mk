@@ -1,6 +1,6 @@
 # The shared parts stand in this folder. offline/ has the tools that open a store, serve/ is
-# `restante serve`, runner/ is `restante work`, api/ has the other commands that call the API, and
-# entry/ goes from a command line to a command.
+# `restante serve`, runner/ is `restante work`, inside/ has the commands that its programs run, api/
+# has the other commands that call the API, and entry/ goes from a command line to a command.
 noinst_LIBRARIES += libcli.a
 libcli_a_SOURCES = \
 	src/cli/advice.c src/cli/advice.h \
@@ -34,6 +34,7 @@ libcli_a_SOURCES = \
 	src/cli/serve/serve_tokens.c src/cli/serve/serve_tokens.h \
 	src/cli/runner/descendants.c src/cli/runner/descendants.h \
 	src/cli/runner/execution.c src/cli/runner/execution.h \
+	src/cli/runner/execution_callers.c src/cli/runner/execution_callers.h \
 	src/cli/runner/execution_environment.c src/cli/runner/execution_environment.h \
 	src/cli/runner/execution_lease.c src/cli/runner/execution_lease.h \
 	src/cli/runner/execution_outcome.c src/cli/runner/execution_outcome.h \
@@ -44,19 +45,19 @@ libcli_a_SOURCES = \
 	src/cli/runner/execution_writes.c src/cli/runner/execution_writes.h \
 	src/cli/runner/guardian.c src/cli/runner/guardian.h \
 	src/cli/runner/holding.c src/cli/runner/holding.h \
-	src/cli/runner/journal_commands.c src/cli/runner/journal_commands.h \
 	src/cli/runner/latch.h \
 	src/cli/runner/outbox.c src/cli/runner/outbox.h \
 	src/cli/runner/program.c src/cli/runner/program.h \
 	src/cli/runner/record.c src/cli/runner/record.h \
-	src/cli/runner/record_commands.c src/cli/runner/record_commands.h \
 	src/cli/runner/retrace.c src/cli/runner/retrace.h \
-	src/cli/runner/runner_link.c src/cli/runner/runner_link.h \
 	src/cli/runner/step_book.c src/cli/runner/step_book.h \
-	src/cli/runner/step_command.c src/cli/runner/step_command.h \
 	src/cli/runner/switchboard.c src/cli/runner/switchboard.h \
 	src/cli/runner/usage.c src/cli/runner/usage.h \
 	src/cli/runner/work.c src/cli/runner/work.h \
+	src/cli/inside/journal_commands.c src/cli/inside/journal_commands.h \
+	src/cli/inside/record_commands.c src/cli/inside/record_commands.h \
+	src/cli/inside/runner_link.c src/cli/inside/runner_link.h \
+	src/cli/inside/step_command.c src/cli/inside/step_command.h \
 	src/cli/api/conversation_commands.c src/cli/api/conversation_commands.h \
 	src/cli/api/dead_letter_commands.c src/cli/api/dead_letter_commands.h \
 	src/cli/api/follow.c src/cli/api/follow.h \

@@ -34,6 +34,18 @@ static void a_failing_command_records_nothing_and_passes_on_its_status(UNIT_STAT
     assert_json(api_item(agent, id), "{'result':'42 half 127 143 124','steps':null}");
 }
 
+static void a_step_that_asks_for_a_retry_is_not_recorded_and_none_sets_the_memory(UNIT_STATE)
+{
+    const struct caller agent = scene_prepare(scene_stack());
+    const char *id = api_submit(agent, "c", "1");
+    WORK(agent,
+         "restante step a -- sh -c 'false || restante release --delay 0' || exit; : >$0/went-on",
+         "--count", "1");
+    assert_null(files_read("%s", scene_file("went-on")));
+    WORK(agent, "restante step a -- restante remember x; echo $?", "--count", "1");
+    assert_json(api_item(agent, id), "{'attempt':1,'result':2,'steps':null}");
+}
+
 static void a_key_is_that_of_the_libraries_on_every_attempt(UNIT_STATE)
 {
     const struct caller agent = scene_prepare(scene_stack());
@@ -223,6 +235,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         STACK_TEST(a_recorded_step_prints_the_same_bytes_and_does_not_run_again),
         STACK_TEST(a_failing_command_records_nothing_and_passes_on_its_status),
+        STACK_TEST(a_step_that_asks_for_a_retry_is_not_recorded_and_none_sets_the_memory),
         STACK_TEST(a_key_is_that_of_the_libraries_on_every_attempt),
         STACK_TEST(a_name_used_again_is_numbered_and_an_inner_step_is_part_of_the_outer),
         STACK_TEST(steps_in_background_jobs_run_side_by_side_and_are_waited_for),

@@ -1,5 +1,7 @@
 #include "cli/api/lease_commands.h"
 
+#include <stdlib.h>
+
 #include "base/bounds.h"
 #include "base/clock.h"
 #include "base/id.h"
@@ -47,6 +49,7 @@ static enum result_exit record_outcome(struct invocation *call, json_object *bod
     json_object *outcome = json_out_object();
     json_out_text(outcome, "verb", call->command->name);
     json_out_add(outcome, "body", body);
+    json_out_text(outcome, "within", getenv(RECORD_STEP_VARIABLE));
     record_add(RECORD_OUTCOME, compose_json(&call->arena, outcome));
     return RESULT_EXIT_OK;
 }

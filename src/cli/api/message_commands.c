@@ -4,9 +4,9 @@
 #include "cli/api/posting.h"
 #include "cli/api/thread.h"
 #include "cli/input.h"
+#include "cli/inside/journal_commands.h"
 #include "cli/listing.h"
 #include "cli/output.h"
-#include "cli/runner/journal_commands.h"
 #include "cli/terminal.h"
 #include "cli/waiting.h"
 

@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "cli/compose.h"
+#include "cli/runner/execution_callers.h"
 #include "cli/runner/execution_environment.h"
 #include "cli/runner/execution_lease.h"
 #include "cli/runner/execution_report.h"
@@ -70,7 +71,7 @@ static struct execution_outcome judge(struct execution *run)
 static bool is_over(const struct execution *run)
 {
     if (run->stop == EXECUTION_STOP_NONE)
-        return run->program.phase == PROGRAM_ENDED && !execution_steps_are_pending(run);
+        return run->program.phase == PROGRAM_ENDED && !execution_callers_are_pending(run);
     /* Only a second signal ends the wait for a process that SIGKILL does not end. */
     return program_is_gone(&run->program) ||
            (run->overdue_at == 0 && latch_is_set(run->plan->abort));
@@ -79,7 +80,7 @@ static bool is_over(const struct execution *run)
 /* A command that exited in time is not failed for the moment that a daemon's pipe costs. */
 static int64_t timeout_of(const struct execution *run)
 {
-    return run->program.phase == PROGRAM_LINGERING && !execution_steps_are_pending(run)
+    return run->program.phase == PROGRAM_LINGERING && !execution_callers_are_pending(run)
                ? 0
                : run->timeout_at;
 }
@@ -102,13 +103,13 @@ static void await_end(struct execution *run)
 {
     while (!is_over(run)) {
         const int64_t next =
-            clock_earlier(clock_earlier(execution_lease_next(run), execution_steps_next(run)),
+            clock_earlier(clock_earlier(execution_lease_next(run), execution_callers_next(run)),
                           clock_earlier(timeout_of(run), clock_steady() + EXECUTION_LEASE_CHECK));
         const int interrupts[] = {run->stop == EXECUTION_STOP_NONE ? run->plan->abort : -1,
                                   run->switchboard.path ? run->switchboard.news : -1};
         program_pump(&run->program, next, interrupts);
         execution_writes_take_stdout(run, false);
-        execution_steps_attend(run);
+        execution_callers_attend(run);
         if (!is_over(run))
             attend(run);
     }
@@ -135,7 +136,7 @@ static struct execution_outcome supervise(struct execution *run)
     await_end(run);
     /* Only a command that succeeds may leave something running. */
     if (run->stop == EXECUTION_STOP_NONE &&
-        (run->program.exit_status != 0 || run->program.signal != 0 ||
+        (program_has_failed(&run->program) ||
          record_find(&run->record, &run->arena, RECORD_OUTCOME).data)) {
         execution_lease_stop(run, EXECUTION_STOP_LEFTOVERS);
         await_end(run);
@@ -225,7 +226,8 @@ enum result_exit execution_run(struct execution_runner *runner, struct bytes ite
     record_close(&run.record);
     execution_lease_end(&run);
     execution_writes_free(&run);
-    execution_steps_end(&run);
+    execution_callers_end(&run);
+    step_book_free(&run.book);
     arena_free(&run.arena);
     return status;
 }

@@ -7,7 +7,7 @@
 #include "base/memory.h"
 #include "base/name.h"
 #include "cli/runner/record.h"
-#include "cli/runner/runner_link.h"
+#include "cli/runner/switchboard.h"
 #include "client/pluck.h"
 
 struct variable {
@@ -49,8 +49,8 @@ const char *const *execution_environment(struct arena *arena, const struct execu
         {"RESTANTE_THREAD", pluck_text(arena, item, "thread")},
         {RECORD_VARIABLE, record_path ? record_path : ""},
         {SWITCHBOARD_VARIABLE, socket_path},
-        {RUNNER_LINK_STEP, NULL},
-        {RUNNER_LINK_KEY, NULL},
+        {RECORD_STEP_VARIABLE, NULL},
+        {RECORD_KEY_VARIABLE, NULL},
     };
 
     struct name_list all = {0};

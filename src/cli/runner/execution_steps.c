@@ -1,11 +1,8 @@
 #include "cli/runner/execution_steps.h"
 
-#include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/bounds.h"
-#include "base/memory.h"
 #include "cli/compose.h"
 #include "cli/runner/execution_lease.h"
 #include "cli/runner/execution_writes.h"
@@ -13,31 +10,9 @@
 #include "cli/terminal.h"
 #include "client/pluck.h"
 
-/* A program that has to wait is ended once it has been quiet and idle, so that calls which it makes
- * side by side are all submitted. One that it makes too late is submitted by its next run. */
-#define QUIET INT64_C(50)
-#define LONGEST_BUSY (2 * CLOCK_SECOND)
-
 /* For a child's queue. Not for ever, since the parent may hold the runner that would make room. */
 #define ROOM_PATIENCE CLOCK_MINUTE
 #define THAW_CHECK CLOCK_SECOND
-
-enum {
-    MOST_NEWS = 64 /* at a time, so that the lease is seen to */
-};
-
-struct execution_caller {
-    struct switchboard_line line;
-    struct execution_caller *next;
-    struct step_book_entry *step; /* that it runs or calls; may be NULL */
-    bool is_direct, is_done;
-    struct bytes result;            /* of a step that is being recorded */
-    const struct outbox_fate *fate; /* that it waits for; may be NULL */
-    struct bytes child;             /* the request, if it is a call */
-    struct backoff room;
-    int64_t retry_at; /* steady; 0 for never */
-    struct arena arena;
-};
 
 static bool read_steps(struct execution *run)
 {
@@ -123,15 +98,10 @@ static void give_result(struct execution *run, struct execution_caller *caller, 
     conclude(caller, reply);
 }
 
-static bool has_failed(const struct program *program)
-{
-    return program->exit_status != 0 || program->signal != 0;
-}
-
 static bool starts_no_more(const struct execution *run)
 {
     return run->stop != EXECUTION_STOP_NONE || run->steps.suspension.data || run->steps.fault ||
-           has_failed(&run->program);
+           program_has_failed(&run->program);
 }
 
 /* Gives the caller its step. False if it has had its reply, as for one that is recorded. */
@@ -204,6 +174,19 @@ static void record_step(struct execution *run, struct execution_caller *caller, 
         outbox_add(&run->outbox, OUTBOX_STEP, step->name, compose_json(&caller->arena, body));
 }
 
+/* As after `curl ... || restante release`, whose status is 0. The next run is to try again. */
+static bool has_chosen_an_outcome(struct execution *run, struct execution_caller *caller)
+{
+    const struct bytes_list outcomes =
+        record_find_all(&run->record, &caller->arena, RECORD_OUTCOME);
+    for (size_t i = 0; i < outcomes.count; i++) {
+        const char *within = pluck_text(&caller->arena, outcomes.at[i], "within");
+        if (within && step_book_entry(&run->book, within)->whole == caller->step)
+            return true;
+    }
+    return false;
+}
+
 static void end_step(struct execution *run, struct execution_caller *caller, struct bytes request)
 {
     const struct bytes result = json_scan_find(request, "result");
@@ -215,6 +198,10 @@ static void end_step(struct execution *run, struct execution_caller *caller, str
         hold_up(run, caller);
     } else if (fault) {
         fail_for_good(run, caller, fault);
+    } else if (result.data && has_chosen_an_outcome(run, caller)) {
+        note_failure(run, caller->step);
+        refuse(caller, RESULT_EXIT_FAILED,
+               "the step is not recorded, since it ran `restante release`, `fail` or `suspend`");
     } else if (result.data) {
         record_step(run, caller, result);
     } else {
@@ -306,7 +293,8 @@ static void serve_first(struct execution *run, struct execution_caller *caller,
     }
 }
 
-static void serve(struct execution *run, struct execution_caller *caller, struct bytes request)
+void execution_steps_serve(struct execution *run, struct execution_caller *caller,
+                           struct bytes request)
 {
     /* What the program printed before it ran this command is in the pipe by now. */
     program_catch_up(&run->program);
@@ -323,32 +311,13 @@ static void serve(struct execution *run, struct execution_caller *caller, struct
     }
 }
 
-static void listen_to(struct execution *run, struct execution_caller *caller)
+void execution_steps_note_gone(struct execution *run, struct execution_caller *caller)
 {
-    const bool is_there = switchboard_listen(&caller->line);
-    for (struct bytes request; !caller->is_done && switchboard_take(&caller->line, &request);)
-        serve(run, caller, request);
-    if (is_there || caller->is_done)
-        return;
     caller->is_done = true;
-    if (caller->step && caller->step->state == STEP_BOOK_RUNNING && !caller->fate)
-        note_failure(run, caller->step);
-    else if (caller->step && (caller->fate || caller->retry_at))
+    if (caller->fate || caller->retry_at)
         caller->step->state = STEP_BOOK_OVER;
-}
-
-static void accept_caller(struct execution *run)
-{
-    struct execution_caller *caller = memory_new(sizeof *caller);
-    if (switchboard_accept(&run->switchboard, &caller->line)) {
-        caller->next = run->steps.callers;
-        run->steps.callers = caller;
-        return;
-    }
-    if (!run->steps.fault)
-        run->steps.fault = arena_printf(
-            &run->arena, "the runner cannot take so many steps at once: %s", strerror(errno));
-    free(caller);
+    else if (caller->step && caller->step->state == STEP_BOOK_RUNNING)
+        note_failure(run, caller->step);
 }
 
 static void hear_of_child(struct execution *run, struct execution_caller *caller,
@@ -370,8 +339,7 @@ static void hear_of_child(struct execution *run, struct execution_caller *caller
     }
 }
 
-/* For a caller that waits for the server. */
-static void follow_up(struct execution *run, struct execution_caller *caller)
+void execution_steps_follow_up(struct execution *run, struct execution_caller *caller)
 {
     const struct outbox_fate *fate = caller->fate;
     if (fate && fate->is_known) {
@@ -393,87 +361,6 @@ static void follow_up(struct execution *run, struct execution_caller *caller)
     }
 }
 
-static void dismiss(struct execution *run, bool everyone)
-{
-    for (struct execution_caller **link = &run->steps.callers, *caller; (caller = *link);) {
-        if (!caller->is_done && !everyone) {
-            link = &caller->next;
-            continue;
-        }
-        *link = caller->next;
-        switchboard_hang_up(&run->switchboard, &caller->line);
-        arena_free(&caller->arena);
-        free(caller);
-    }
-}
-
-static bool is_at_work(const struct execution *run)
-{
-    for (const struct execution_caller *caller = run->steps.callers; caller;
-         caller = caller->next) {
-        if (caller->fate || caller->retry_at ||
-            (caller->step && caller->step->state == STEP_BOOK_RUNNING))
-            return true;
-    }
-    return false;
-}
-
-static bool is_to_be_halted(const struct execution *run)
-{
-    return (run->steps.is_held_up || run->steps.fault) && !run->steps.is_halted && !is_at_work(run);
-}
-
-/* With SIGKILL: a shell that traps SIGTERM would go on, with no answer. */
-static void halt_when_idle(struct execution *run)
-{
-    const int64_t now = clock_steady(), quiet = now - run->steps.news_at;
-    if (run->stop == EXECUTION_STOP_NONE &&
-        (quiet < QUIET || (quiet < LONGEST_BUSY && !program_is_idle(&run->program))))
-        return;
-    run->steps.is_halted = true;
-    program_halt(&run->program);
-    execution_lease_stop(run, has_failed(&run->program) ? EXECUTION_STOP_LEFTOVERS
-                                                        : EXECUTION_STOP_WAIT);
-}
-
-void execution_steps_attend(struct execution *run)
-{
-    struct switchboard_line *line;
-    for (int i = 0; i < MOST_NEWS && switchboard_next(&run->switchboard, &line); i++) {
-        if (line)
-            listen_to(run, CONTAINER_OF(line, struct execution_caller, line));
-        else
-            accept_caller(run);
-        dismiss(run, false);
-        run->steps.news_at = clock_steady();
-    }
-    for (struct execution_caller *caller = run->steps.callers; caller; caller = caller->next) {
-        if (caller->fate || caller->retry_at)
-            follow_up(run, caller);
-    }
-    dismiss(run, false);
-    if (!run->steps.fault)
-        run->steps.fault = run->outbox.refusal;
-    if (is_at_work(run))
-        program_linger_on(&run->program);
-    else if (is_to_be_halted(run))
-        halt_when_idle(run);
-}
-
-int64_t execution_steps_next(const struct execution *run)
-{
-    int64_t next = is_to_be_halted(run) ? clock_steady() + QUIET : 0;
-    for (const struct execution_caller *caller = run->steps.callers; caller; caller = caller->next)
-        next = clock_earlier(next, caller->fate && caller->fate->is_known ? clock_steady()
-                                                                          : caller->retry_at);
-    return next;
-}
-
-bool execution_steps_are_pending(const struct execution *run)
-{
-    return is_at_work(run) || is_to_be_halted(run);
-}
-
 struct execution_outcome execution_steps_wait(struct execution *run)
 {
     struct arena *arena = &run->arena;
@@ -491,11 +378,4 @@ struct execution_outcome execution_steps_wait(struct execution *run)
     outcome.reason =
         arena_printf(arena, "it waits for %zu child%s", count, count == 1 ? "" : "ren");
     return outcome;
-}
-
-void execution_steps_end(struct execution *run)
-{
-    dismiss(run, true);
-    switchboard_close(&run->switchboard);
-    step_book_free(&run->book);
 }

@@ -1,5 +1,4 @@
-/* Serves step_command.h and journal_commands.h for one run of a turn, and ends a run that has to
- * wait.
+/* Answers the commands of cli/inside/ for one run of a turn.
  *
  * A request has `verb`, and `within` if it comes from inside a step:
  *
@@ -20,19 +19,32 @@
 #include "cli/runner/execution_outcome.h"
 #include "cli/runner/execution_state.h"
 
+struct execution_caller {
+    struct switchboard_line line;
+    struct execution_caller *next;
+    struct step_book_entry *step; /* that it runs or calls; may be NULL */
+    bool is_direct, is_done;
+    struct bytes result;            /* of a step that is being recorded */
+    const struct outbox_fate *fate; /* that it waits for; may be NULL */
+    struct bytes child;             /* the request, if it is a call */
+    struct backoff room;
+    int64_t retry_at; /* steady; 0 for never */
+    struct arena arena;
+};
+
 /* Learns the recorded steps. False, with a note, if the server does not give them all. */
 bool execution_steps_start(struct execution *run);
 
-/* When execution_steps_attend() next has something to do (steady), or 0 for never. */
-int64_t execution_steps_next(const struct execution *run);
-void execution_steps_attend(struct execution *run);
+void execution_steps_serve(struct execution *run, struct execution_caller *caller,
+                           struct bytes request);
 
-/* Whether the run is not over, even if the program has exited. */
-bool execution_steps_are_pending(const struct execution *run);
+/* For a caller that has a `fate` or a `retry_at`. */
+void execution_steps_follow_up(struct execution *run, struct execution_caller *caller);
+
+/* It has hung up before its last reply. */
+void execution_steps_note_gone(struct execution *run, struct execution_caller *caller);
 
 /* Of a run that was stopped to wait. */
 struct execution_outcome execution_steps_wait(struct execution *run);
-
-void execution_steps_end(struct execution *run);
 
 #endif

@@ -283,6 +283,11 @@ void program_halt(const struct program *program)
     guardian_halt(&program->guardian);
 }
 
+bool program_has_failed(const struct program *program)
+{
+    return program->exit_status != 0 || program->signal != 0;
+}
+
 bool program_is_idle(const struct program *program)
 {
     return program_is_gone(program) || descendants_are_idle(program->guardian.pid);

@@ -64,6 +64,7 @@ void program_add_output(struct program *program, struct bytes more);
 void program_linger_on(struct program *program);
 
 bool program_is_idle(const struct program *program);
+bool program_has_failed(const struct program *program);
 
 /* The start of `output` that will stay, whatever becomes of the processes that it left. */
 struct bytes program_certain_output(const struct program *program);

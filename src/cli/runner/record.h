@@ -13,7 +13,11 @@
 
 #define RECORD_VARIABLE "RESTANTE_RECORD"
 
-/* How the lease is to end: {"verb": a lease verb, "body": its request}. */
+/* The numbered name of the step that a command runs in, and its key. */
+#define RECORD_STEP_VARIABLE "RESTANTE_STEP"
+#define RECORD_KEY_VARIABLE "RESTANTE_STEP_KEY"
+
+/* How the lease is to end: {"verb": a lease verb, "body": its request, "within": any step}. */
 #define RECORD_OUTCOME "outcome"
 
 /* What the claim says of earlier runs and turns, under the API's names. */

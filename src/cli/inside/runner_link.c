@@ -1,4 +1,4 @@
-#include "cli/runner/runner_link.h"
+#include "cli/inside/runner_link.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -50,7 +50,7 @@ json_object *runner_link_request(const char *verb, const char *name)
     json_object *request = json_out_object();
     json_out_text(request, "verb", verb);
     json_out_text(request, "name", name);
-    json_out_text(request, "within", getenv(RUNNER_LINK_STEP));
+    json_out_text(request, "within", getenv(RECORD_STEP_VARIABLE));
     return request;
 }
 

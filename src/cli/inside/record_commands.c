@@ -1,5 +1,6 @@
-#include "cli/runner/record_commands.h"
+#include "cli/inside/record_commands.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -97,6 +98,10 @@ static enum result_exit remember(struct invocation *call)
     if (!record_is_of_turn())
         invocation_refuse(call,
                           "remember works only in a command that `restante work` runs for a turn");
+    if (getenv(RECORD_STEP_VARIABLE))
+        invocation_refuse(
+            call,
+            "remember cannot be inside a step, since a run that skips the step would forget it");
     record_add(RECORD_MEMORY, input_payload(call, 0));
     return RESULT_EXIT_OK;
 }

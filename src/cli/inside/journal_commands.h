@@ -1,7 +1,7 @@
 /* The commands with which a turn's program waits, calls children, and adds to what is kept of it.
  */
-#ifndef RESTANTE_CLI_RUNNER_JOURNAL_COMMANDS_H
-#define RESTANTE_CLI_RUNNER_JOURNAL_COMMANDS_H
+#ifndef RESTANTE_CLI_INSIDE_JOURNAL_COMMANDS_H
+#define RESTANTE_CLI_INSIDE_JOURNAL_COMMANDS_H
 
 #include "cli/invocation.h"
 

@@ -1,6 +1,6 @@
 /* `restante step`: runs a command once for its turn, however often the program is run. */
-#ifndef RESTANTE_CLI_RUNNER_STEP_COMMAND_H
-#define RESTANTE_CLI_RUNNER_STEP_COMMAND_H
+#ifndef RESTANTE_CLI_INSIDE_STEP_COMMAND_H
+#define RESTANTE_CLI_INSIDE_STEP_COMMAND_H
 
 #include "cli/command.h"
 

@@ -1,4 +1,4 @@
-#include "cli/runner/journal_commands.h"
+#include "cli/inside/journal_commands.h"
 
 #include <string.h>
 
@@ -7,8 +7,8 @@
 #include "cli/compose.h"
 #include "cli/duration.h"
 #include "cli/input.h"
+#include "cli/inside/runner_link.h"
 #include "cli/output.h"
-#include "cli/runner/runner_link.h"
 #include "cli/terminal.h"
 #include "client/pluck.h"
 

@@ -1,14 +1,10 @@
 /* A command's connection to the runner of the turn that it runs in. execution_steps.h has what the
  * two say. Each function exits with a message if it cannot do its part. */
-#ifndef RESTANTE_CLI_RUNNER_RUNNER_LINK_H
-#define RESTANTE_CLI_RUNNER_RUNNER_LINK_H
+#ifndef RESTANTE_CLI_INSIDE_RUNNER_LINK_H
+#define RESTANTE_CLI_INSIDE_RUNNER_LINK_H
 
 #include "cli/invocation.h"
 #include "cli/runner/switchboard.h"
-
-/* The numbered name of the step that a command runs in, and its key. */
-#define RUNNER_LINK_STEP "RESTANTE_STEP"
-#define RUNNER_LINK_KEY "RESTANTE_STEP_KEY"
 
 /* `text` as the name of a step. */
 const char *runner_link_name(struct invocation *call, const char *text);

@@ -1,4 +1,4 @@
-#include "cli/runner/step_command.h"
+#include "cli/inside/step_command.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,8 +12,9 @@
 
 #include "base/bounds.h"
 #include "cli/compose.h"
+#include "cli/inside/runner_link.h"
 #include "cli/output.h"
-#include "cli/runner/runner_link.h"
+#include "cli/runner/record.h"
 #include "cli/runner/step_book.h"
 #include "cli/terminal.h"
 #include "client/pluck.h"
@@ -184,9 +185,9 @@ static enum result_exit run_step(struct invocation *call)
     const char *name = pluck_text(&call->arena, reply, "name");
     int status = 0;
     if (name) {
-        const bool is_inner = getenv(RUNNER_LINK_STEP);
-        setenv(RUNNER_LINK_STEP, name, true);
-        setenv(RUNNER_LINK_KEY, pluck_text(&call->arena, reply, "key"), true);
+        const bool is_inner = getenv(RECORD_STEP_VARIABLE);
+        setenv(RECORD_STEP_VARIABLE, name, true);
+        setenv(RECORD_KEY_VARIABLE, pluck_text(&call->arena, reply, "key"), true);
         if (is_inner)
             become_command(call);
         step.is_direct = pluck_is(reply, "isDirect", "true");
