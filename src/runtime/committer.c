@@ -187,6 +187,7 @@ static void fail_late_jobs(struct committer *committer)
 {
     struct list late;
     list_init(&late);
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a line has left the list before it is freed */
     LIST_EACH (node, &committer->lines) {
         struct list *jobs = &line_at(node)->jobs;
         while (!list_empty(jobs) && is_late(committer, CONTAINER_OF(jobs->next, struct job, link)))
