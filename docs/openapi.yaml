@@ -468,7 +468,7 @@ paths:
                   minLength: 1
                   maxLength: 200
                   description: "Its name within the turn, of up to 200 bytes."
-                result: {description: "Any JSON value, which each later claim of the turn has."}
+                result: {description: "Any JSON value, even `null`, which each later claim of the turn has."}
                 usage: {description: "What it used: an object of up to 16 numbers, such as tokens or cents."}
                 durationSeconds: {type: number, minimum: 0, maximum: 315360000, description: How long it took.}
                 withdraw:

@@ -326,7 +326,7 @@ bool decode_object(struct decoding *d, struct bytes object)
         const struct field *field = claim_field(d, name, "field");
         if (!field)
             return false;
-        if (json_scan_kind(value) == JSON_SCAN_NULL &&
+        if (json_scan_kind(value) == JSON_SCAN_NULL && !field->keeps_null &&
             !(field->type == FIELD_JSON && field->required))
             continue;
         d->given |= bit_of(d, field);

@@ -50,6 +50,7 @@ struct field {
     size_t offset;
     const char *description;
     bool required;
+    bool keeps_null;    /* of an optional JSON value: `null` is one, and does not mean absent */
     double least, most; /* a number's range, or a text's or list's length */
     /* The value of an absent number, boolean or choice. Outside the range, it is a mark for the
      * rule and no default that a user could give. */

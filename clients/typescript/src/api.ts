@@ -862,7 +862,7 @@ export interface Operations {
       receipt: string;
       /** Its name within the turn, of up to 200 bytes. */
       name: string;
-      /** Any JSON value, which each later claim of the turn has. */
+      /** Any JSON value, even `null`, which each later claim of the turn has. */
       result?: unknown;
       /** What it used: an object of up to 16 numbers, such as tokens or cents. */
       usage?: unknown;

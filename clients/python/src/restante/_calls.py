@@ -453,7 +453,7 @@ class AsyncCalls:
 
         receipt: The `receipt` of the delivery, not its `id`.
         name: Its name within the turn, of up to 200 bytes.
-        result: Any JSON value, which each later claim of the turn has.
+        result: Any JSON value, even `null`, which each later claim of the turn has.
         usage: What it used: an object of up to 16 numbers, such as tokens or cents.
         duration_seconds: How long it took.
         withdraw: The step has failed: record nothing, and take back what it wrote.
