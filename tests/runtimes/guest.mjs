@@ -5,6 +5,7 @@ import assert from 'node:assert/strict';
 import process from 'node:process';
 
 import { DoNotRetry, Restante } from 'restante';
+import { Kit } from 'restante/testing';
 
 const gate = () => {
   let open;
@@ -18,6 +19,12 @@ const many = Array.from({ length: 200 }, (_, n) => `é😀 ${n}`);
 const handlers = {
   echo: ({ conversationId }) => conversationId,
   approval: (turn) => turn.resumed?.payload ?? turn.suspend({ prompt: 'Sure?' }),
+  async steps(turn) {
+    const inner = () => turn.step('inner', ({ name }) => name);
+    const name = await turn.step('outer', () => new Promise((end) => setTimeout(end)).then(inner));
+    await turn.sleep('nap', 0.001);
+    return name;
+  },
   refuse: () => Promise.reject(new AggregateError([new DoNotRetry('no')])),
   async cancel({ id, signal }) {
     signal.addEventListener('abort', cancelled.open);
@@ -38,6 +45,8 @@ const run = async (conversation, kind) =>
 
 const names = many.slice(0, 30);
 assert.deepEqual(await Promise.all(names.map((name) => run(name, 'echo'))), names);
+assert.equal(await run('c', 'steps'), 'outer/inner');
+assert.equal((await new Kit(handlers.steps).crashTest()).result, 'outer/inner');
 await assert.rejects(run('c', 'refuse'), /is dead: DoNotRetry: no/);
 await assert.rejects(run('c', 'cancel'), /is cancelled/);
 await cancelled;

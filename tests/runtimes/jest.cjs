@@ -3,6 +3,7 @@
 /* global expect, test */
 const { readFileSync } = require('node:fs');
 const { Restante } = require('restante');
+const { Kit } = require('restante/testing');
 
 test('a worker runs a turn', async () => {
   const client = new Restante();
@@ -15,4 +16,6 @@ test('a worker runs a turn', async () => {
     payload: { at: [1] },
   });
   await worker.stop();
+  const kit = new Kit((turn) => turn.step('copy', () => turn.payload));
+  expect((await kit.crashTest({ at: [1] })).result).toEqual({ at: [1] });
 }, 60_000);

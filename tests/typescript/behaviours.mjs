@@ -5,12 +5,15 @@ import { readFileSync } from 'node:fs';
 import { after, before, describe, it } from 'node:test';
 
 import { PATIENCE_MS, startStack } from '../support/stack.mjs';
+import * as anywhere from './anywhere.mjs';
 import * as calls from './calls.mjs';
 import * as endings from './endings.mjs';
+import * as endurance from './endurance.mjs';
 import * as faults from './faults.mjs';
 import * as methods from './methods.mjs';
 import * as networks from './networks.mjs';
 import { inScene } from './scene.mjs';
+import * as steps from './steps.mjs';
 import * as tokens from './tokens.mjs';
 import * as values from './values.mjs';
 import * as workers from './workers.mjs';
@@ -19,7 +22,8 @@ const list = readFileSync(new URL('../../clients/behaviours.md', import.meta.url
 const tests = { ...networks, ...faults, ...endings, ...tokens, ...workers, ...values, ...calls };
 
 it('each behaviour on the list has a test, and no other has', () => {
-  assert.deepEqual(Object.keys(tests).sort(), list.match(/(?<=^\| `)\w+/gm).sort());
+  const all = { ...tests, ...steps, ...anywhere, ...endurance }; // durable.mjs runs these three.
+  assert.deepEqual(Object.keys(all).sort(), list.match(/(?<=^\| `)\w+/gm).sort());
 });
 
 const SETTINGS = {

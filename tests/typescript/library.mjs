@@ -8,7 +8,9 @@ export const SOURCE = fileURLToPath(new URL('../../clients/typescript', import.m
 
 const { outputFiles } = await build({
   stdin: {
-    contents: "export * from './node.ts'; export { pauseSeconds } from './retry.ts';",
+    contents: `export * from './node.ts';
+      export * from './testing.ts';
+      export { pauseSeconds } from './retry.ts';`,
     resolveDir: `${SOURCE}/src`,
   },
   bundle: true,
@@ -27,6 +29,7 @@ export const {
   ConnectionError,
   DoNotRetry,
   EndedError,
+  Kit,
   Restante,
   RestanteError,
   RetryLater,

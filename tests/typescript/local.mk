@@ -1,5 +1,8 @@
 SCRIPT_TESTS += tests/typescript/frames.mjs
 SLOW_TESTS += tests/typescript/behaviours.mjs tests/typescript/package.mjs tests/typescript/chat.mjs
+SLOW_TESTS += tests/typescript/durable.mjs
+EXTRA_DIST += tests/typescript/anywhere.mjs tests/typescript/endurance.mjs tests/typescript/stage.mjs \
+	tests/typescript/steps.mjs
 EXTRA_DIST += tests/typescript/calls.mjs tests/typescript/faults.mjs tests/typescript/library.mjs \
 	tests/typescript/print_api.mjs tests/typescript/proxy.mjs tests/typescript/scene.mjs \
 	tests/typescript/methods.mjs tests/typescript/workers.mjs clients/behaviours.md clients/typescript/package.json \
