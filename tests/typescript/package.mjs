@@ -2,13 +2,14 @@
 
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { it } from 'node:test';
 
 import { startStack } from '../support/stack.mjs';
 import { TOOLS, install, run } from './installed.mjs';
 import { Restante, SOURCE } from './library.mjs';
+import { outputOf } from './stage.mjs';
 
 const app = await install();
 const readme = readFileSync(join(SOURCE, 'README.md'), 'utf8');
@@ -46,9 +47,18 @@ it("runs the README's first example", async (test) => {
 it("runs the worker of the project's README, which is killed while it waits", async (test) => {
   const stack = await startStack();
   const page = readFileSync(join(SOURCE, '../../README.md'), 'utf8');
-  writeFileSync(join(app, 'worker.mjs'), blocks('js', page)[0]);
+  const cwd = join(app, 'refunds');
+  mkdirSync(cwd);
+  writeFileSync(join(cwd, 'package.json'), '{"type": "module"}');
+  writeFileSync(join(cwd, 'worker.mjs'), blocks('js', page)[0]);
+  writeFileSync(
+    join(cwd, 'shop.js'),
+    `import { appendFileSync } from 'node:fs';
+    export const order = (name) => (appendFileSync('log', name + ', '), { total: 40 });
+    export const refund = ({ total }, { idempotencyKey }) => appendFileSync('log', total + ' ' + idempotencyKey);`,
+  );
   const env = { ...process.env, RESTANTE_DIR: stack.dir, RESTANTE_URL: '', RESTANTE_TOKEN: '' };
-  const start = () => spawn('node', ['worker.mjs'], { cwd: app, env, stdio: 'inherit' });
+  const start = () => spawn('node', ['worker.mjs'], { cwd, env, stdio: 'inherit' });
   let worker = start();
   test.after(() => {
     worker.kill();
@@ -62,7 +72,31 @@ it("runs the worker of the project's README, which is killed while it waits", as
   worker = start();
   await client.resume(id, 'yes');
   assert.equal(await client.result(id), 'Refunded');
-  assert.deepEqual((await client.conversation('ada')).memory, { refunded: 'order 7' });
+  assert.deepEqual(await outputOf(client, id), ['That order cost 40. ']);
+  assert.match(readFileSync(join(cwd, 'log'), 'utf8'), new RegExp(`^order 7, 40 ${id}-[\\w-]+$`));
+});
+
+it("runs the README's example of the test kit", async () => {
+  writeFileSync(join(app, 'kit.mjs'), blocks('js')[1]);
+  await run(app, ['node', 'kit.mjs']);
+});
+
+it("compiles and runs the guide's examples", async () => {
+  const guide = readFileSync(join(SOURCE, '../../docs/durable-agents.md'), 'utf8');
+  const source = `interface Message { role: 'user' | 'assistant'; content: string }
+    const shop = { order: async (name: string) => ({ name, total: 40 }) };
+    const bank = { async refund(order: { total: number }, options: { idempotencyKey: string }) {} };
+    const model = {
+      summarize: async (all: Message[]): Promise<Message> => ({ role: 'user', content: 'In short' }),
+      async *stream(all: Message[], options: { signal: AbortSignal }) {
+        for (const { content } of all) yield { text: content, tokens: 1 };
+      },
+    };
+    ${blocks('ts', guide).join('\n')}
+    console.log(chatted.result, chatted.usage);`;
+  writeFileSync(join(app, 'guide.mts'), source);
+  await tsc('--skipLibCheck --module nodenext --lib es2023 guide.mts');
+  assert.equal(await run(app, ['node', 'guide.mjs']), 'In shortAnd now? { tokens: 2 }\n');
 });
 
 it("has declarations that take the README's examples, and refuse mistakes", async () => {
@@ -76,7 +110,24 @@ it("has declarations that take the README's examples, and refuse mistakes", asyn
     // @ts-expect-error
     (await client.turn('turn-1')).receipt;
     // @ts-expect-error
-    await client.call('getTurn', {});`;
+    await client.call('getTurn', {});
+    type Tree = string | Tree[] | { [name: string]: Tree };
+    interface Order { at: Date; parts: Order[]; notes?: Tree }
+    client.work<Order, never, string>('typed', async (turn) => {
+      const order = await turn.step('look up', async () => turn.payload);
+      const texts: (string | undefined)[] = [order.at, order.parts[0]?.at, ...(await turn.transcript())];
+      const notes: Tree | undefined = order.notes;
+      const size: number | undefined = (await turn.ask<number>('size')).payload;
+      const free = await turn.ask('free', { prompt: 'Why?' });
+      // @ts-expect-error
+      free.payload?.length;
+      // @ts-expect-error
+      (await turn.ask('go', { choices: ['yes', 'no'] })).payload === 'yse';
+      // @ts-expect-error
+      order.at.getTime();
+      // @ts-expect-error
+      turn.append(7);
+    });`;
   writeFileSync(join(app, 'examples.mts'), source);
   await tsc('--noEmit --skipLibCheck --module nodenext --lib es2023 examples.mts');
 });
@@ -86,6 +137,8 @@ it('is compiled and run as CommonJS, beside its copy as a module', async (test) 
   test.after(() => stack.stop());
   writeFileSync(join(app, 'module.mjs'), "export { DoNotRetry } from 'restante';");
   const source = `import { EndedError, Restante } from 'restante';
+    import { Kit } from 'restante/testing';
+    new Kit((turn) => turn.step('one', () => 1)).run().then(({ result }) => console.log(result));
     const client = new Restante();
     const imported = eval("import('./module.mjs')");
     const worker = client.work('default', async () => { throw new (await imported).DoNotRetry('no'); }, { onError() {} });
@@ -98,7 +151,7 @@ it('is compiled and run as CommonJS, beside its copy as a module', async (test) 
   await tsc('--module commonjs --target es2020 old.ts');
   await tsc('--module node16 --noEmit --skipLibCheck old.ts');
   const environment = { RESTANTE_DIR: stack.dir, RESTANTE_URL: '', RESTANTE_TOKEN: '' };
-  assert.match(await run(app, ['node', 'old.js'], environment), /is dead: DoNotRetry: no\n$/);
+  assert.match(await run(app, ['node', 'old.js'], environment), /^1\n.*is dead: DoNotRetry: no\n$/);
 });
 
 it('names each method in the README', () => {
