@@ -22,7 +22,7 @@ suite('dead letters', {}, (test) => {
     const turn = await deadTurn(agent, 'chat-1', 'model timed out');
     const page = await open(visitor, agent);
     await press(rows(page, 'Dead letters'), 'Replay');
-    await sees(page.getByRole('dialog'), 'side effects run again');
+    await sees(page.getByRole('dialog'), 'repeats its side effects');
     await confirm(page, 'Cancel');
     assert.deepEqual(await claim(agent), []);
 

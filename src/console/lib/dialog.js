@@ -36,7 +36,7 @@ export function ask({ title, body, verb, danger, action }) {
     const cancel = button('Cancel', () => dialog.close());
     const submit = h('button', { class: danger ? 'primary danger' : 'primary' }, verb);
     dialog.addEventListener('cancel', (event) => cancel.disabled && event.preventDefault());
-    return form(body, [cancel, submit], async () => {
+    const element = form(body, [cancel, submit], async () => {
       cancel.disabled = true;
       try {
         const outcome = await action();
@@ -50,6 +50,8 @@ export function ask({ title, body, verb, danger, action }) {
         cancel.disabled = false;
       }
     });
+    cancel.autofocus = !element.querySelector('textarea, select, input:not([type=checkbox])');
+    return element;
   });
 }
 

@@ -93,7 +93,7 @@ async function survey(api) {
   };
   const workspaces = await api.list('/administration/workspaces', 'workspaces');
   for (const workspace of workspaces.items.filter(({ deleting }) => !deleting)) {
-    const { name, activeConversations } = workspace;
+    const { name } = workspace;
     findings.push(diagnoseWorkspace(workspace));
     const [queues, mailboxes] = await Promise.all([
       api.list('/v1/queues', 'queues', { workspace: name }),
@@ -101,7 +101,8 @@ async function survey(api) {
     ]);
     for (const queue of queues.items) findings.push(diagnoseQueue(name, queue));
     for (const mailbox of mailboxes) findings.push(diagnoseMailbox(name, mailbox));
-    for (const conversation of activeConversations > 0 ? await read(name, 'conversations') : [])
+    const hasTurns = queues.items.some(({ depth }) => depth > 0);
+    for (const conversation of hasTurns ? await read(name, 'conversations') : [])
       findings.push(diagnoseConversation(name, conversation));
   }
   return { findings: findings.filter((each) => each !== undefined), complete };
