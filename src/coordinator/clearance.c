@@ -10,7 +10,6 @@
 #include "mailbox/presence.h"
 #include "mailbox/purge.h"
 #include "queue/erasure.h"
-#include "queue/journal/child.h"
 #include "queue/journal/journal.h"
 #include "queue/listing.h"
 #include "queue/overdue.h"
@@ -56,10 +55,8 @@ static void erase(struct stride *stride, const struct item *found)
     struct item item;
     if (!purge_cancel(txn, found->id, &item))
         return;
-    if (item.kind == ITEM_TURN) {
-        child_cancel_descendants(txn, &item); /* those of a dead one */
+    if (item.kind == ITEM_TURN)
         deletion_precede_purge(txn, &item, stride->cursor->through);
-    }
     stride->erasures++;
     stride->cursor->erased += item.has_payload;
     const bool holds = item.lane->held_by == item.id && item.lane->held_until > txn->now;
@@ -100,7 +97,7 @@ static bool erase_in_lane(struct stride *stride, const struct lane *lane)
         if (is_full(stride))
             return false;
         if (item_get(stride->txn, items.ids.at[i], &item) && matches(stride, &item)) {
-            if (!erase_copies(stride, &item))
+            if (!erase_copies(stride, &item) || !deletion_of_descendants(stride->txn, &item, cursor->through))
                 return false;
             erase(stride, &item);
         }

@@ -52,6 +52,16 @@ void deletion_begin(struct txn *txn, struct lane *lane)
                                      .queue = lane->queue});
 }
 
+/* Its retention window starts now, if it had none. */
+static void erase_items(struct txn *txn, struct item *item)
+{
+    journal_erase_kind(txn, item, ENTRY_ITEM);
+    if (item->settled_at != ITEM_KEPT_INDEFINITELY)
+        return;
+    item->settled_at = txn->now;
+    item_save(txn, item);
+}
+
 /* What its cancellation mails is erased after it. */
 static void erase(struct txn *txn, int64_t id)
 {
@@ -62,13 +72,11 @@ static void erase(struct txn *txn, int64_t id)
     if (!item_get(txn, id, &item))
         return;
     dead_letter_forget(txn, &item);
-    if (item.settled_at == ITEM_KEPT_INDEFINITELY)
-        item.settled_at = txn->now;
     if (item.kind != ITEM_TURN)
         item.receipt = 0; /* a late ack could still bring a result */
     item.error = (struct bytes){0};
     gate_erase_answer(txn, &item);
-    journal_erase_kind(txn, &item, ENTRY_ITEM);
+    erase_items(txn, &item);
     erasure_of_contents(txn, &item);
 }
 
@@ -102,6 +110,17 @@ static void forget_if_made_for(struct txn *txn, const struct item *child)
         forget(txn, child->lane, txn->now);
 }
 
+/* One that has had other turns is a conversation like any other. */
+static void forget_if_only_for(struct txn *txn, const struct item *child)
+{
+    if (!child->parent)
+        return;
+    struct listing turns = {.states = LISTING_ALL_STATES, .limit = 2};
+    listing_add_lane(txn, &turns, child->lane->id);
+    if (turns.ids.count == 1)
+        forget_if_made_for(txn, child);
+}
+
 void deletion_precede_purge(struct txn *txn, const struct item *turn, int64_t through)
 {
     if (turn->suspensions > 0 || turn->reply_to)
@@ -109,7 +128,9 @@ void deletion_precede_purge(struct txn *txn, const struct item *turn, int64_t th
     const struct store_ids children = children_of(txn, turn);
     struct item child;
     for (size_t i = 0; i < children.count && item_get(txn, children.at[i], &child); i++)
-        forget_if_made_for(txn, &child);
+        forget_if_only_for(txn, &child);
+    forget_if_only_for(txn, turn);
+    transcript_end_if_empty(txn, turn->lane);
 }
 
 /* False if the stride has no room for them all. The next passes over those that are done. */
@@ -121,8 +142,9 @@ static bool erase_descendants(struct txn *txn, const struct item *turn, int64_t 
         if (*room == 0 || txn_stride_is_full(txn) || !erase_descendants(txn, &child, through, room))
             return false;
         forget_if_made_for(txn, &child);
-        if (!child.has_payload) {
-            journal_erase_kind(txn, &child, ENTRY_ITEM);
+        if (!child.has_payload && !child.error.data) {
+            erase_items(txn, &child);
+            erase_mail(txn, child.id, through);
             continue;
         }
         erase(txn, child.id);
@@ -130,6 +152,11 @@ static bool erase_descendants(struct txn *txn, const struct item *turn, int64_t 
         *room -= *room > 0;
     }
     return true;
+}
+
+bool deletion_of_descendants(struct txn *txn, const struct item *turn, int64_t through)
+{
+    return erase_descendants(txn, turn, through, &(int){DESCENDANTS_IN_A_STRIDE});
 }
 
 bool deletion_step(struct txn *txn, const struct lane *lane, int64_t *cursor, int64_t through)

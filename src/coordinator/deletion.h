@@ -18,9 +18,12 @@ void deletion_expire(struct txn *txn, struct lane *lane);
  * the cursor past them. Returns whether there may be more. */
 bool deletion_step(struct txn *txn, const struct lane *lane, int64_t *cursor, int64_t through);
 
+/* Erases a turn's descendants as a deletion does. False if the stride has no room for them all. */
+bool deletion_of_descendants(struct txn *txn, const struct item *turn, int64_t through);
+
 /* Call before a turn is purged, since a deletion finds these only through it. Erases the text of
  * the questions that it asked and of the outcomes that were mailed for it, but for a notice after
- * the item `through`. The conversations that were made for its children remember nothing more. */
+ * the item `through`. A conversation that was made for it or for a child of its, and has no other turn, remembers nothing more. */
 void deletion_precede_purge(struct txn *txn, const struct item *turn, int64_t through);
 
 #endif

@@ -91,7 +91,7 @@ static void start_run(struct txn *txn, struct item *turn, struct claim_delivery 
     delivery->written = rerun_prepare(txn, turn);
     if (!turn->has_journal && !turn->lane->transcript_end)
         return;
-    const bool is_first = journal_of(txn, turn)->attempt == 0;
+    const bool is_first = journal_of(txn, turn)->attempt == 0 && !turn->lease_length;
     struct journal *journal = journal_change(txn, turn);
     if (is_first)
         journal->transcript_end = turn->lane->transcript_end;

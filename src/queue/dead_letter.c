@@ -173,6 +173,8 @@ void dead_letter_replay(struct txn *txn, struct item *item, bool fresh)
         child_cancel_descendants(txn, item);
         journal_start_afresh(txn, item);
         journal_erase_kind(txn, item, ENTRY_ITEM);
+    } else if (item->kind == ITEM_TURN && !item->has_journal) {
+        journal_change(txn, item)->attempt = item->attempts; /* it has started, on no transcript */
     }
     child_note_replay(txn, item);
     rerun_prepare(txn, item);

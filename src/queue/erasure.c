@@ -7,8 +7,7 @@ void erasure_of_contents(struct txn *txn, struct item *item)
 {
     failure_erase(txn, item);
     output_erase(txn, item);
-    journal_start_afresh(txn, item);
-    journal_erase_kind(txn, item, ENTRY_ENVELOPE);
+    journal_erase_contents(txn, item);
     item_erase(txn, item);
 }
 

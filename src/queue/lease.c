@@ -123,7 +123,8 @@ enum result lease_accept_work(struct txn *txn, struct item *turn, int64_t nonce)
         lease_renew_hold(txn, turn);
         return RESULT_OK;
     }
-    const enum result verdict = check(txn, turn, nonce);
+    /* Work that is done beats a lapse that nobody has noticed, as an ack does. */
+    const enum result verdict = turn->state == ITEM_LEASED ? check(txn, turn, nonce) : lease_check(txn, turn, nonce);
     if (verdict == RESULT_OK)
         lease_renew(txn, turn);
     return verdict;

@@ -140,16 +140,24 @@ SELECT 'the journal of item ' || id || ' ' || fault FROM (
         WHEN j.chunks != coalesce(has_chunks, 0) OR chunk_bytes != coalesce(has_chunk_bytes, 0)
             THEN 'miscounts its output'
         WHEN j.steps != coalesce(last_step, 0) OR j.calls != coalesce(has_calls, 0) THEN 'miscounts its steps'
+        WHEN has_payload = 1 AND j.bytes != coalesce(has_bytes, 0) THEN 'miscounts its bytes'
+        WHEN has_payload = 0 AND total_usage IS NOT NULL THEN 'has usage that has outlasted its payload'
+        WHEN j.children < j.calls OR j.children < (SELECT count(*) FROM items WHERE parent_id = i.id)
+            THEN 'miscounts its children'
         WHEN j.has_checkpoint != coalesce(checkpoints, 0) THEN 'is wrong about its checkpoint'
         WHEN suspended = 1 AND awaited != (
             SELECT count(*) FROM entries e
             WHERE e.item_id = i.id AND e.kind = $STEP AND awaited_in = j.suspension AND ended_at IS NULL)
             THEN 'miscounts the children that it waits for'
+        WHEN suspended = 1 AND awaited = 0 AND j.suspension = last_wait_for_children THEN 'waits for no child'
         END AS fault
     FROM items i LEFT JOIN journals j ON j.item_id = i.id
     LEFT JOIN (SELECT item_id, max(count_after) AS has_chunks,
                       sum(CASE WHEN kind = $CHUNKS THEN length(body) - (count_after - count_before) - 1 END)
                           AS has_chunk_bytes,
+                      sum(CASE WHEN child_id IS NOT NULL THEN bytes - coalesce(length(body), 0)
+                               WHEN kind IN ($STEP, $ITEM) THEN bytes END) AS has_bytes,
+                      max(CASE WHEN type = 4 THEN number END) AS last_wait_for_children,
                       max(CASE WHEN kind = $STEP THEN number END) AS last_step, count(child_id) AS has_calls,
                       count(CASE WHEN kind = $CHECKPOINT THEN 1 END) AS checkpoints
                FROM entries GROUP BY item_id) AS totals ON totals.item_id = i.id
@@ -164,6 +172,13 @@ WHERE child_id IS NOT NULL AND ended_at IS NULL
   AND EXISTS (SELECT 1 FROM items JOIN journals j ON j.item_id = items.id
               WHERE items.id = e.item_id AND suspended = 1 AND j.suspension = awaited_in)
   AND NOT EXISTS (SELECT 1 FROM items WHERE items.id = child_id AND settled_at IS NULL)
+UNION ALL
+SELECT 'item ' || item_id || ' has called item ' || child_id || ', which is not its child'
+FROM entries JOIN items ON items.id = child_id
+WHERE coalesce(parent_id, 0) != item_id OR coalesce(parent_step, 0) != number
+UNION ALL
+SELECT 'entry ' || e.id || ' is not in its turn''s transcript' FROM entries e JOIN items i ON i.id = item_id
+WHERE e.kind = $ITEM AND coalesce(e.lane_id, 0) != i.lane_id
 UNION ALL
 SELECT 'entry ' || e.id || ' is past the end of its transcript'
 FROM entries e JOIN lanes l ON l.id = e.lane_id

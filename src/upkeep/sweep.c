@@ -130,7 +130,7 @@ static bool purge_items(const struct stride *stride)
     struct item item;
     for (size_t i = stride->progress->skipped; i < ids.count && item_get(txn, ids.at[i], &item);
          i++) {
-        if (transcript_keeps(&item)) {
+        if (transcript_keeps(txn, &item)) {
             item.settled_at = ITEM_KEPT_INDEFINITELY;
             item_save(txn, &item);
             continue;

@@ -38,6 +38,7 @@ struct bytes site_fill_in(struct arena *arena, struct bytes text)
     open_once();
     text = replace(arena, arena_copy(arena, text), SITE_RECEIPT, scenario.receipt.text);
     text = replace(arena, text, SITE_TASK, scenario.task.text);
+    text = replace(arena, text, SITE_PARENT, scenario.parent.text);
     return replace(arena, text, SITE_TURN, scenario.suspended_turn.text);
 }
 
@@ -66,8 +67,15 @@ static void check_output(const struct streaming_page *page)
 /* In quotes, which no reply can have copied from a request's text. */
 static void check_nothing_leaks(const char *text)
 {
-    static const char *const hidden[] = {"\"conversationId\":\"chat\"", "\"receipt\":",
-                                         "\"checkpoint\":", "\"memory\":", "\"error\":"};
+    static const char *const hidden[] = {"\"conversationId\":\"chat\"",
+                                         "\"receipt\":",
+                                         "\"checkpoint\":",
+                                         "\"memory\":",
+                                         "\"error\":",
+                                         "\"usage\":",
+                                         "\"totalUsage\":",
+                                         "\"steps\":",
+                                         "\"item\":"};
     for (size_t i = 0; i < COUNT_OF(hidden); i++)
         FUZZ_REQUIRE(!strstr(text, hidden[i]));
 }

@@ -11,6 +11,8 @@
 #define SITE_TURN "TURN"
 /* In place of the id of an A2A task that requires input. */
 #define SITE_TASK "TASKID"
+/* In place of the id of a turn that has steps and transcript items, and waits for a child. */
+#define SITE_PARENT "PARENT"
 
 /* A copy of `text`, followed by a NUL, with the first of each of those filled in. */
 struct bytes site_fill_in(struct arena *arena, struct bytes text);

@@ -1,8 +1,5 @@
-/* A call's cost does not grow with data that it does not return. A plan can look sound and still
- * filter its way through thousands of rows, so this counts the steps of SQLite's virtual machine,
- * for each call with little unrelated data and again with much. */
+/* A call's cost does not grow with data that it does not return. */
 #include <inttypes.h>
-#include <sqlite3.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -20,77 +17,14 @@
 #include "operations/teams.h"
 #include "operations/tokens.h"
 #include "operations/turns.h"
-#include "proof/rig.h"
-#include "store/sqlite/connection.h"
-#include "support/scratch.h"
-#include "support/unit.h"
+#include "proof/meter.h"
 #include "upkeep/sweep.h"
 
 enum {
-    LITTLE = 20,
-    MUCH = 1000,
-    SLACK_PERCENT = 25,
     MEBIBYTE = 1 << 20,
 };
 
-static struct rig rig;
-static struct id_text agent, other, member;
-static int64_t steps;
-
-static int count_step(void *data)
-{
-    (void)data;
-    steps++;
-    return 0;
-}
-
-static int set_up(UNIT_STATE)
-{
-    rig_open(&rig, rig_new_store());
-    rig.settings.mailbox_max_queued = INT32_MAX;
-    agent = rig_new_agent(&rig, "default");
-    other = rig_new_agent(&rig, "other");
-    sqlite3_progress_handler(connection_of(rig.store)->db, 1, count_step, NULL);
-    return 0;
-}
-
-static int tear_down(UNIT_STATE)
-{
-    rig_close(&rig);
-    scratch_reset();
-    return 0;
-}
-
-#define DO(secret, operation, tag, ...)                            \
-    rig_do(&rig, secret, &(operation), &(struct tag){__VA_ARGS__}, \
-           scratch_new((operation).reply_size))
-
-/* For a scene's thousands of calls, which end with rig_end(). */
-#define STAGE(secret, operation, tag, ...)                                           \
-    assert_int_equal(rig_run(&rig, secret, &(operation), &(struct tag){__VA_ARGS__}, \
-                             scratch_new((operation).reply_size)),                   \
-                     RESULT_OK)
-
-/* The first run prepares its statements and renews its presence. */
-static int64_t cost_of(void (*call)(void))
-{
-    call();
-    steps = 0;
-    call();
-    return steps;
-}
-
-/* `grow` brings the unrelated data from one amount to another. */
-static bool is_flat(void (*grow)(int from, int to), void (*call)(void), int little, int much)
-{
-    grow(0, little);
-    const int64_t before = cost_of(call);
-    grow(little, much);
-    const int64_t after = cost_of(call);
-    print_message("%" PRId64 " steps with %d, and %" PRId64 " with %d\n", before, little, after,
-                  much);
-    return after <= before + before * SLACK_PERCENT / 100;
-}
+static struct id_text member;
 
 static void send_many(const char *secret, struct mail mail, int count)
 {
@@ -531,8 +465,6 @@ static void every_table_counts_towards_a_quota_or_has_a_reason_not_to(UNIT_STATE
                   "'gate_parties', 'journals', 'turn_groups')"),
         0);
 }
-
-#define TEST(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
 {

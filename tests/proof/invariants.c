@@ -35,6 +35,23 @@ static void check_names_each_kind_of_damage(UNIT_STATE)
         {"UPDATE queues SET max_running = 1", "runs outside the limits"},
         {"UPDATE lanes SET delayed = 0", "miscounts its delayed turns"},
         {"UPDATE counters SET value = 0 WHERE name = 'delayed_turns'", "delayed_turns is 0"},
+        {"DELETE FROM journals WHERE usage IS NOT NULL AND children = 0", "is missing"},
+        {"UPDATE journals SET chunks = chunks + 1", "miscounts its output"},
+        {"UPDATE journals SET chunk_bytes = 0", "miscounts its output"},
+        {"UPDATE journals SET steps = steps + 1", "miscounts its steps"},
+        {"UPDATE journals SET calls = 0", "miscounts its steps"},
+        {"UPDATE journals SET bytes = bytes + 1", "miscounts its bytes"},
+        {"UPDATE journals SET has_checkpoint = 0", "is wrong about its checkpoint"},
+        {"UPDATE journals SET children = 1 WHERE children = 2", "miscounts its children"},
+        {"UPDATE journals SET awaited = 0", "miscounts the children that it waits for"},
+        {"UPDATE journals SET awaited = 0; UPDATE entries SET awaited_in = NULL",
+         "waits for no child"},
+        {"UPDATE journals SET total_usage = x'7b7d'", "has usage that has outlasted its payload"},
+        {"UPDATE entries SET name = 'pay' WHERE name = 'rest'", "several steps of one name"},
+        {"UPDATE entries SET child_id = 1000 WHERE name = 'second'", "a child that has ended"},
+        {"UPDATE items SET parent_step = 1 WHERE parent_id IS NOT NULL", "is not its child"},
+        {"UPDATE lanes SET transcript_end = 1", "past the end of its transcript"},
+        {"UPDATE entries SET lane_id = NULL", "is not in its turn's transcript"},
     };
     dice_seed(1);
     const char *sound = rig_new_store(), *damaged = rig_new_store();

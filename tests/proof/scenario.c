@@ -6,13 +6,15 @@
 #include "operations/admin.h"
 #include "operations/conversations.h"
 #include "operations/dead_letters.h"
+#include "operations/journal/steps.h"
+#include "operations/journal/streaming.h"
+#include "operations/journal/suspending.h"
+#include "operations/journal/transcripts.h"
 #include "operations/leases.h"
 #include "operations/questions.h"
 #include "operations/queues.h"
 #include "operations/receiving.h"
 #include "operations/sessions.h"
-#include "operations/journal/streaming.h"
-#include "operations/journal/suspending.h"
 #include "operations/teams.h"
 #include "operations/tokens.h"
 #include "operations/turns.h"
@@ -224,8 +226,10 @@ static enum result write_output(const struct scene *scene)
 {
     struct bytes chunks[] = {bytes_of("\"One moment\""), bytes_of("{\"tool\":1}")};
     return act(scene, &streaming_write,
-               &(struct streaming_write_request){
-                   .receipt = scene->scenario->runner_receipt.text, .values = {chunks, COUNT_OF(chunks)}, .offset = -1});
+               &(struct streaming_write_request){.receipt = scene->scenario->runner_receipt.text,
+                                                 .values = {chunks, COUNT_OF(chunks)},
+                                                 .offset = -1,
+                                                 .step = bytes_of(scene->name)});
 }
 
 static enum result suspend(const struct scene *scene)
@@ -335,6 +339,79 @@ static enum result ask_caller(const struct scene *scene)
     return RESULT_OK;
 }
 
+static enum result submit_to_crew(const struct scene *scene)
+{
+    return act(scene, &turns_submit,
+               &(struct conversation_turn){.conversation = scene->name,
+                                           .queue = "crew",
+                                           .payload = bytes_of("1"),
+                                           .max_retries = -1});
+}
+
+static enum result append(const struct scene *scene, const char *step, bool is_summary)
+{
+    struct bytes item = bytes_of("{\"role\":\"tool\"}");
+    const struct streaming_write_request write = {
+        scene->scenario->runner_receipt.text, {&item, 1}, -1, bytes_of(step)};
+    return act(scene, &transcripts_append, &(struct transcripts_request){write, is_summary});
+}
+
+static enum result append_item(const struct scene *scene)
+{
+    return append(scene, scene->name, false);
+}
+
+static enum result summarize(const struct scene *scene)
+{
+    return append(scene, NULL, true);
+}
+
+static enum result record_step(const struct scene *scene)
+{
+    return act(scene, &steps_record,
+               &(struct steps_request){.receipt = scene->scenario->runner_receipt.text,
+                                       .name = bytes_of(scene->name),
+                                       .result = bytes_of("{\"charged\":true}"),
+                                       .usage = bytes_of("{\"cents\":2.5}")});
+}
+
+static enum result withdraw_step(const struct scene *scene)
+{
+    return act(scene, &steps_record,
+               &(struct steps_request){.receipt = scene->scenario->runner_receipt.text,
+                                       .name = bytes_of(scene->name),
+                                       .withdraw = true});
+}
+
+static enum result call_child(const struct scene *scene)
+{
+    const struct steps_child_request request = {scene->scenario->runner_receipt.text,
+                                                bytes_of(scene->name),
+                                                {.payload = bytes_of("2"), .max_retries = -1}};
+    struct turns_submitted reply;
+    CALL_TRY(
+        rig_call(scene->rig, scene->scenario->agent.text, &steps_submit_child, &request, &reply));
+    scene->scenario->child = item_id_text(&reply.turn);
+    scene->scenario->parent = id_format(ID_TURN, reply.turn.parent);
+    return RESULT_OK;
+}
+
+static enum result await_child(const struct scene *scene)
+{
+    const char *child = scene->scenario->child.text;
+    return act(scene, &suspending_suspend,
+               &(struct suspending_request){.receipt = scene->scenario->runner_receipt.text,
+                                            .children = {&child, 1}});
+}
+
+static enum result nap(const struct scene *scene)
+{
+    return act(scene, &suspending_suspend,
+               &(struct suspending_request){.receipt = scene->scenario->runner_receipt.text,
+                                            .step = bytes_of(scene->name),
+                                            .duration = 1});
+}
+
 static const struct {
     enum result (*run)(const struct scene *scene);
     const char *name;
@@ -406,6 +483,25 @@ static const struct {
     {order, "acme:1", 0},
     {order, "acme:2", 0},
     {run_turn, "shop", 0},
+    {submit_to_crew, "plan", 0},
+    {run_turn, "crew", 0},
+    {write_output, "fails", 0},
+    {write_output, "pay", 0},
+    {append_item, "pay", 0},
+    {record_step, "pay", 0},
+    {withdraw_step, "fails", 0},
+    {append_item, "cut short", 0},
+    {nap, "rest", 1},
+    {run_turn, "crew", 0}, /* which wakes it, and takes that item back */
+    {call_child, "first", 0},
+    {await_child, NULL, 0},
+    {run_turn, "crew", 0},
+    {record_step, "look", 0},
+    {ack_with_memory, NULL, 0},
+    {run_turn, "crew", 0},
+    {summarize, NULL, 0},
+    {call_child, "second", 0},
+    {await_child, NULL, 0},
     {freeze, "moving house", 0},
 };
 

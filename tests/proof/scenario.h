@@ -16,6 +16,7 @@ struct scenario {
     /* Of the steps that format 1 did not have, which leave those three as its kept store has them.
      */
     struct id_text client, runner_receipt, suspended_turn, approval, task;
+    struct id_text parent, child;
     struct call sweep;
 };
 

@@ -39,6 +39,19 @@ static const char *start_turn(struct caller owner, const char *conversation, con
     return json_at(api_claim(owner, queue, "{'leaseSeconds':3600}"), "turns.0");
 }
 
+/* A client is shown none of it. The child is delayed, so that no claim takes it. */
+static void add_journal(struct caller owner, const char *turn, const char *secret)
+{
+    const char *text = scratch_text("%s, %s", secret, RIGHTS_INTERNAL);
+    assert_status(api_lease(owner, turn, "transcript", "{'items':['%s']}", text), 200);
+    assert_status(api_lease(owner, turn, "steps", "{'name':'look','result':'%s','usage':{'%s':1}}",
+                            text, RIGHTS_INTERNAL),
+                  200);
+    assert_status(api_lease(owner, turn, "children",
+                            "{'name':'help','payload':'%s','delaySeconds':3600}", text),
+                  202);
+}
+
 static void add_turns(struct rights_scene *scene, struct caller owner, const char *name,
                       const char *secret)
 {
@@ -51,6 +64,7 @@ static void add_turns(struct rights_scene *scene, struct caller owner, const cha
     add(scene, "turn", json_text(running, "id"));
     add(scene, "turn-receipt", json_text(running, "receipt"));
     assert_status(api_lease(owner, running, "output", "{'chunks':['%s']}", secret), 200);
+    add_journal(owner, running, secret);
     const char *waiting = start_turn(owner, scratch_text("%s-waits", name), name, secret);
     add(scene, "suspended",
         field_of(api_lease(owner, waiting, "suspend",

@@ -74,6 +74,9 @@ const struct rights_entry rights_table[] = {
     {"POST", "/v1/conversations/<new>/turns", "{'queue':'<queue>','payload':1}", AGENT(NAME), 202},
     {"GET", "/v1/conversations/<queue>", NULL, READER(NAME), 200},
     {"DELETE", "/v1/conversations/<queue>", NULL, AGENT(NAME), 204},
+    /* It leaves out the items of other queues, so this holds by showing no secret. */
+    {"GET", "/v1/conversations/<queue>/transcript", NULL, READER(WORKSPACE), 200},
+    {"GET", "/v1/conversations/<queue>/transcript?before=<turn>", NULL, READER(ID), 200},
     {"GET", "/v1/queues", NULL, READER(WORKSPACE), 200},
     {"GET", "/v1/queues/<queue>", NULL, READER(NAME), 200},
     {"PUT", "/v1/queues/<queue>", "{'maxRunning':99}", RUNNER(NAME), 200},
@@ -86,6 +89,8 @@ const struct rights_entry rights_table[] = {
     {"DELETE", "/v1/turns/<turn>", NULL, AGENT(ID), 204},
     {"GET", "/v1/turns/<suspended>", NULL, READER(ID), 200},
     {"GET", "/v1/turns/<turn>/output", NULL, READER(ID), 200},
+    {"GET", "/v1/turns/<turn>/steps", NULL, READER(ID), 200},
+    {"GET", "/v1/turns/<turn>/children", NULL, READER(ID), 200},
     {"POST", "/v1/turns/<suspended>/resume", "{}", AGENT(ID), 200},
 
     {"POST", "/v1/leases/<receipt>/ack", "{}", AGENT(ID), 200},
@@ -98,6 +103,9 @@ const struct rights_entry rights_table[] = {
     {"POST", "/v1/leases/<turn-receipt>/fail", "{'error':'x'}", RUNNER(ID), 200},
     {"POST", "/v1/leases/<turn-receipt>/output", "{'chunks':[1]}", RUNNER(ID), 200},
     {"POST", "/v1/leases/<turn-receipt>/suspend", "{}", RUNNER(ID), 200},
+    {"POST", "/v1/leases/<turn-receipt>/steps", "{'name':'look'}", RUNNER(ID), 200},
+    {"POST", "/v1/leases/<turn-receipt>/transcript", "{'items':[1]}", RUNNER(ID), 200},
+    {"POST", "/v1/leases/<turn-receipt>/children", "{'name':'c','payload':1}", RUNNER(ID), 202},
 
     /* A call's refusal is inside a 200, so this holds by showing no secret. */
     {"POST", "/v1/batch",

@@ -137,7 +137,7 @@ void child_cancel_descendants(struct txn *txn, const struct item *turn)
     for (size_t i = 0; i < children.count && item_get(txn, children.at[i], &child); i++) {
         if (item_is_open(&child))
             move_item(txn, &child, MOVE_CANCEL, 0);
-        else if (child.state == ITEM_DEAD)
+        else /* a dead one has kept its own, and any may have had one replayed */
             child_cancel_descendants(txn, &child);
     }
 }

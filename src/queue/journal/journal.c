@@ -150,6 +150,27 @@ void journal_start_afresh(struct txn *txn, struct item *turn)
                                 .total_usage = journal->total_usage};
 }
 
+static void erase_names_of_items(struct txn *txn, const struct item *turn)
+{
+    const struct store_arg *args = ARGS(ARG_INT("turn", turn->id), ARG_INT("row", USAGE_SMALL_ROW));
+    const int64_t bytes = store_number(txn->store, &sql_journal_weigh_names, args);
+    if (bytes == 0)
+        return;
+    store_run(txn->store, &sql_journal_erase_names, args);
+    txn_charge(txn, turn->workspace, -bytes);
+}
+
+void journal_erase_contents(struct txn *txn, struct item *turn)
+{
+    if (!turn->has_journal)
+        return;
+    journal_start_afresh(txn, turn);
+    journal_erase_kind(txn, turn, ENTRY_ENVELOPE);
+    erase_names_of_items(txn, turn);
+    struct journal *journal = journal_change(txn, turn);
+    journal->usage = journal->total_usage = (struct bytes){0};
+}
+
 void journal_erase(struct txn *txn, const struct item *turn)
 {
     if (!turn->has_journal)

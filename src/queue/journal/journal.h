@@ -67,6 +67,9 @@ void journal_erase_kind(struct txn *txn, const struct item *turn, enum entry_kin
  * its envelopes and transcript, which are for others to erase. The caller saves the turn. */
 void journal_start_afresh(struct txn *txn, struct item *turn);
 
+/* All of users' text but its keys and the values of its transcript items. The caller saves the turn. */
+void journal_erase_contents(struct txn *txn, struct item *turn);
+
 /* All of it, for a turn that is to be deleted. */
 void journal_erase(struct txn *txn, const struct item *turn);
 

@@ -4,5 +4,11 @@ SELECT body FROM entries WHERE item_id = :turn AND kind = :kind AND number = :nu
 -- name: journal_erase_kinds
 DELETE FROM entries WHERE item_id = :turn AND kind BETWEEN :first AND :last RETURNING bytes;
 
+-- name: journal_weigh_names
+SELECT coalesce(sum(bytes - :row - length(body)), 0) FROM entries WHERE item_id = :turn AND kind = $ITEM;
+
+-- name: journal_erase_names
+UPDATE entries SET name = NULL, bytes = :row + length(body) WHERE item_id = :turn AND kind = $ITEM;
+
 -- name: journal_delete
 DELETE FROM journals WHERE item_id = :turn;

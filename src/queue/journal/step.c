@@ -49,6 +49,7 @@ static struct step read_row(struct txn *txn)
     struct store *row = txn->store;
     struct step step = {.kind = ENTRY_STEP};
     step.number = store_int(row, "number");
+    step.bytes = store_int(row, "bytes");
     step.name = store_text(row, txn->arena, "name");
     step.type = (enum step_type)store_int(row, "type");
     step.attempt = store_int(row, "attempt");
@@ -190,8 +191,8 @@ void step_end(struct txn *txn, const struct item *turn, int64_t number, struct s
     txn_charge(txn, turn->workspace, (int64_t)ending.result.size);
 }
 
-void step_delete(struct txn *txn, const struct item *turn, int64_t number)
+void step_delete(struct txn *txn, struct item *turn, const struct step *step)
 {
-    journal_delete(txn, turn, &sql_step_delete,
-                   ARGS(ARG_INT("turn", turn->id), ARG_INT("number", number)));
+    journal_change(txn, turn)->bytes -= step->bytes;
+    journal_delete(txn, turn, &sql_step_delete, ARGS(ARG_INT("turn", turn->id), ARG_INT("number", step->number)));
 }

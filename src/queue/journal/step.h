@@ -100,6 +100,6 @@ void step_append(struct txn *txn, struct item *turn, struct step *step);
 /* For a call or a suspension that has not ended. */
 void step_end(struct txn *txn, const struct item *turn, int64_t number, struct step_ending ending);
 
-void step_delete(struct txn *txn, const struct item *turn, int64_t number);
+void step_delete(struct txn *txn, struct item *turn, const struct step *step);
 
 #endif

@@ -39,12 +39,14 @@ static void leave_checkpoint(struct txn *txn, struct item *turn, struct bytes ch
 }
 
 /* Those with no name are never refused, so in a full journal each takes the place of the last. */
-static void make_room(struct txn *txn, const struct item *turn)
+static void make_room(struct txn *txn, struct item *turn)
 {
     const struct journal *journal = journal_of(txn, turn);
-    if ((journal->steps >= BOUNDS_STEPS || journal->bytes >= BOUNDS_JOURNAL_BYTES) &&
-        journal->suspension && !suspension_of(txn, turn).name)
-        step_delete(txn, turn, journal->suspension);
+    if (journal->steps < BOUNDS_STEPS && journal->bytes < BOUNDS_JOURNAL_BYTES)
+        return;
+    const struct step last = suspension_of(txn, turn);
+    if (last.number && !last.name)
+        step_delete(txn, turn, &last);
 }
 
 void suspension_begin(struct txn *txn, struct item *turn, struct step *suspension,

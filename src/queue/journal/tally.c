@@ -90,6 +90,8 @@ void tally_add(struct txn *txn, struct item *turn, struct bytes usage)
     journal->usage = plus(txn->arena, journal->usage, usage);
     journal->total_usage = plus(txn->arena, journal->total_usage, usage);
     for (struct item ancestor = *turn; item_get_parent(txn, &ancestor, &ancestor);) {
+        if (!ancestor.has_payload)
+            continue;
         journal = journal_change(txn, &ancestor);
         journal->total_usage = plus(txn->arena, journal->total_usage, usage);
     }

@@ -8,12 +8,17 @@ enum {
     SUMMARIES_AT_A_TIME = 16
 };
 
+static bool has_others_after(struct txn *txn, const struct lane *lane, int64_t turn, int64_t after)
+{
+    return store_first(txn->store, &sql_transcript_has_others_after,
+                       ARGS(ARG_INT("lane", lane->id), ARG_INT("turn", turn), ARG_INT("after", after),
+                            ARG_INT("forgotten", lane->forgotten_through)));
+}
+
 /* A replayed turn has not seen what later turns have added, so it cannot stand in for that. */
 static bool has_seen_all(struct txn *txn, const struct item *turn)
 {
-    return !store_first(txn->store, &sql_transcript_has_others_after,
-                        ARGS(ARG_INT("lane", turn->lane_id), ARG_INT("turn", turn->id),
-                             ARG_INT("after", journal_of(txn, turn)->transcript_end)));
+    return !has_others_after(txn, turn->lane, turn->id, journal_of(txn, turn)->transcript_end);
 }
 
 enum result transcript_append(struct txn *txn, struct item *turn, const char *step,
@@ -113,6 +118,20 @@ struct transcript_page transcript_read(struct txn *txn, const struct lane *lane,
                                          store_bytes(row, txn->arena, "body")};
     }
     return page;
+}
+
+bool transcript_keeps(struct txn *txn, const struct item *turn)
+{
+    return turn->has_journal && turn->lane->transcript_end && transcript_is_open_to(turn) &&
+           store_first(txn->store, &sql_transcript_has_items_of, ARGS(ARG_INT("turn", turn->id)));
+}
+
+void transcript_end_if_empty(struct txn *txn, struct lane *lane)
+{
+    if (!lane->transcript_end || has_others_after(txn, lane, 0, 0))
+        return;
+    lane->transcript_end = 0;
+    record_change(txn->store, lane);
 }
 
 void transcript_forget(struct txn *txn, struct lane *lane, int64_t since)

@@ -30,11 +30,11 @@ static inline bool transcript_is_open_to(const struct item *turn)
     return turn->id > turn->lane->forgotten_through;
 }
 
-/* Whether the turn is to outlast the retention window. */
-static inline bool transcript_keeps(const struct item *turn)
-{
-    return turn->lane->transcript_end && transcript_is_open_to(turn);
-}
+/* Whether the turn has items that count, and so is to outlast the retention window. */
+bool transcript_keeps(struct txn *txn, const struct item *turn);
+
+/* Lets a conversation be purged whose items have all been taken back or erased. */
+void transcript_end_if_empty(struct txn *txn, struct lane *lane);
 
 /* RESULT_TOO_LARGE if the turn has no room for them. `step` may be NULL. */
 enum result transcript_append(struct txn *txn, struct item *turn, const char *step,
