@@ -154,9 +154,19 @@ static bool erase_descendants(struct txn *txn, const struct item *turn, int64_t 
     return true;
 }
 
+/* They are cancelled all at once, or the end of one could wake another that is still to be erased. */
+static bool end_descendants(struct txn *txn, const struct item *turn, int64_t through, int *room)
+{
+    if (journal_of(txn, turn)->children == 0)
+        return true;
+    child_cancel_descendants(txn, turn);
+    outcome_settle(txn);
+    return erase_descendants(txn, turn, through, room);
+}
+
 bool deletion_of_descendants(struct txn *txn, const struct item *turn, int64_t through)
 {
-    return erase_descendants(txn, turn, through, &(int){DESCENDANTS_IN_A_STRIDE});
+    return end_descendants(txn, turn, through, &(int){DESCENDANTS_IN_A_STRIDE});
 }
 
 bool deletion_step(struct txn *txn, const struct lane *lane, int64_t *cursor, int64_t through)
@@ -171,7 +181,7 @@ bool deletion_step(struct txn *txn, const struct lane *lane, int64_t *cursor, in
         erase(txn, turns.ids.at[done]);
         erase_mail(txn, turns.ids.at[done], through);
         if (item_get(txn, turns.ids.at[done], &turn) &&
-            !erase_descendants(txn, &turn, through, &room))
+            !end_descendants(txn, &turn, through, &room))
             return true;
         *cursor = turns.ids.at[done];
         if (txn_stride_is_full(txn))
