@@ -64,7 +64,7 @@ export class Lease {
   /** The steps that this run has sent to be recorded. */
   #recorded?: string[];
   /** A step or an item was not stored, so the turn fails whatever the handler does. */
-  failure?: unknown;
+  failure?: Error;
 
   constructor(holder: Holder, item: Item) {
     this.#holder = holder;
@@ -146,7 +146,7 @@ export class Lease {
   }
 
   /** Doing the work again would cost as much, and end the same way. */
-  failForGood(step: string | undefined, cause: unknown): unknown {
+  failForGood(step: string | undefined, cause: unknown): Error {
     const what = step === undefined ? 'an item' : `the step '${step}'`;
     const { message } = Object(cause) as Error;
     return (this.failure ??= new DoNotRetry(`${what} cannot be stored: ${message}`));
@@ -281,7 +281,7 @@ export class Lease {
     if (isOfTheLease || operation === 'writeOutput') this.#heed(error);
     else if (operation === 'submitChild') return;
     else if (hasCode(error, 'invalid_request', 'too_large')) this.failForGood(step, error);
-    else this.failure ??= error;
+    else this.failure ??= error as Error;
   }
 
   /** Whether this run is where a new one with that claim would be. */

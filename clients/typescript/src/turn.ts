@@ -86,10 +86,10 @@ export interface RunningTurn<Payload = unknown, Memory = unknown, Item = unknown
     work: (step: RunningStep<Item>) => Result,
   ) => Promise<AsJson<Awaited<Result>>>;
   /** Waits, with no runner, for an answer: to a question mailed `to` someone, or by `resume`. */
-  ask: <const Payload = unknown>(
+  ask: <const Reply = unknown>(
     name: string,
-    options?: AskOptions<Payload>,
-  ) => Promise<Answered<Payload>>;
+    options?: AskOptions<Reply>,
+  ) => Promise<Answered<Reply>>;
   /** Waits, with no runner. */
   sleep: (name: string, seconds: number) => Promise<void>;
   /** Submits a child and waits, with no runner, for its result. Throws an EndedError if it has none. */
