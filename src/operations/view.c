@@ -1,7 +1,5 @@
 #include "operations/view.h"
 
-#include "queue/journal/output.h"
-
 bool view_is_for(const struct token *token, const struct event *event)
 {
     return event_is_public(event->type) &&

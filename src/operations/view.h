@@ -5,6 +5,7 @@
 #include "call/call.h"
 #include "ledger/event.h"
 #include "ledger/position.h"
+#include "queue/journal/output.h"
 
 /* Which events a reader is shown. A token's rights never change, so it holds while the token does.
  */
@@ -28,7 +29,7 @@ struct view_page {
     int64_t newest;
     bool is_last;             /* `to` is the newest event */
     struct event_list events; /* of the scope's workspace; show those that view_shows() */
-    struct store_ids written; /* the turns that have written output */
+    struct output_writes written;
     int64_t last_chunk;
 };
 

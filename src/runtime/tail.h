@@ -56,7 +56,7 @@ void tail_init(struct tail *tail, struct ev_loop *loop, struct job_context *cont
 struct tail_log *tail_use(struct tail *tail, int64_t workspace, int64_t seen_seq);
 void tail_unuse(struct tail_log *log);
 
-/* For a user: its pages also name the turns that have written after `seen_chunk`. */
+/* For a user: its pages also have the output that was written after `seen_chunk`. */
 void tail_use_output(struct tail *tail, struct tail_log *log, int64_t seen_chunk);
 void tail_unuse_output(struct tail_log *log);
 

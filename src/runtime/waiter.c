@@ -116,6 +116,8 @@ void waiter_park(struct waiter *waiter, int64_t deadline)
         waiter->is_stale || call->seen_seq < waiter->log->cursor ||
         (waiter->waits_for_output && call->seen_chunk < waiter->log->chunk_cursor);
     waiter->is_stale = false;
+    if (missed_events && waiter->on_output) /* it could take nothing that comes after them */
+        list_remove(&waiter->link);
     set_timer(waiter, missed_events ? 0 : time_to_next_run(waiter, deadline));
     job_release(&waiter->job);
 }
@@ -203,6 +205,16 @@ void waiter_wake_all(struct waiter_table *table)
     }
 }
 
+static void offer_output(struct waiter_table *table, struct output_writes writes)
+{
+    const uint64_t key = key_of(CALL_ON_OUTPUT, writes.at[0].turn, NULL);
+    LIST_EACH (node, &table->buckets[key % WAITER_BUCKETS]) {
+        struct waiter *waiter = CONTAINER_OF(node, struct waiter, link);
+        if (waiter->key == key && !(waiter->on_output && waiter->on_output(waiter, writes)))
+            waiter_retry(waiter, 0);
+    }
+}
+
 void waiter_wake_for(struct waiter_table *table, const struct view_page *page)
 {
     if (page->gap && page->scope.workspace)
@@ -211,8 +223,13 @@ void waiter_wake_for(struct waiter_table *table, const struct view_page *page)
         waiter_wake_all(table);
     for (size_t i = 0; i < page->events.count; i++)
         wake_for(table, &page->events.at[i]);
-    for (size_t i = 0; i < page->written.count; i++)
-        wake(table, key_of(CALL_ON_OUTPUT, page->written.at[i], NULL), true, true);
+    struct output_write *writes = page->written.at;
+    for (size_t first = 0, end = 1; first < page->written.count; end++) {
+        if (end < page->written.count && writes[end].turn == writes[first].turn)
+            continue;
+        offer_output(table, (struct output_writes){writes + first, end - first});
+        first = end;
+    }
 }
 
 void waiter_table_init(struct waiter_table *table, struct scheduler *scheduler, struct tail *tail)

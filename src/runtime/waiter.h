@@ -23,6 +23,9 @@ struct waiter {
     bool is_cancelled;
     struct list cancellable; /* in the table's list, from its first parking until its release */
 
+    /* Or NULL. It is offered what its turn has written, and is run again unless it takes that. */
+    bool (*on_output)(struct waiter *waiter, struct output_writes writes);
+
     struct list link; /* in a bucket, while it is parked */
     uint64_t key;
     struct tail_log *log; /* NULL until it first parks */

@@ -58,6 +58,36 @@ static void a_reader_gets_each_chunk_as_it_is_written_and_then_the_end(UNIT_STAT
         "turn.submitted turn.started turn.completed");
 }
 
+static const char *write_call(const char *turn, const char *chunks)
+{
+    return scratch_text("{\"method\":\"POST\",\"path\":\"/v1/leases/%s/output\","
+                        "\"body\":{\"chunks\":[%s]}}",
+                        json_text(turn, "receipt"), chunks);
+}
+
+/* The large one is not in what a worker reads for all its readers. */
+static void readers_get_only_their_own_chunks_from_a_batch_and_a_large_one_in_its_place(UNIT_STATE)
+{
+    const struct caller agent = api_workspace(shared());
+    const char *one = start_turn(agent), *large = scratch_text("\"%02000d\"", 0);
+    api_submit(agent, "other", "1");
+    const char *other = api_claim_one(agent, "default");
+    struct sse readers[] = {follow(agent, json_text(one, "id"), NULL),
+                            follow(agent, json_text(one, "id"), NULL),
+                            follow(agent, json_text(other, "id"), NULL)};
+    for (const char *const *middle = STRINGS("2", large, "2"); *middle; middle++) {
+        assert_status(http_post(agent, "/v1/batch", "{'calls':[%s,%s,%s,%s]}", write_call(one, "1"),
+                                write_call(other, "9"), write_call(one, *middle),
+                                write_call(one, "3,4")),
+                      200);
+        for (size_t i = 0; i < 2; i++) {
+            for (const char *const *chunk = STRINGS("1", *middle, "3", "4"); *chunk; chunk++)
+                expect(&readers[i], "chunk", *chunk);
+        }
+        expect(&readers[2], "chunk", "9");
+    }
+}
+
 static void with_an_offset_a_repeat_stores_nothing_twice_and_a_gap_is_refused(UNIT_STATE)
 {
     const struct caller agent = api_workspace(shared());
@@ -229,6 +259,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         STACK_TEST(a_reader_gets_each_chunk_as_it_is_written_and_then_the_end),
+        STACK_TEST(readers_get_only_their_own_chunks_from_a_batch_and_a_large_one_in_its_place),
         STACK_TEST(with_an_offset_a_repeat_stores_nothing_twice_and_a_gap_is_refused),
         STACK_TEST(a_reader_that_missed_several_resets_is_told_what_to_keep),
         STACK_TEST(output_renews_the_lease_and_never_shortens_it),

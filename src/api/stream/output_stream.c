@@ -12,42 +12,44 @@ struct output_stream {
     struct stream stream;
     struct waiter waiter;
     struct streaming_read_request request;
-    struct streaming_position_text position; /* which `request` points to, once it has moved */
+    struct streaming_position position;
+    struct streaming_position_text text; /* of that, which `request` points to once it has moved */
 };
 
 /* Gives the next event its id. */
 static void move_to(struct output_stream *output, struct streaming_position position)
 {
-    output->position = streaming_format(position);
-    output->request.after = bytes_of(output->position.text);
-    sse_id(exchange_outbox(output->stream.request->exchange), output->position.text);
+    output->position = position;
+    output->text = streaming_format(position);
+    output->request.after = bytes_of(output->text.text);
+    sse_id(exchange_outbox(output->stream.request->exchange), output->text.text);
 }
 
-static struct streaming_position send_chunks(struct output_stream *output,
-                                             const struct streaming_page *page)
+static void send_chunks(struct output_stream *output, const struct output_page *page)
 {
-    struct streaming_position position = page->from;
-    if (page->output.resets) {
+    struct streaming_position position = output->position;
+    if (page->resets) {
         struct buffer data = {0};
-        position.output.count = page->output.keep;
-        buffer_printf(&data, "{\"keep\":%" PRId64 "}", page->output.keep);
+        position.output.count = page->keep;
+        buffer_printf(&data, "{\"keep\":%" PRId64 "}", page->keep);
         move_to(output, position);
         stream_send(&output->stream, SSE_NO_ID, "reset", &data);
     }
-    for (size_t i = 0; i < page->output.count; i++) {
-        position.output = page->output.at[i].cursor;
+    for (size_t i = 0; i < page->count; i++) {
+        position.output = page->at[i].cursor;
         move_to(output, position);
         sse_event(exchange_outbox(output->stream.request->exchange), SSE_NO_ID, "chunk",
-                  page->output.at[i].data);
+                  page->at[i].data);
     }
-    return position;
 }
 
 /* True if it has sent the end. */
 static bool send_page(struct output_stream *output, const struct streaming_page *page)
 {
     const struct item *turn = &page->turn.item;
-    struct streaming_position position = send_chunks(output, page);
+    output->position = page->from;
+    send_chunks(output, &page->output);
+    struct streaming_position position = output->position;
     position.has_ended = !item_is_open(turn);
     const bool newly_suspended = turn->suspended && turn->suspensions != position.suspension;
     if (!page->output.is_last || !(position.has_ended || newly_suspended))
@@ -97,6 +99,24 @@ static void on_page(struct job *job)
         waiter_retry(&output->waiter, 0);
 }
 
+/* A reader that keeps up needs no read of its own. */
+static bool on_output(struct waiter *waiter, struct output_writes writes)
+{
+    struct output_stream *output = CONTAINER_OF(waiter, struct output_stream, waiter);
+    struct request *request = output->stream.request;
+    struct arena arena = {0};
+    struct output_page page;
+    const bool follows =
+        exchange_is_clear(request->exchange) && request_may_buffer(request) &&
+        output_follow(&arena, output->position.output, waiter->job.call.seen_chunk, writes, &page);
+    if (follows) {
+        send_chunks(output, &page);
+        stream_flush(&output->stream);
+    }
+    arena_free(&arena);
+    return follows;
+}
+
 static void on_flushed(struct request *request)
 {
     waiter_retry(&((struct output_stream *)request->state)->waiter, 0);
@@ -128,6 +148,7 @@ void output_stream_open(struct request *request)
                                      .cursor = SSE_NO_ID};
     request_init_job(request, &output->waiter.job, &streaming_read, &output->request);
     output->waiter.job.on_done = on_page;
+    output->waiter.on_output = on_output;
     waiter_init(&output->waiter, &request->runtime->waiters);
     request->state = output;
     request->on_flushed = on_flushed;

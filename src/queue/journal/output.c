@@ -1,6 +1,7 @@
 #include "queue/journal/output.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "access/quota.h"
@@ -12,6 +13,7 @@
 enum {
     PAGE_BYTES = 256 << 10,
     PAGE_CHUNKS = 2000,
+    SMALL_WRITE_BYTES = 1024, /* every worker with a reader of any turn reads all of these */
     CUT_FOR_GOOD = -1,
 };
 
@@ -59,7 +61,8 @@ static struct bytes as_array(struct arena *arena, struct bytes_list chunks, size
     return (struct bytes){text, size};
 }
 
-enum result output_append(struct txn *txn, struct item *turn, const char *step, struct bytes_list chunks)
+enum result output_append(struct txn *txn, struct item *turn, const char *step,
+                          struct bytes_list chunks)
 {
     if (chunks.count == 0)
         return RESULT_OK;
@@ -77,8 +80,12 @@ enum result output_append(struct txn *txn, struct item *turn, const char *step, 
         return verdict;
 
     const int64_t before = journal_of(txn, turn)->chunks, count = (int64_t)chunks.count;
-    journal_append(txn, turn, (struct journal_entry){.kind = ENTRY_CHUNKS, .step = step, .count_before = before,
-                                                     .count_after = before + count, .body = as_array(txn->arena, chunks, bytes)});
+    journal_append(txn, turn,
+                   (struct journal_entry){.kind = ENTRY_CHUNKS,
+                                          .step = step,
+                                          .count_before = before,
+                                          .count_after = before + count,
+                                          .body = as_array(txn->arena, chunks, bytes)});
     position_advance(txn, turn->workspace, COUNTER_LAST_CHUNK);
     struct journal *journal = journal_change(txn, turn);
     journal->chunks += count;
@@ -99,18 +106,24 @@ void output_restart(struct item *turn, bool kept_is_cut)
     turn->output_cut = kept_is_cut ? CUT_FOR_GOOD : 0;
 }
 
-/* Adds the chunks of the store's present row that come after the first `keep`, and returns its
- * size. */
-static size_t add_row(struct txn *txn, struct output_page *page)
+static struct output_write read_write(struct txn *txn, int64_t turn, bool with_body)
 {
-    struct output_cursor cursor = {.row = store_int(txn->store, "id")};
-    cursor.count = store_int(txn->store, "count_before");
-    const struct bytes body = store_bytes(txn->store, txn->arena, "body");
-    for (struct bytes rest = body, chunk; json_scan_element(&rest, &chunk);) {
+    struct output_write write = {.id = store_int(txn->store, "id"), .turn = turn};
+    write.count_before = store_int(txn->store, "count_before");
+    if (with_body)
+        write.body = store_bytes(txn->store, txn->arena, "body");
+    return write;
+}
+
+/* Adds the chunks that come after the page's first `keep`. */
+static void add_write(struct arena *arena, struct output_page *page,
+                      const struct output_write *write)
+{
+    struct output_cursor cursor = {write->count_before, write->id};
+    for (struct bytes rest = write->body, chunk; json_scan_element(&rest, &chunk);) {
         if (++cursor.count > page->keep)
-            *ARENA_PUSH(txn->arena, page) = (struct output_chunk){chunk, cursor};
+            *ARENA_PUSH(arena, page) = (struct output_chunk){chunk, cursor};
     }
-    return body.size;
 }
 
 struct output_page output_read(struct txn *txn, const struct item *turn,
@@ -136,18 +149,51 @@ struct output_page output_read(struct txn *txn, const struct item *turn,
         page.is_last = page.count == 0 || (bytes < PAGE_BYTES && page.count < PAGE_CHUNKS);
         if (!page.is_last)
             break;
-        bytes += add_row(txn, &page);
+        const struct output_write write = read_write(txn, turn->id, true);
+        add_write(txn->arena, &page, &write);
+        bytes += write.body.size;
     }
     return page;
 }
 
-struct store_ids output_list_written(struct txn *txn, int64_t log, int64_t after)
+static int by_turn(const void *one, const void *other)
 {
-    if (log)
-        return store_ids(txn->store, txn->arena, &sql_output_list_written_in,
-                         ARGS(ARG_INT("workspace", log), ARG_INT("after", after)));
-    return store_ids(txn->store, txn->arena, &sql_output_list_written,
-                     ARGS(ARG_INT("after", after)));
+    const struct output_write *a = one, *b = other;
+    return a->turn != b->turn ? (a->turn > b->turn) - (a->turn < b->turn)
+                              : (a->id > b->id) - (a->id < b->id);
+}
+
+struct output_writes output_list_written(struct txn *txn, int64_t log, int64_t after)
+{
+    struct output_writes writes = {0};
+    size_t bytes = 0;
+    STORE_EACH (txn->store, log ? &sql_output_list_written_in : &sql_output_list_written,
+                log ? ARGS(ARG_INT("workspace", log), ARG_INT("after", after),
+                           ARG_INT("small", SMALL_WRITE_BYTES))
+                    : ARGS(ARG_INT("after", after), ARG_INT("small", SMALL_WRITE_BYTES))) {
+        struct output_write *write = ARENA_PUSH(txn->arena, &writes);
+        *write = read_write(txn, store_int(txn->store, "item_id"), bytes < PAGE_BYTES);
+        bytes += write->body.size;
+    }
+    if (writes.count > 0)
+        qsort(writes.at, writes.count, sizeof *writes.at, by_turn);
+    return writes;
+}
+
+/* Whatever was taken back, the first row that the reader lacks begins where its text stops holding.
+ * So if that is at its end, all of it holds. */
+bool output_follow(struct arena *arena, struct output_cursor cursor, int64_t seen,
+                   struct output_writes writes, struct output_page *page)
+{
+    *page = (struct output_page){.keep = cursor.count, .is_last = true};
+    for (const struct output_write *write = writes.at; write < writes.at + writes.count; write++) {
+        if (write->id <= seen)
+            continue;
+        if (!write->body.data || write->count_before != page->keep + (int64_t)page->count)
+            return false;
+        add_write(arena, page, write);
+    }
+    return true;
 }
 
 void output_note_end(struct txn *txn, const struct item *turn)

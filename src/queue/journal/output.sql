@@ -7,10 +7,12 @@ SELECT id, count_before, body FROM entries
 WHERE item_id = :turn AND kind = $CHUNKS AND number = 0 AND id >= :first ORDER BY id LIMIT :limit;
 
 -- name: output_list_written
-SELECT item_id FROM entries WHERE id > :after AND kind = $CHUNKS;
+SELECT id, item_id, count_before, CASE WHEN bytes <= :small THEN body END AS body FROM entries
+WHERE id > :after AND kind = $CHUNKS;
 
 -- name: output_list_written_in
-SELECT item_id FROM entries WHERE workspace_id = :workspace AND id > :after AND kind = $CHUNKS;
+SELECT id, item_id, count_before, CASE WHEN bytes <= :small THEN body END AS body FROM entries
+WHERE workspace_id = :workspace AND id > :after AND kind = $CHUNKS;
 
 -- name: output_note_end
 INSERT INTO output_ends (item_id, workspace_id, ended_at) VALUES (:turn, :workspace, :now);
