@@ -11,6 +11,7 @@ int64_t position_log_of(const struct store *store, int64_t workspace)
 
 void position_advance(struct txn *txn, int64_t workspace, enum counter sequence)
 {
+    txn->has_news = true;
     if (!position_log_of(txn->store, workspace))
         return;
     const int64_t last = txn_last(txn, sequence);

@@ -20,7 +20,8 @@ struct position_list {
 
 int64_t position_log_of(const struct store *store, int64_t workspace);
 
-/* Notes that the event or chunk that was last given out is the workspace's. */
+/* Notes that the event or chunk that was last given out is the workspace's, and that the
+ * transaction has news for the log's readers. */
 void position_advance(struct txn *txn, int64_t workspace, enum counter sequence);
 
 /* The last event or chunk of the workspace's log, as it was when the transaction had given out

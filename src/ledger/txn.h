@@ -42,6 +42,7 @@ struct txn {
     struct arena *shared_arena;
     bool counted;  /* a job has changed a counter */
     bool confirms; /* see txn_confirm() */
+    bool has_news; /* see position_advance() */
     struct counter_set kept;
     struct quota_measure *disk;
     struct bytes secret, secret_hash; /* the last that was looked up */

@@ -245,7 +245,7 @@ static const char *note_outcome(struct committer *committer, const struct round 
         if (*context->writes_failing && atomic_exchange(context->writes_failing, false))
             log_info("the store can be written again");
     }
-    if (round->logged)
+    if (round->has_news)
         committer->on_growth(committer);
     return NULL;
 }

@@ -25,7 +25,8 @@ struct round {
     size_t held; /* this many of its first jobs have their locks */
     size_t ran;  /* this many of its first jobs share that state; the rest are to run again */
     size_t bytes_read;
-    bool logged;         /* the event log grew, or a turn's output */
+    bool logged;         /* the event log grew, or a turn's journal */
+    bool has_news;       /* and by an event or a chunk, which someone may be waiting for */
     const char *problem; /* if it failed */
 
     struct arena arena; /* it holds the round itself, and parts of its jobs' replies */
