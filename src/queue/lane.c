@@ -212,7 +212,7 @@ void lane_reschedule_for(struct txn *txn, struct lane *lane, const struct lane_f
         lane->held_for = 0;
     const bool was_ready = lane_is_ready(lane);
     const char *group = take_place(txn, lane, first);
-    if (lane->due_at && lane->queue)
+    if (lane->due_at)
         turn_queue_note_due(txn, lane->workspace, lane->queue, lane->due_at);
     if (group && lane_is_ready(lane))
         join_group(txn, lane, was_ready, turn_group_find(txn, lane->workspace, lane->queue, group),

@@ -168,16 +168,16 @@ void cache_need_savepoint(struct store *store)
 static void note_as_stored(struct cache *cache, struct cache_row *row)
 {
     const struct record_table *table = row->table->rows.table;
+    void *record = row->is.live->record;
     if (cache->has_savepoint)
         cache_touch(cache, row);
     if (table->kind == RECORD_LOG) {
-        row->is.stored = row->is.live->record;
+        row->is.stored = record;
     } else if (row->is.stored && !cache->has_savepoint) {
-        column_assign(table, &row->table->arena, row->is.stored, row->is.live->record);
+        column_assign(table, &row->table->arena, row->is.stored, record);
     } else {
         row->is.stored = arena_new(&row->table->arena, table->size);
-        column_own(table, &row->table->arena,
-                   memcpy(row->is.stored, row->is.live->record, table->size));
+        column_own(table, &row->table->arena, memcpy(row->is.stored, record, table->size));
     }
 }
 
