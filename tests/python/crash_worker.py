@@ -17,6 +17,7 @@ async def agent(turn):
             run = os.urandom(4).hex()
             with open(sys.argv[2], "a") as runs:
                 runs.write(f"{turn.id} {name} {step.key} {run}\n")
+            print(flush=True)
             for word in range(WORDS):
                 turn.write(f"{name}.{word}")
                 await pause(0.01)
@@ -24,7 +25,6 @@ async def agent(turn):
 
         return turn.step(name, step)
 
-    print(flush=True)
     turn.write("start")
     runs = [await speak(name) for name in "012"]
     runs += await together(*map(speak, "345"))

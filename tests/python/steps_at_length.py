@@ -61,8 +61,9 @@ async def steps_come_through_crashes(shared):
         command = [sys.executable, crash_worker.__file__, kind, runs_file]
         while True:
             async with program(*command, env=scene.env()) as worker:
-                await worker.stdout.readline()  # it has a turn
-                await asyncio.sleep(random.uniform(0, 1.5))
+                # By its steps, not by time, so that a loaded machine gets as far between kills.
+                for _ in range(random.randint(10, min(3 * CRASH_TURNS, 300))):
+                    await worker.stdout.readline()
             kills["worker"] += 1
 
     async def kill_the_server():
