@@ -253,7 +253,7 @@ export class Timeline {
       step.name !== undefined && step.kind !== 'step' && h('span', { class: 'tag' }, step.kind),
       button(stepName(step), open, step.name === undefined ? 'plain' : 'plain name'),
     ];
-    const inRun = run && h('span', { class: 'in-run' }, ` run ${run}`);
+    const inRun = run && h('span', { class: 'in-run' }, ` (run ${run})`);
     const remark = h('span', {}, stepOutcome(workspace, entry), inRun || null);
     return [isWait(step) ? '' : 'inner', title, remark];
   }
