@@ -173,14 +173,14 @@ static void usage_is_added_up_and_shown_with_the_steps(UNIT_STATE)
     const struct caller agent = scene_prepare(scene_stack());
     const char *id = api_submit(agent, "c", "1");
     WORK(agent,
-         "restante use cents=1; restante step 'ask\342\200\256' -- sh -c "
+         "restante use cents=1; restante step 'ask\342\200\250' -- sh -c "
          "'restante use tokens=5 cents=.25; restante use \" tokens = 7\"; printf \"hi\\033\"';"
          "restante use $(seq -f n%g=1 16) || restante use cents=many || echo $?;" FAIL_ONCE,
          "--count", "2");
     assert_json(api_item(agent, id), "{'result':'hi\\u001b2','usage':{'tokens':12,'cents':1.25}}");
     const char *shown = CLI(agent, "show", id);
     assert_contains(shown, "cents=1.25");
-    assert_contains(shown, "\nask\\u202e  step  1 ");
+    assert_contains(shown, "\nask\\u2028  step  1 ");
     assert_contains(shown, "cents=0.25 tokens=12  hi\\u001b");
 }
 
@@ -192,8 +192,9 @@ static void a_dead_letter_says_from_where_its_replay_goes_on(UNIT_STATE)
     CLI(stack->agent, "submit", "c", "x", "--max-retries", "0");
     WORK(stack->agent, script, "--count", "1");
     assert_contains(CLI(stack->admin, "dead-letters", "list"), " pay ");
-    assert_contains(CLI(stack->admin, "dead-letters", "show", "dl-1"), "after the step 'pay'");
-    assert_exit_saying(CLI_RUN(stack->admin, "dead-letters", "replay", "dl-1"), 0,
+    const char *entry = json_text(CLI(stack->admin, "dead-letters", "list", "--json"), "0.id");
+    assert_contains(CLI(stack->admin, "dead-letters", "show", entry), "after the step 'pay'");
+    assert_exit_saying(CLI_RUN(stack->admin, "dead-letters", "replay", entry), 0,
                        "goes on after the step 'pay'");
     WORK(stack->agent, script, "--count", "1");
     assert_string_equal(files_read("%s", scene_file("log")), "\n");

@@ -272,7 +272,7 @@ static void serve_first(struct execution *run, struct execution_caller *caller,
     const char *within = pluck_text(&caller->arena, request, "within");
     struct step_book_entry *outer = within ? step_book_entry(&run->book, within) : NULL,
                            *whole = outer ? outer->whole : NULL;
-    if (whole && whole->state != STEP_BOOK_RUNNING && whole->state != STEP_BOOK_WAITING) {
+    if (outer && whole->state != STEP_BOOK_RUNNING && whole->state != STEP_BOOK_WAITING) {
         refuse(
             caller, RESULT_EXIT_CONFLICT,
             arena_printf(&caller->arena, "the step '%s', which started this, has ended", within));
