@@ -233,7 +233,7 @@ static void a_step_that_ends_after_its_parent_was_discarded_leaves_no_usage_ther
     assert_gone("late");
 }
 
-static void a_turn_with_no_items_is_purged_though_its_conversation_has_some(UNIT_STATE)
+static void a_turn_with_no_items_stays_if_its_conversation_has_some(UNIT_STATE)
 {
     const char *first = start("first");
     take_step(first, "first", true);
@@ -242,7 +242,7 @@ static void a_turn_with_no_items_is_purged_though_its_conversation_has_some(UNIT
     take_step(second, "second", false);
     finish(second, "second", false);
     sweep_after(31 * CLOCK_DAY);
-    assert_gone("second");
+    assert_string_not_equal(trace_of("second payload"), "");
     assert_string_not_equal(trace_of("first item"), "");
 }
 
@@ -288,7 +288,7 @@ int main(void)
         TEST(the_retention_of_conversations_leaves_nothing),
         TEST(a_discarded_turn_leaves_only_its_items),
         TEST(a_step_that_ends_after_its_parent_was_discarded_leaves_no_usage_there),
-        TEST(a_turn_with_no_items_is_purged_though_its_conversation_has_some),
+        TEST(a_turn_with_no_items_stays_if_its_conversation_has_some),
         TEST(a_child_that_is_purged_before_its_parent_takes_its_memory_with_it),
         TEST(a_childs_conversation_that_has_had_other_turns_outlasts_the_parent),
     };

@@ -25,7 +25,7 @@ static const struct {
     {"entries_by_item", "output_last_row output_rows journal_body journal_erase_kinds rerun_judge "
                         "step_list step_progress step_end step_delete suspension_has_key "
                         "child_await child_list_deaths journal_weigh_names journal_erase_names "
-                        "transcript_has_items_of "
+                        ""
                         "child_take_back_end task_history"},
     {"entries_by_name", "step_find rerun_judge"},
     {"entries_in_transcripts", "transcript_oldest transcript_newest transcript_has_others_after"},

@@ -167,12 +167,13 @@ static void it_lasts_until_the_workspace_says_otherwise(UNIT_STATE)
         .settings = STRINGS("sweep.interval-seconds=0.05"), .movable_clock = true});
     const struct caller agent = stack->agent;
     take_turn(agent, "SECRET");
+    api_ack(agent, start_turn(agent));
     go_to_day(stack, 40);
     take_turn(agent, "later");
     go_to_day(stack, 400);
     assert_string_equal(items(agent, ""), "SECRET later");
     assert_int_equal(
-        json_items(http_get(agent, "/v1/conversations/chat/turns").body, "turns").count, 2);
+        json_items(http_get(agent, "/v1/conversations/chat/turns").body, "turns").count, 3);
 
     assert_status(http_put(stack->admin, "/administration/workspaces/default",
                            "{'conversationRetentionDays':90}"),

@@ -11,7 +11,8 @@ enum {
 static bool has_others_after(struct txn *txn, const struct lane *lane, int64_t turn, int64_t after)
 {
     return store_first(txn->store, &sql_transcript_has_others_after,
-                       ARGS(ARG_INT("lane", lane->id), ARG_INT("turn", turn), ARG_INT("after", after),
+                       ARGS(ARG_INT("lane", lane->id), ARG_INT("turn", turn),
+                            ARG_INT("after", after),
                             ARG_INT("forgotten", lane->forgotten_through)));
 }
 
@@ -112,18 +113,17 @@ struct transcript_page transcript_read(struct txn *txn, const struct lane *lane,
         }
         previous = store_int(row, "id");
         if (is_shown(txn, lane, query))
-            *ARENA_PUSH(txn->arena, &page) =
-                (struct transcript_item){previous, store_int(row, "item_id"),
-                                         store_int(row, "is_summary"),
-                                         store_bytes(row, txn->arena, "body")};
+            *ARENA_PUSH(txn->arena, &page) = (struct transcript_item){
+                previous, store_int(row, "item_id"), store_int(row, "is_summary"),
+                store_bytes(row, txn->arena, "body")};
     }
     return page;
 }
 
 bool transcript_keeps(struct txn *txn, const struct item *turn)
 {
-    return turn->has_journal && turn->lane->transcript_end && transcript_is_open_to(turn) &&
-           store_first(txn->store, &sql_transcript_has_items_of, ARGS(ARG_INT("turn", turn->id)));
+    return turn->lane->transcript_end && transcript_is_open_to(turn) &&
+           has_others_after(txn, turn->lane, 0, 0);
 }
 
 void transcript_end_if_empty(struct txn *txn, struct lane *lane)

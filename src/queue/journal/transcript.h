@@ -30,7 +30,8 @@ static inline bool transcript_is_open_to(const struct item *turn)
     return turn->id > turn->lane->forgotten_through;
 }
 
-/* Whether the turn has items that count, and so is to outlast the retention window. */
+/* Whether the turn's conversation has a transcript, so that it is to outlast the retention window.
+ */
 bool transcript_keeps(struct txn *txn, const struct item *turn);
 
 /* Lets a conversation be purged whose items have all been taken back or erased. */
@@ -43,8 +44,8 @@ enum result transcript_append(struct txn *txn, struct item *turn, const char *st
 struct transcript_page transcript_read(struct txn *txn, const struct lane *lane,
                                        const struct transcript_query *query);
 
-/* Ends the transcript of the turns so far, whose retention windows run from `since`. Their items are
- * shown no more, and go with them. */
+/* Ends the transcript of the turns so far, whose retention windows run from `since`. Their items
+ * are shown no more, and go with them. */
 void transcript_forget(struct txn *txn, struct lane *lane, int64_t since);
 
 #endif

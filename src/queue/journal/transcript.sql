@@ -1,9 +1,6 @@
 -- name: transcript_has_others_after
 SELECT 1 FROM entries WHERE lane_id = :lane AND id > :after AND item_id != :turn AND item_id > :forgotten LIMIT 1;
 
--- name: transcript_has_items_of
-SELECT 1 FROM entries WHERE item_id = :turn AND kind = $ITEM LIMIT 1;
-
 -- name: transcript_summaries
 SELECT id, item_id, (SELECT queue FROM items WHERE items.id = item_id) AS queue
 FROM entries WHERE lane_id = :lane AND is_summary = 1 AND id <= :through ORDER BY id DESC LIMIT :limit;
