@@ -14,8 +14,8 @@ enum {
     SLOWEST_MS = 100,
 };
 
-#define CLOSE_ENOUGH 1.1 /* the ratio of the fewest that were too many to the most that were not \
-                          */
+/* The ratio of the fewest that were too many to the most that were not. */
+#define CLOSE_ENOUGH 1.1
 
 /* Tries from `guess` outwards by `factor`, and then halves the gap. 0 if even a few are too many.
  */

@@ -25,7 +25,7 @@ static const char usage[] =
     "  --only ROW,...     of " ROWS "\n"
     "  --systems NAME,... of " SYSTEMS "\n"
     "  --rounds N         trials behind each median (3)\n"
-    "  --seconds S        length of a trial (1.5)\n"
+    "  --seconds S        length of a trial (1.5, or 1 with --goals)\n"
     "  --connections N    clients at once (64)\n"
     "  --channels N       open channels (10000)\n"
     "  --idle-seconds S   how long open channels are watched; suspended turns, twice that (30)\n"
@@ -149,7 +149,6 @@ struct options options_read(int argc, char **argv)
         .connections = 64,
         .channels = 10000,
         .stored = 1000000,
-        .seconds = 1.5,
         .idle_seconds = 30,
         .settings.at = memory_new((size_t)argc * sizeof(const char *)),
     };
@@ -157,6 +156,8 @@ struct options options_read(int argc, char **argv)
         take(&options, letter, known[index].name);
     if (optind < argc)
         errx(RESULT_EXIT_USAGE, "unexpected '%s'; --help lists the options", argv[optind]);
+    if (options.seconds == 0)
+        options.seconds = options.goals ? 1 : 1.5;
     return options;
 }
 
