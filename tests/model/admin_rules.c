@@ -39,16 +39,22 @@ enum result admin_rule_replay(struct world *world, int64_t entry, bool fresh)
     struct world_item *item = with_entry(world, entry);
     if (!item)
         return RESULT_NOT_FOUND;
+    if (fresh)
+        children_doom(world, item);
     world_expect(world, item->kind == ITEM_TURN ? EVENT_TURN_REPLAYED : EVENT_MESSAGE_REPLAYED,
                  item->id);
     world_requeue(world, item, 0);
     item->entry = item->attempts = item->lease_length = item->deadline = 0;
     item->expires_at = world_expiry_in_line(world, item->space, item->lane);
     item->has_error = false;
-    if (fresh)
+    if (fresh) {
         item->suspension = (struct world_suspension){0};
-    item->chunks.count = item->suspension.kept_chunks;
-    item->output = item->chunks.count > 0 ? ITEM_HAS_OUTPUT : ITEM_NO_OUTPUT;
+        item->journal = (struct world_journal){0};
+        item->items.count = 0;
+    }
+    children_note_replay(world, item);
+    journal_take_back(item, NULL);
+    item->output = item->journal.chunks.count > 0 ? ITEM_HAS_OUTPUT : ITEM_NO_OUTPUT;
     struct world_gate *gate = questions_gate(world, item);
     if (gate && !gate->answer && !gate->cancelled && !item->cause)
         *gate = (struct world_gate){.expires_at = item->expires_at};
@@ -63,6 +69,9 @@ void admin_erase(struct world *world, struct world_item *item)
     item->erased = true;
     item->suspension = (struct world_suspension){0};
     output_drop(item);
+    item->journal = (struct world_journal){0};
+    item->usage = item->total_usage = 0;
+    children_doom(world, item);
 }
 
 enum result admin_rule_discard(struct world *world, int64_t entry)
@@ -99,7 +108,7 @@ static bool is_past_window(const struct world *world, int space, int64_t since)
 bool admin_may_purge(struct world *world, const struct world_item *item)
 {
     return !world->frozen && !world_is_open(item->state) &&
-           !(item->kind == ITEM_TURN && item->entry) &&
+           !(item->kind == ITEM_TURN && item->entry) && item->items.count == 0 &&
            is_past_window(world, item->space, item->ended_at) &&
            (item->origin || is_past_window(world, item->space, item->gate.expires_at));
 }
@@ -107,7 +116,7 @@ bool admin_may_purge(struct world *world, const struct world_item *item)
 static bool must_purge(struct world *world, const struct world_item *item)
 {
     const struct world_gate *gate = questions_gate(world, item);
-    return admin_may_purge(world, item) &&
+    return admin_may_purge(world, item) && is_past_window(world, item->space, item->released_at) &&
            (item->kind != ITEM_QUESTION ||
             (gate && gate->closed_at && is_past_window(world, item->space, gate->closed_at)));
 }

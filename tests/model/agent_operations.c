@@ -89,6 +89,7 @@ static void ack(struct run *run)
     struct mail room[2];
     struct leases_request request = {.result = draw_tag("result", 50, 9)};
     request.memory = draw_tag("memory", 25, 9);
+    request.usage = draw_usage(request.memory.data ? 50 : 1);
     if (dice_chance(25))
         request.send = draw_batch(room, 1, 2);
     use_receipt(run, &leases_ack, leases_rule_ack, request);
@@ -277,24 +278,23 @@ static void use_session_token(struct run *run)
         run_judge(run, lane == WORLD_SESSION ? RESULT_OK : RESULT_FORBIDDEN);
 }
 
-const struct action operations_of_agents[] = {
-    {"send", 24, send_one},
+const struct action operations_on_mail[] = {
+    {"send", 32, send_one},
     {"send-batch", 4, send_many},
-    {"receive", 26, receive},
-    {"depart", 2, depart},
-    {"ack", 18, ack},
-    {"extend", 5, extend},
-    {"release", 5, release},
-    {"fail", 12, give_up},
-    {"cancel", 6, cancel},
-    {"show", 5, show},
-    {"list", 3, list},
+    {"receive", 38, receive},
     {"list-thread", 2, list_thread},
     {"show-mailbox", 3, show_mailbox},
-    {"answer", 8, answer},
     {"get-answer", 2, get_answer},
     {"team", 5, change_team},
     {"session", 2, change_session},
     {"as-session", 1, use_session_token},
     {0},
+};
+
+const struct action operations_of_agents[] = {
+    {"depart", 2, depart}, {"ack", 18, ack},
+    {"extend", 5, extend}, {"release", 5, release},
+    {"fail", 16, give_up}, {"cancel", 6, cancel},
+    {"show", 5, show},     {"list", 3, list},
+    {"answer", 8, answer}, {0},
 };

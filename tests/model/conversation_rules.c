@@ -40,11 +40,20 @@ void conversations_erase_mail(struct world *world, int64_t turn, int64_t through
     }
 }
 
+/* Whether the turn, or an ancestor of it, is one of the conversation's up to `through`. */
+static bool is_deleted(struct world *world, const struct world_item *turn, int lane,
+                       int64_t through)
+{
+    while (turn && !(is_in(world, turn, lane) && turn->id <= through))
+        turn = world_item(world, turn->parent);
+    return turn != NULL;
+}
+
 enum result conversations_rule_delete(struct world *world, int lane, int64_t through)
 {
     WORLD_EACH (world, item) {
-        const struct world_item *turn = world_item(world, item->cause);
-        item->doomed |= turn && is_in(world, turn, lane) && turn->id <= through;
+        item->doomed |= is_deleted(
+            world, world_item(world, item->cause ? item->cause : item->parent), lane, through);
         if (is_in(world, item, lane) && world_is_open(item->state))
             world_cancel_with_notice(world, item);
     }
@@ -52,8 +61,11 @@ enum result conversations_rule_delete(struct world *world, int lane, int64_t thr
     if (world->observed == RESULT_OK)
         mail_settle(world);
     WORLD_EACH (world, turn) {
-        if (!is_in(world, turn, lane) || turn->id > through)
+        if (is_in(world, turn, lane))
+            transcripts_drop_items(world, turn);
+        if (!is_deleted(world, turn, lane, through))
             continue;
+        transcripts_drop_items(world, turn);
         admin_erase(world, turn);
         conversations_erase_mail(world, turn->id, last_id);
     }

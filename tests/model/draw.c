@@ -65,6 +65,17 @@ struct bytes draw_answer(void)
     return bytes_of(answer);
 }
 
+struct bytes draw_step_name(uint32_t percent)
+{
+    return draw_tag("step", percent, WORLD_STEP_NAMES);
+}
+
+struct bytes draw_usage(uint32_t percent)
+{
+    static const char *const usages[] = {"{\"n\":1}", "{\"n\":20}"};
+    return bytes_of(dice_chance(percent) ? usages[draw_number("usage", 2)] : NULL);
+}
+
 struct claim_terms draw_terms(void)
 {
     const int64_t max = 1 + draw_number("max-1", 3);
@@ -120,7 +131,9 @@ static struct id_receipt draw_receipt_of(struct run *run, bool turns_only)
         receipt = run->receipts[dice_roll(RUN_RECEIPTS)];
         const struct world_item *item = world_own_item(&run->world, receipt.item);
         if (item && item->receipt == receipt.nonce && (!turns_only || item->kind == ITEM_TURN) &&
-            (item->state != ITEM_DONE || item->ack_is_due))
+            (item->state != ITEM_DONE || item->ack_is_due) &&
+            (!turns_only || item->state != ITEM_CANCELLED ||
+             world_lane_of(&run->world, item)->held_until > run->world.now))
             break;
     }
     story_tell(" receipt=%" PRId64 "/%03" PRIx64, receipt.item, receipt.nonce & 0xFFF);

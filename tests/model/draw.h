@@ -28,6 +28,10 @@ struct name_list draw_choices(uint32_t percent);
 /* WORLD_CHOICE, or something else. */
 struct bytes draw_answer(void);
 
+/* Each with a chance of `percent`; otherwise absent. */
+struct bytes draw_step_name(uint32_t percent);
+struct bytes draw_usage(uint32_t percent);
+
 struct claim_terms draw_terms(void);
 struct mail draw_mail(void);
 

@@ -18,6 +18,7 @@ static void compare(const struct item *shown, struct bytes payload, const struct
     AGREE(world_lane_named(shown->reply_to), item->reply_to);
     AGREE(world_tag_of(payload), item->erased ? 0 : item->tag);
     AGREE(shown->cause, item->cause);
+    AGREE(shown->parent, item->parent);
     REQUIRE(bytes_equal(bytes_of(shown->group), bytes_of(world_group_names[item->group])));
     AGREE(shown->choices.count, item->has_choices && !item->erased);
     AGREE(shown->interrupted.count, item->interrupted);
@@ -77,7 +78,8 @@ enum result leases_rule_ack(struct world *world, const struct leases_request *re
 {
     if (world->frozen && request->send.count > 0)
         return RESULT_FROZEN;
-    if (request->memory.data && leases_is_of_message(world, request->receipt))
+    if ((request->memory.data || request->usage.data) &&
+        leases_is_of_message(world, request->receipt))
         return RESULT_INVALID_REQUEST;
     struct world_item *item;
     const enum result verdict = leases_holder_of(world, request->receipt, false, &item);
@@ -90,6 +92,7 @@ enum result leases_rule_ack(struct world *world, const struct leases_request *re
         return RESULT_OK;
     item->ack_is_due = false;
     item->result = world_tag_of(request->result);
+    journal_add_usage(world, item, request->usage);
     if (request->memory.data) {
         world_lane_of(world, item)->memory[item->queue] = world_tag_of(request->memory);
         world_lane_of(world, item)->remembered_at = world->now;
@@ -191,6 +194,7 @@ enum result leases_rule_show(struct world *world, int64_t id, bool is_turn,
     AGREE(view->item.state, world_state(world, item));
     compare(&view->item, view->payload, item);
     AGREE(world_tag_of(view->result), item->result);
+    journal_compare_totals(&view->journal, item);
     AGREE(view->item.suspended, item->suspended && item->due_at > world->now);
     if (item->suspended)
         suspensions_compare(&view->suspension, item);

@@ -319,5 +319,6 @@ void mail_settle(struct world *world)
         mail_outcome(world, &world->events->reply);
     }
     AGREE(0, world->owed_count);
+    children_settle(world);
     suspensions_settle(world);
 }

@@ -3,6 +3,7 @@
  * MODEL_SEED=N runs that seed alone; with MODEL_RUNS=M, that many seeds from there. */
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "model/operations.h"
@@ -15,20 +16,42 @@ enum {
     RUNS = 200,
     RUNS_ON_POSTGRESQL = 12,
     STEPS_IN_A_RUN = 500,
+    SEQUEL_WEIGHT = 150,
 };
 
 static struct run_reach reach;
 
-static const struct action *draw_operation(void)
+/* A child's life takes many steps on the same few turns. So some runs have no mail but that of
+ * turns, and in those an operation makes these likely to come next. */
+static bool is_sequel(const struct action *last, const struct action *next)
 {
-    const struct action *const tables[] = {operations_of_agents, operations_on_turns,
+    static const char *const pairs[][2] = {
+        {"child", "claim"},      {"child", "die"},         {"die", "die"},
+        {"die", "dead-letters"}, {"claim", "fail"},        {"claim", "child"},
+        {"claim", "append"},     {"claim", "output"},      {"output", "step"},
+        {"fail", "dead-letter"}, {"append", "transcript"}, {"cancel", "step"},
+        {"submit", "claim"},
+    };
+    for (size_t i = 0; last && i < COUNT_OF(pairs); i++) {
+        if (strcmp(last->name, pairs[i][0]) == 0 && strcmp(next->name, pairs[i][1]) == 0)
+            return true;
+    }
+    return false;
+}
+
+static const struct action *draw_operation(bool only_turns, const struct action *last)
+{
+    const struct action *const tables[] = {operations_on_mail, operations_of_agents,
+                                           operations_on_turns, operations_on_journals,
                                            operations_of_operators};
     const struct action *drawn = NULL;
     int weight = 0;
-    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+    for (size_t i = only_turns; i < COUNT_OF(tables); i++) {
         for (const struct action *operation = tables[i]; operation->name; operation++) {
-            weight += operation->weight;
-            if (dice_roll(weight) < operation->weight)
+            const int own =
+                only_turns && is_sequel(last, operation) ? SEQUEL_WEIGHT : operation->weight;
+            weight += own;
+            if (dice_roll(weight) < own)
                 drawn = operation;
         }
     }
@@ -42,14 +65,17 @@ static void run_seed(uint64_t seed, const char *path)
     dice_seed(seed);
     story_begin(seed);
     run_open(&run, path);
+    const struct action *operation = NULL;
     for (int step = 1; step <= STEPS_IN_A_RUN; step++) {
-        const struct action *operation = draw_operation();
+        operation = draw_operation(seed % 4 == 0, operation);
         run.world.space = dice_chance(12);
         story_tell("\n%d %s%s", step, run.world.space ? "(second) " : "", operation->name);
         operation->perform(&run);
         if (!run.rig.txn.writing || dice_chance(30))
             run_commit(&run);
     }
+    reach.abandoned += run.world.abandoned;
+    reach.deaths_taken_back += run.world.deaths_taken_back;
     run_close(&run);
     story_end();
 }
@@ -111,6 +137,12 @@ static void the_runs_meet_every_refusal_and_every_transition(UNIT_STATE)
         assert_in_range(reach.resumed_claims[reason], 10, INT64_MAX);
     for (enum waiting_reason reason = WAITING_QUEUE_LIMIT; reason <= WAITING_RATE_LIMIT; reason++)
         assert_in_range(reach.queue_waits[reason], 5, INT64_MAX);
+    assert_in_range(reach.steps_after_stop, 10, INT64_MAX);
+    assert_in_range(reach.summaries, 20, INT64_MAX);
+    assert_in_range(reach.abandoned, 50, INT64_MAX);
+    assert_in_range(reach.deaths_taken_back, 1, INT64_MAX);
+    assert_in_range(reach.claims_with_repeats, 20, INT64_MAX);
+    assert_in_range(reach.parents_past_expiry, 1, INT64_MAX);
     assert_in_range(reach.resets, 20, INT64_MAX);
     assert_true(reach.events[EVENT_ADMIN_DEAD_LETTER_EVICTED] >= 20);
     assert_true(reach.refusals_in_company >= 1000);

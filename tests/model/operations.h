@@ -13,6 +13,10 @@ struct action {
 };
 
 /* Each ends with a zeroed one. */
-extern const struct action operations_of_agents[], operations_on_turns[], operations_of_operators[];
+extern const struct action operations_on_mail[], operations_of_agents[], operations_on_turns[],
+    operations_on_journals[], operations_of_operators[];
+
+/* Most often it waits for its children, if it has any. */
+void operations_suspend(struct run *run, struct id_receipt drawn);
 
 #endif

@@ -6,10 +6,28 @@
 #include "operations/admin.h"
 #include "upkeep/sweep.h"
 
+/* The API leaves open when a parent that waits is given more time, so this has it done at once. */
+static void look_at_parents(struct run *run)
+{
+    WORLD_EACH (&run->world, parent) {
+        if (!children_outlast_expiry(&run->world, parent))
+            continue;
+        run->reach->parents_past_expiry++;
+        run->world.space = parent->space;
+        const struct id_text id = id_format(ID_TURN, parent->id);
+        struct items_view view;
+        struct world *world =
+            run_job(run, &turns_get, &(struct turns_get_request){id.text, -1}, &view);
+        run_judge(run, leases_rule_show(world, parent->id, true, &view));
+        run_commit(run);
+    }
+}
+
 static void pass_time(struct run *run, int64_t duration)
 {
     run_commit(run);
     run->world.now = run->rig.now += duration;
+    look_at_parents(run);
     turns_note_readiness(&run->world);
 }
 

@@ -3,19 +3,6 @@
 #include "model/rules.h"
 #include "model/story.h"
 
-static int64_t renewed(const struct world *world, const struct world_item *turn, int64_t end)
-{
-    return end > world->now + turn->lease_length ? end : world->now + turn->lease_length;
-}
-
-void output_renew_hold(struct world *world, const char *receipt)
-{
-    const struct world_item *turn = world_item(world, id_parse_receipt(receipt).item);
-    struct world_lane *lane = world_lane_of(world, turn);
-    if (lane->last_leased == turn->id && lane->held_until > world->now)
-        lane->held_until = renewed(world, turn, lane->held_until);
-}
-
 enum result output_rule_write(struct world *world, const struct streaming_write_request *request,
                               const struct streaming_written *reply)
 {
@@ -23,23 +10,13 @@ enum result output_rule_write(struct world *world, const struct streaming_write_
         return RESULT_INVALID_REQUEST;
     struct world_item *turn;
     CALL_TRY(leases_holder_of(world, request->receipt, true, &turn));
-    const int kept = turn->suspension.kept_chunks, written = turn->chunks.count - kept;
-    if (request->offset > written)
-        return RESULT_OUTPUT_GAP;
+    CALL_TRY(journal_write(turn, &turn->journal.chunks, request));
     if (world->observed != RESULT_OK)
         return RESULT_OK;
-    for (size_t i = request->offset < 0 ? 0 : (size_t)(written - request->offset);
-         i < request->values.count; i++) {
-        turn->chunks.at[turn->chunks.count++] = (int16_t)world_tag_of(request->values.at[i]);
+    if (turn->journal.chunks.count > 0)
         turn->output = ITEM_HAS_OUTPUT;
-    }
-    if (world_state(world, turn) != ITEM_LEASED)
-        world_lease(world, turn, turn->lease_length);
-    const int64_t end = renewed(world, turn, turn->due_at);
-    if (end - turn->due_at >= clock_earlier(CLOCK_SECOND, 1 + turn->lease_length / 20))
-        turn->due_at = end;
-    AGREE(reply->count, turn->chunks.count - kept);
-    AGREE(reply->lease_expires_at, turn->due_at);
+    AGREE(reply->count, turn->journal.chunks.offset);
+    AGREE(reply->lease_expires_at, journal_renew(world, turn));
     return RESULT_OK;
 }
 
@@ -73,10 +50,10 @@ enum result output_rule_read(struct world *world, struct output_reader *reader,
     }
     take_events(reader, &page->output, most);
     if (page->output.resets + page->output.count <= most)
-        AGREE(reader->chunks.count, turn->chunks.count);
-    REQUIRE(reader->chunks.count <= turn->chunks.count);
+        AGREE(reader->chunks.count, turn->journal.chunks.count);
+    REQUIRE(reader->chunks.count <= turn->journal.chunks.count);
     for (int i = 0; i < reader->chunks.count; i++)
-        AGREE(reader->chunks.at[i], turn->chunks.at[i]);
+        AGREE(reader->chunks.at[i], turn->journal.chunks.at[i].value);
     return RESULT_OK;
 }
 
@@ -89,7 +66,7 @@ bool output_may_purge(const struct world *world, const struct world_item *turn)
 
 void output_drop(struct world_item *turn)
 {
-    turn->chunks.count = 0;
+    turn->journal.chunks.count = 0;
     if (turn->output == ITEM_HAS_OUTPUT)
         turn->output = ITEM_OUTPUT_GONE;
 }

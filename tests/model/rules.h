@@ -7,13 +7,15 @@
 #include "operations/conversations.h"
 #include "operations/dead_letters.h"
 #include "operations/items.h"
+#include "operations/journal/steps.h"
+#include "operations/journal/streaming.h"
+#include "operations/journal/suspending.h"
+#include "operations/journal/transcripts.h"
 #include "operations/leases.h"
 #include "operations/mailboxes.h"
 #include "operations/questions.h"
 #include "operations/queues.h"
 #include "operations/receiving.h"
-#include "operations/journal/streaming.h"
-#include "operations/journal/suspending.h"
 #include "operations/teams.h"
 #include "operations/turns.h"
 
@@ -89,17 +91,83 @@ void limits_check_wake(struct world *world, int queue, int64_t wake_at);
 struct output_reader {
     int64_t turn;
     struct output_cursor cursor;
-    struct world_chunks chunks;
+    struct {
+        int count;
+        int16_t at[WORLD_MOST_CHUNKS];
+    } chunks;
 };
 enum result output_rule_write(struct world *world, const struct streaming_write_request *request,
                               const struct streaming_written *reply);
 /* The reader drops once it has taken `most` events of the page. */
 enum result output_rule_read(struct world *world, struct output_reader *reader,
                              const struct streaming_page *page, size_t most);
-/* The holder of this receipt has written to a turn that was cancelled. */
-void output_renew_hold(struct world *world, const char *receipt);
 bool output_may_purge(const struct world *world, const struct world_item *turn);
 void output_drop(struct world_item *turn);
+
+/* journal_rules.c */
+enum result journal_rule_record(struct world *world, const struct steps_request *request,
+                                const struct steps_recorded *reply);
+enum result journal_rule_list(struct world *world, int64_t id, const struct steps_page *page);
+/* As leases_holder_of(), for a step or an item, which a cancelled turn takes while it is held. */
+enum result journal_holder_of(struct world *world, const char *receipt, struct world_item **turn);
+/* Renews its lease, or its hold if it is cancelled, and returns the end of that. */
+int64_t journal_renew(struct world *world, struct world_item *turn);
+enum result journal_write(struct world_item *turn, struct world_writes *writes,
+                          const struct streaming_write_request *request);
+/* NULL if there is none. */
+struct world_step *journal_step_named(struct world_item *turn, int name);
+void journal_add_step(struct world_item *turn, struct world_step step);
+void journal_add_usage(struct world *world, struct world_item *turn, struct bytes usage);
+void journal_compare_totals(const struct journal *shown, const struct world_item *turn);
+void journal_start_run(struct world *world, struct world_item *turn,
+                       const struct claim_delivery *delivery);
+/* `told` is what a claim says is kept, or NULL for a replay. */
+void journal_take_back(struct world_item *turn, const struct rerun_written *told);
+bool journal_would_take_back(struct world_item *turn);
+
+/* child_rules.c */
+enum result children_rule_submit(struct world *world, int lane,
+                                 const struct steps_child_request *request,
+                                 const struct turns_submitted *reply);
+enum result children_rule_list(struct world *world, int64_t id, const struct items_page *page);
+bool children_descends_from(struct world *world, const struct world_item *turn, int64_t ancestor);
+bool children_are_all_of(struct world *world, const struct world_item *parent,
+                         struct name_list ids);
+/* The parent's last step is a wait for these. */
+void children_await(struct world *world, const struct world_item *parent, struct name_list ids);
+bool children_hold_up(const struct world_item *parent);
+/* Gives a parent another window if it would have expired while it waits. */
+bool children_outlast_expiry(struct world *world, struct world_item *parent);
+/* Of those that have ended in this job. */
+void children_record_ends(struct world *world);
+void children_note_replay(struct world *world, struct world_item *turn);
+void children_doom(struct world *world, const struct world_item *ancestor);
+/* Whether it is to be cancelled in this job, for what has become of an ancestor. */
+bool children_is_abandoned(struct world *world, const struct world_item *turn);
+/* Ends a job: no turn is left abandoned, and none waits for children that have all ended. */
+void children_settle(struct world *world);
+
+/* transcript_rules.c */
+enum {
+    TRANSCRIPTS_MOST_ITEMS = 128
+};
+/* All the pages of one query. */
+struct transcripts_reading {
+    size_t count;
+    struct transcripts_seen {
+        int value;
+        int64_t turn;
+        bool is_summary;
+    } at[TRANSCRIPTS_MOST_ITEMS];
+};
+enum result transcripts_rule_append(struct world *world, const struct transcripts_request *request,
+                                    const struct streaming_written *reply);
+/* `reading` is NULL until the last page. */
+enum result transcripts_rule_read(struct world *world, int lane,
+                                  const struct transcripts_query *query,
+                                  const struct transcripts_reading *reading);
+void transcripts_note_start(struct world *world, struct world_item *turn, bool has_transcript);
+void transcripts_drop_items(const struct world *world, struct world_item *turn);
 
 /* suspension_rules.c */
 enum result suspensions_rule_suspend(struct world *world, const struct suspending_request *request,
@@ -107,7 +175,7 @@ enum result suspensions_rule_suspend(struct world *world, const struct suspendin
 enum result suspensions_rule_resume(struct world *world, int64_t id, bool by_client,
                                     const struct suspending_resume_request *request,
                                     const struct suspending_resumed *reply);
-/* False unless its time has passed or its question has closed. */
+/* False unless its time has passed, its question has closed or its children have ended. */
 bool suspensions_wake_if_due(struct world *world, struct world_item *turn);
 void suspensions_note_end(struct world *world, struct world_item *turn);
 void suspensions_compare(const struct step *shown, const struct world_item *turn);

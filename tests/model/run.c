@@ -75,6 +75,8 @@ static struct world_event translate(struct txn *txn, const struct event *event)
 {
     struct world_event seen = {.type = event->type, .item = event->item};
     struct item sent;
+    if (event->type == EVENT_TURN_RESUMED && item_get(txn, event->item, &sent))
+        seen.by_children = suspension_of(txn, &sent).reason == STEP_CHILDREN_ENDED;
     if (event->type != EVENT_MESSAGE_SENT || !item_get(txn, event->item, &sent))
         return seen;
     seen.origin = sent.origin;
@@ -83,6 +85,14 @@ static struct world_event translate(struct txn *txn, const struct event *event)
             id_parse(sent.cause ? ID_TURN : ID_MESSAGE, sent.in_reply_to), sent.kind,
             world_lane_named(sent.sender), world_tag_of(item_payload(txn, &sent))};
     return seen;
+}
+
+static int conversation_named(const char *name)
+{
+    int lane = WORLD_FIRST_CONVERSATION;
+    while (strcmp(world_lane_names[lane], name) != 0)
+        lane++;
+    return lane;
 }
 
 static void read_events(struct run *run)
@@ -95,6 +105,10 @@ static void read_events(struct run *run)
     for (const struct event *event = logged.at; event != logged.at + logged.count; event++) {
         AGREE(event->seq, ++run->seen_seq);
         run->reach->events[event->type]++;
+        if (event->type == EVENT_CONVERSATION_EXPIRED)
+            run->world.spaces[event->workspace - 1]
+                .lanes[conversation_named(event->lane)]
+                .has_expired = true;
         if (!event->item || event->type == EVENT_WAKEUP || event->type == EVENT_MESSAGE_ANSWERED ||
             event->type == EVENT_MESSAGE_GATE_CLOSED)
             continue;
@@ -164,7 +178,7 @@ static void compare_row(struct world *world, struct store *row, struct world_ite
     if (purging && output == ITEM_OUTPUT_GONE && output_may_purge(world, item))
         output_drop(item);
     AGREE(output, item->output);
-    AGREE(store_int(row, "chunks"), item->chunks.count);
+    AGREE(store_int(row, "chunks"), item->journal.chunks.count);
 }
 
 static void compare_items(struct run *run, bool purging)
@@ -215,15 +229,18 @@ static void follow_expiry(struct world *world, int space, struct world_lane *lan
     const int64_t window = world->spaces[space].conversation_window;
     REQUIRE(!world->frozen && window && lane->remembered_at + window <= world->now);
     WORLD_EACH (world, turn) {
-        if (world_lane_of(world, turn) == lane)
-            REQUIRE(!world_is_open(turn->state) && !turn->entry);
+        if (world_lane_of(world, turn) != lane)
+            continue;
+        REQUIRE(!world_is_open(turn->state) && !turn->entry);
+        transcripts_drop_items(world, turn);
     }
+    lane->has_expired = false;
     lane->memory[0] = lane->memory[1] = 0;
     world->totals.of[COUNTER_CONVERSATIONS_EXPIRED]++;
 }
 
-/* A conversation goes some time after its last turn, unless it has a memory. That goes only by the
- * workspace's retention for conversations. */
+/* A conversation goes some time after its last turn, unless it has a memory. That and its
+ * transcript go only by the workspace's retention for conversations. */
 static void follow_conversation_purges(struct run *run)
 {
     struct world *world = &run->world;
@@ -235,8 +252,9 @@ static void follow_conversation_purges(struct run *run)
             struct world_lane *lane = &world->spaces[space].lanes[i];
             const struct lane *stored =
                 conversation_find(&run->rig.txn, space + 1, world_lane_names[i]);
-            if (has_memory(lane) && !(stored && stored->has_memory))
+            if (lane->has_expired)
                 follow_expiry(world, space, lane);
+            AGREE(stored && stored->has_memory, has_memory(lane));
             if (lane->exists && !has_turns[space][i] && !stored)
                 *lane = (struct world_lane){0};
         }
@@ -252,9 +270,8 @@ static void compare_depths(struct run *run)
     STORE_EACH (row, &all_depths, NO_ARGS) {
         const int64_t space = store_int(row, "workspace_id") - 1;
         const char *name = store_text(row, &run->rig.arena, "name");
-        int lane = store_int(row, "serial") ? WORLD_FIRST_CONVERSATION : 0;
-        while (strcmp(world_lane_names[lane], name) != 0)
-            lane++;
+        const int lane =
+            store_int(row, "serial") ? conversation_named(name) : world_lane_named(name);
         const int64_t queued = store_int(row, "queued"), leased = store_int(row, "leased");
         AGREE(queued, depths[space][lane][ITEM_QUEUED]);
         AGREE(leased, depths[space][lane][ITEM_LEASED]);

@@ -36,10 +36,23 @@ static enum result ask(struct world *world, const struct suspending_request *req
     return RESULT_OK;
 }
 
+static enum step_type type_of(const struct suspending_request *request)
+{
+    if (request->children.at || !request->step.data)
+        return request->children.at ? STEP_CHILDREN : STEP_SUSPENSION;
+    return request->prompt.data || request->choices.count > 0 || !request->duration ? STEP_ASK
+                                                                                    : STEP_SLEEP;
+}
+
 static enum result suspend(struct world *world, const struct suspending_request *request)
 {
     struct world_item *turn;
     CALL_TRY(leases_holder_of(world, request->receipt, true, &turn));
+    const int name = world_tag_of(request->step);
+    if (journal_step_named(turn, name) || !children_are_all_of(world, turn, request->children) ||
+        (request->children.at &&
+         (name || request->prompt.data || request->choices.count > 0 || request->for_client)))
+        return RESULT_INVALID_REQUEST;
     const int64_t timeout_at = world->now + request->duration;
     if (request->duration && turn->deadline && timeout_at >= turn->deadline)
         return RESULT_INVALID_REQUEST;
@@ -48,7 +61,6 @@ static enum result suspend(struct world *world, const struct suspending_request 
     const int checkpoint = world_tag_of(request->checkpoint);
     struct world_suspension suspension = {
         .receipt = turn->receipt,
-        .kept_chunks = turn->chunks.count,
         .checkpoint = checkpoint ? checkpoint : turn->suspension.checkpoint,
         .prompt = world_tag_of(request->prompt),
         .has_choices = request->choices.count > 0,
@@ -64,6 +76,8 @@ static enum result suspend(struct world *world, const struct suspending_request 
     turn->suspensions++;
     turn->suspension = suspension;
     world_lane_of(world, turn)->pinned = turn->id;
+    journal_add_step(turn, (struct world_step){.name = name, .type = type_of(request)});
+    children_await(world, turn, request->children);
     return RESULT_OK;
 }
 
@@ -103,6 +117,10 @@ static void wake(struct world *world, struct world_item *turn, enum step_reason 
     turn->suspension.reason = reason;
     turn->suspension.payload = payload;
     turn->suspension.resumer_role = role;
+    struct world_step *wait = &turn->journal.steps[turn->journal.step_count - 1];
+    wait->has_ended = true;
+    wait->reason = reason;
+    wait->result = payload;
     if (reason != STEP_TIMEOUT)
         world_prolong(world, turn, world->now);
     stop_waiting(world, turn);
@@ -116,6 +134,11 @@ bool suspensions_wake_if_due(struct world *world, struct world_item *turn)
     if (question && question->gate.answer) {
         turn->suspension.resumed_by = question->gate.answered_by;
         wake(world, turn, STEP_ANSWERED, question->gate.answer, TOKEN_AGENT);
+    } else if (world->events->by_children) {
+        children_record_ends(world);
+        REQUIRE(turn->journal.steps[turn->journal.step_count - 1].type == STEP_CHILDREN &&
+                !children_hold_up(turn));
+        wake(world, turn, STEP_CHILDREN_ENDED, 0, -1);
     } else if (turn->expires_at <= world->now) {
         return false;
     } else if (turn->due_at <= world->now) {

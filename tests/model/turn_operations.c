@@ -39,8 +39,24 @@ static void claim(struct run *run)
     const int64_t wake_at = run->rig.call.wait.due_at;
     run_judge(run, UNLESS_FROZEN(world, turns_rule_claim(world, &request, &reply, wake_at)));
     run_keep_receipts(run, &reply);
-    for (size_t i = 0; i < reply.count; i++)
+    for (size_t i = 0; i < reply.count; i++) {
         run->reach->resumed_claims[reply.at[i].suspension.reason]++;
+        run->reach->claims_with_repeats += reply.at[i].written.chunks.count > 0;
+    }
+}
+
+static void claim_and_die(struct run *run)
+{
+    const size_t before = run->receipt_count;
+    claim(run);
+    if (run->receipt_count == before)
+        return;
+    const struct id_text receipt =
+        id_format_receipt(run->receipts[(run->receipt_count - 1) % RUN_RECEIPTS]);
+    const struct leases_request request = {receipt.text, .failure.error = bytes_of("boom")};
+    struct leases_reply reply;
+    struct world *world = run_job(run, &leases_fail, &request, &reply);
+    run_judge(run, leases_rule_fail(world, &request, &reply));
 }
 
 /* Most often it is left as it is, or removed. */
@@ -72,34 +88,12 @@ static void show_queue(struct run *run)
     run_judge(run, limits_rule_show(world, queue, &view));
 }
 
-static void write_output(struct run *run)
-{
-    const struct id_receipt drawn = draw_turn_receipt(run);
-    const struct world_item *turn = world_item(&run->world, drawn.item);
-    const int room = WORLD_MOST_CHUNKS - (turn ? turn->chunks.count : 0);
-    const struct id_text receipt = id_format_receipt(drawn);
-    struct bytes chunks[3];
-    struct streaming_write_request request = {.receipt = receipt.text, .values.at = chunks};
-    request.values.count = (size_t)draw_number("chunks", 1 + (room < 3 ? room : 3));
-    request.offset = dice_chance(40) ? draw_number("offset", 3) : -1;
-    struct arena arena = {0};
-    for (size_t i = 0; i < request.values.count; i++)
-        chunks[i] = bytes_of(arena_printf(&arena, "%d", ++run->world.last_chunk));
-    struct streaming_written reply;
-    struct world *world = run_job(run, &streaming_write, &request, &reply);
-    const enum result right = output_rule_write(world, &request, &reply);
-    arena_free(&arena);
-    if (right == RESULT_CANCELLED)
-        output_renew_hold(&run->world, receipt.text);
-    run_judge(run, right);
-}
-
 /* If there is one, a turn with chunks that its next claim would drop. */
 static int64_t draw_streaming(struct run *run)
 {
     WORLD_EACH (&run->world, turn) {
         if (turn->space == run->world.space && world_is_open(turn->state) &&
-            turn->chunks.count > turn->suspension.kept_chunks && dice_chance(80))
+            journal_would_take_back(turn) && dice_chance(80))
             return turn->id;
     }
     return draw_item(run, ITEM_TURN);
@@ -125,21 +119,52 @@ static void follow(struct run *run)
     run_judge(run, output_rule_read(world, reader, &page, most));
 }
 
-static void suspend(struct run *run)
+/* Most of the turn's children, and now and then another turn. */
+static struct name_list draw_children(struct run *run, int64_t parent, struct arena *arena)
 {
-    const struct id_text receipt = id_format_receipt(draw_turn_receipt(run));
-    struct suspending_request request = {.receipt = receipt.text, .to = draw_address("to", 55)};
+    struct name_list ids = {0};
+    WORLD_EACH (&run->world, turn) {
+        if (turn->parent == parent ? dice_chance(85) : turn->id == parent && dice_chance(3)) {
+            story_tell(" child=%" PRId64, turn->id);
+            *ARENA_PUSH(arena, &ids) = arena_printf(arena, "%s", id_format(ID_TURN, turn->id).text);
+        }
+    }
+    return ids;
+}
+
+void operations_suspend(struct run *run, struct id_receipt drawn)
+{
+    const struct world_item *turn = world_item(&run->world, drawn.item);
+    if (turn && turn->journal.step_count + WORLD_STEP_NAMES >= WORLD_MOST_STEPS)
+        return;
+    const struct id_text receipt = id_format_receipt(drawn);
+    struct arena arena = {0};
+    struct suspending_request request = {.receipt = receipt.text};
+    if (turn)
+        request.children = draw_children(run, turn->id, &arena);
+    const bool asks = !request.children.at || dice_chance(3);
     request.checkpoint = draw_tag("checkpoint", 60, 9);
-    request.prompt = draw_tag("prompt", 90, 9);
-    request.choices = draw_choices(30);
-    request.duration = draw_flag("long", 8) ? 45 * CLOCK_DAY : draw_time("seconds", 60, 8);
-    request.for_client = draw_flag("forClient", request.to ? 3 : 50);
+    request.duration =
+        draw_flag("long", 8) ? 45 * CLOCK_DAY : draw_time("seconds", asks ? 60 : 25, 8);
+    if (asks) {
+        request.to = draw_address("to", 55);
+        request.step = draw_step_name(50);
+        request.prompt = draw_tag("prompt", request.to ? 95 : 70, 9);
+        request.choices = draw_choices(30);
+        request.for_client = draw_flag("forClient", request.to ? 3 : 50);
+    }
     struct items_view reply;
     struct world *world = run_job(run, &suspending_suspend, &request, &reply);
     const enum result right = suspensions_rule_suspend(world, &request, &reply);
+    arena_free(&arena);
     if (right == RESULT_CANCELLED)
         leases_let_go(&run->world, receipt.text);
     run_judge(run, right);
+}
+
+static void suspend(struct run *run)
+{
+    operations_suspend(run, draw_turn_receipt(run));
 }
 
 static int64_t draw_suspended(struct run *run)
@@ -188,12 +213,12 @@ static void delete_conversation(struct run *run)
 
 const struct action operations_on_turns[] = {
     {"submit", 27, submit},
-    {"claim", 32, claim},
+    {"claim", 36, claim},
+    {"die", 1, claim_and_die},
     {"limit", 2, put_queue},
     {"show-queue", 5, show_queue},
-    {"output", 14, write_output},
     {"follow", 12, follow},
-    {"suspend", 9, suspend},
+    {"suspend", 10, suspend},
     {"resume", 7, resume},
     {"show-conversation", 3, show_conversation},
     {"delete-conversation", 1, delete_conversation},

@@ -286,7 +286,7 @@ static void start(struct world *world, int queue, const struct claim_terms *term
     suspensions_compare(&delivery->suspension, turn);
     AGREE(world_tag_of(delivery->checkpoint), turn->suspension.checkpoint);
     AGREE(world_tag_of(delivery->memory), world_lane_of(world, turn)->memory[queue]);
-    turn->chunks.count = turn->suspension.kept_chunks;
+    journal_start_run(world, turn, delivery);
 }
 
 enum result turns_rule_claim(struct world *world, const struct turns_claim_request *request,

@@ -176,6 +176,10 @@ void world_follow(struct world *world)
             world_end(world, item, ITEM_EXPIRED);
         } else if (type == EVENT_MESSAGE_CANCELLED && conversations_may_cancel(world, item)) {
             world_end(world, item, ITEM_CANCELLED);
+        } else if (type == EVENT_TURN_CANCELLED && children_is_abandoned(world, item)) {
+            world->abandoned++;
+            world_cancel_with_notice(world, item);
+            world_lane_of(world, item)->ready_by = 0;
         } else if (type != EVENT_TURN_RESUMED || !suspensions_wake_if_due(world, item)) {
             return;
         }
@@ -300,6 +304,7 @@ void world_end(struct world *world, struct world_item *item, enum item_state sta
     end_lease(world, item);
     item->state = state;
     item->ended_at = world->now;
+    item->has_just_ended = true;
     item->entry = state == ITEM_DEAD ? ++world->last_entry : 0;
     if (state == ITEM_DEAD || state == ITEM_EXPIRED)
         item->receipt = 0;

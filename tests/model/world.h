@@ -30,6 +30,8 @@ enum {
     WORLD_MOST_ITEMS = 1024,
     WORLD_MOST_OWED = 128,
     WORLD_MOST_CHUNKS = 16,
+    WORLD_STEP_NAMES = 5,
+    WORLD_MOST_STEPS = 16,
 };
 
 /* The settings: small, so that each limit is met often. The clock moves in whole seconds, so it
@@ -68,16 +70,42 @@ struct world_gate {
     bool cancelled, expiry_told;
 };
 
-/* No two chunks of a run are the same number. */
-struct world_chunks {
+/* A turn's chunks, or its transcript items. No two of a run are the same number. */
+struct world_writes {
     int count;
-    int16_t at[WORLD_MOST_CHUNKS];
+    int offset; /* of the present lease */
+    struct world_write {
+        int16_t value;
+        uint8_t step; /* its name, or 0 */
+        uint8_t steps_before;
+        bool is_summary;
+    } at[WORLD_MOST_CHUNKS];
+};
+
+struct world_step {
+    int name, result; /* tags */
+    enum step_type type;
+    enum step_reason reason;
+    bool has_ended;
+
+    /* Of a call. */
+    int64_t child;
+    enum item_state child_state;
+    int awaited_in; /* the number of the latest step that waited for it */
+};
+
+/* What a turn loses when it starts afresh or is erased, beside its suspension. */
+struct world_journal {
+    int step_count;
+    struct world_step steps[WORLD_MOST_STEPS];
+    struct world_writes chunks;
+    int sees_before; /* the items below this number; 0 until it starts */
 };
 
 /* A turn's latest. */
 struct world_suspension {
     int64_t receipt, question;
-    int kept_chunks, checkpoint, prompt;
+    int checkpoint, prompt;
     bool has_choices, for_client;
     int resumer_role; /* below zero if nobody did it */
     enum step_reason reason;
@@ -110,7 +138,12 @@ struct world_item {
     bool delayed;       /* it was submitted with a delay, and has not started */
     bool seen_due;      /* by the server, if it was delayed */
     enum item_output output;
-    struct world_chunks chunks;
+    struct world_journal journal;
+    struct world_writes items;
+    int64_t released_at; /* when its items stopped keeping it */
+    int usage, total_usage;
+    int64_t parent;
+    bool has_just_ended;              /* in this job */
     int64_t suspensions, interrupted; /* how many */
     struct world_suspension suspension;
     unsigned resume_keys[2]; /* a bit for each tag: of the agent, and of the client */
@@ -118,6 +151,7 @@ struct world_item {
     /* Of a question. */
     int64_t cause;
     bool has_choices;
+
     bool doomed; /* if it is open, it is to be cancelled before the job ends */
 };
 
@@ -128,7 +162,8 @@ struct world_lane {
     int64_t last_leased, held_until;
     int64_t ready_from, ready_by; /* the steps between which it became ready, or 0 */
     bool exists;
-    int64_t remembered_at; /* when it last got a memory */
+    int64_t remembered_at; /* when it last got a memory or an item */
+    bool has_expired;      /* in this job */
     int64_t pinned;        /* a turn that has been suspended, and has not ended */
     int memory[WORLD_QUEUES];
 };
@@ -158,6 +193,7 @@ struct world_reply {
 struct world_event {
     enum event_type type;
     int64_t item, origin;
+    bool by_children; /* of a wake: the server gives that reason */
     struct world_reply reply;
 };
 
@@ -167,6 +203,7 @@ struct world {
     bool frozen;
     struct world_space spaces[WORLD_SPACES];
     struct counter_set totals;
+    int64_t abandoned, deaths_taken_back; /* of children; for struct run_reach */
 
     /* The job's. */
     int space;
@@ -214,7 +251,7 @@ int64_t world_expiry_in_line(struct world *world, int space, int lane);
 void world_prolong(struct world *world, struct world_item *turn, int64_t from);
 
 /* Plays the job's next events, as long as they are lapses, expiries or fan-outs that are due, or
- * what a turn and its question do to each other. */
+ * what a turn, its question and its children do to each other. */
 void world_follow(struct world *world);
 
 /* The job's next event, after any of those, must be this one. */
