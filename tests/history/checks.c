@@ -12,7 +12,7 @@ enum {
     EVERY_MEMBER = (1U << HISTORY_MEMBERS) - 1,
 };
 
-SCRATCH_FORMAT(2) static void report(size_t *found, const char *format, ...)
+void checks_report(size_t *found, const char *format, ...)
 {
     if ((*found)++ >= MOST_SHOWN)
         return;
@@ -48,8 +48,9 @@ size_t checks_lost(const struct history *history)
         const struct history_row row = row_of(history, send->item);
         if (send->outcome == HISTORY_ACKNOWLEDGED &&
             !(row.exists && row.send == i && row.lane == send->lane))
-            report(&found, "send %zu to %s was acknowledged as item %" PRId64 ", and is not there",
-                   i, history_lane_name(send->lane), send->item);
+            checks_report(&found,
+                          "send %zu to %s was acknowledged as item %" PRId64 ", and is not there",
+                          i, history_lane_name(send->lane), send->item);
     }
     return found;
 }
@@ -61,8 +62,9 @@ size_t checks_unfinished(const struct history *history)
     for (size_t place = 1; place < history->rows.count; place++) {
         const struct history_row *row = &history->rows.at[place];
         if (!(row->finished && (acked[place] || history_is_team(row->lane))))
-            report(&found, "item %" PRId64 " in %s %s", row->item, history_lane_name(row->lane),
-                   row->finished ? "is finished, but nobody acked it" : "was never finished");
+            checks_report(
+                &found, "item %" PRId64 " in %s %s", row->item, history_lane_name(row->lane),
+                row->finished ? "is finished, but nobody acked it" : "was never finished");
     }
     return found;
 }
@@ -76,11 +78,11 @@ size_t checks_surplus(const struct history *history)
         if (row->original)
             continue;
         if (stored_as[row->send])
-            report(&found, "send %zu is stored as item %" PRId64 " and as item %" PRId64, row->send,
-                   stored_as[row->send], row->item);
+            checks_report(&found, "send %zu is stored as item %" PRId64 " and as item %" PRId64,
+                          row->send, stored_as[row->send], row->item);
         if (history->sends.at[row->send].outcome == HISTORY_REFUSED)
-            report(&found, "send %zu was refused, but is stored as item %" PRId64, row->send,
-                   row->item);
+            checks_report(&found, "send %zu was refused, but is stored as item %" PRId64, row->send,
+                          row->item);
         stored_as[row->send] = row->item;
     }
     return found;
@@ -94,8 +96,9 @@ size_t checks_revived(const struct history *history)
         const struct history_delivery *delivery = &history->deliveries.at[i];
         const int64_t lease = acked[history_place(history, delivery->item)];
         if (lease && delivery->lease_end > lease)
-            report(&found, "item %" PRId64 " was leased again after the lease that was acked",
-                   delivery->item);
+            checks_report(&found,
+                          "item %" PRId64 " was leased again after the lease that was acked",
+                          delivery->item);
     }
     return found;
 }
@@ -114,8 +117,8 @@ size_t checks_mail_order(const struct history *history)
             continue;
         delivered[history_place(history, item)] = true;
         if (item < newest[row.lane])
-            report(&found, "%s: item %" PRId64 " was first delivered after item %" PRId64,
-                   history_lane_name(row.lane), item, newest[row.lane]);
+            checks_report(&found, "%s: item %" PRId64 " was first delivered after item %" PRId64,
+                          history_lane_name(row.lane), item, newest[row.lane]);
         newest[row.lane] = item;
     }
     return found;
@@ -141,10 +144,10 @@ size_t checks_overlap(const struct history *history)
     for (const struct history_delivery *run = runs; run < runs + count; run++) {
         const int64_t early = before[run->lane].let_go_at - (run->lease_end - HISTORY_LEASE);
         if (early > 0)
-            report(&found,
-                   "%s: item %" PRId64 " was leased %" PRId64 " ms before item %" PRId64
-                   " was let go",
-                   history_lane_name(run->lane), run->item, early, before[run->lane].item);
+            checks_report(&found,
+                          "%s: item %" PRId64 " was leased %" PRId64 " ms before item %" PRId64
+                          " was let go",
+                          history_lane_name(run->lane), run->item, early, before[run->lane].item);
         before[run->lane] = *run;
     }
     return found;
@@ -167,8 +170,8 @@ size_t checks_turn_order(const struct history *history)
         const struct history_delivery *run = &history->deliveries.at[i];
         if (history_is_conversation(run->lane) && run->send < history->sends.count &&
             run->lease_end < not_before[run->send])
-            report(&found, "%s: item %" PRId64 " ran before the turn ahead of it",
-                   history_lane_name(run->lane), run->item);
+            checks_report(&found, "%s: item %" PRId64 " ran before the turn ahead of it",
+                          history_lane_name(run->lane), run->item);
     }
     return found;
 }
@@ -187,8 +190,9 @@ size_t checks_memory(const struct history *history)
         const struct history_delivery *run = &history->deliveries.at[i];
         if (row_of(history, run->item).exists &&
             run->memory != ahead[history_place(history, run->item)])
-            report(&found, "item %" PRId64 " had the memory %" PRId64 " after %" PRId64 " turns",
-                   run->item, run->memory, ahead[history_place(history, run->item)]);
+            checks_report(&found,
+                          "item %" PRId64 " had the memory %" PRId64 " after %" PRId64 " turns",
+                          run->item, run->memory, ahead[history_place(history, run->item)]);
     }
     return found;
 }
@@ -222,8 +226,8 @@ static void check_wakes(const struct history *history, const struct turning_poin
     }
     for (size_t place = 1; place < history->rows.count; place++) {
         if (wakes[place] != (points[place].suspended != 0))
-            report(found, "item %" PRId64 " was woken %d times", history->rows.at[place].item,
-                   wakes[place]);
+            checks_report(found, "item %" PRId64 " was woken %d times",
+                          history->rows.at[place].item, wakes[place]);
     }
 }
 
@@ -242,8 +246,8 @@ size_t checks_suspensions(const struct history *history)
         const enum history_wake wake = asker->answered ? HISTORY_ANSWERED : HISTORY_TIMED_OUT;
         if (run->checkpoint != (is_after ? place : 0) ||
             run->woken != (is_after ? wake : HISTORY_NOT_WOKEN))
-            report(&found, "item %" PRId64 " ran with checkpoint %" PRId64 " and reason %d",
-                   run->item, run->checkpoint, run->woken);
+            checks_report(&found, "item %" PRId64 " ran with checkpoint %" PRId64 " and reason %d",
+                          run->item, run->checkpoint, run->woken);
     }
     return found;
 }
@@ -260,6 +264,8 @@ size_t checks_output(const struct history *history)
     const struct turning_points *points = turning_points(history);
     for (size_t i = 0; i < history->readings.count; i++) {
         const struct history_reading *read = &history->readings.at[i];
+        if (read->of_agent)
+            continue;
         struct history_reading right = {0};
         if (row_of(history, read->item).exists) {
             add_chunks(history, points[history_place(history, read->item)].suspended, &right);
@@ -267,10 +273,10 @@ size_t checks_output(const struct history *history)
         }
         if (!read->ended || read->count != right.count ||
             memcmp(read->chunks, right.chunks, (size_t)right.count * sizeof *right.chunks) != 0)
-            report(&found,
-                   "the reader of item %" PRId64 " has %" PRId64
-                   " chunks, which are not its %" PRId64,
-                   read->item, read->count, right.count);
+            checks_report(&found,
+                          "the reader of item %" PRId64 " has %" PRId64
+                          " chunks, which are not its %" PRId64,
+                          read->item, read->count, right.count);
     }
     return found;
 }
@@ -287,7 +293,8 @@ size_t checks_fanout(const struct history *history)
         const unsigned member = 1U << (copy->lane - HISTORY_FIRST_MEMBER);
         if (!original.exists || original.send != copy->send ||
             copied[history_place(history, copy->original)] & member)
-            report(&found, "item %" PRId64 " is a second copy, or a copy of nothing", copy->item);
+            checks_report(&found, "item %" PRId64 " is a second copy, or a copy of nothing",
+                          copy->item);
         else
             copied[history_place(history, copy->original)] |= member;
     }
@@ -298,10 +305,10 @@ size_t checks_fanout(const struct history *history)
         const unsigned excused = row->lane == HISTORY_TEAM_OF_LIVE ? row->missed : 0;
         if (!copied[place] || copied[place] != row->reached ||
             (row->reached ^ excused) != EVERY_MEMBER)
-            report(&found,
-                   "item %" PRId64 " in %s lists %#x as reached and %#x as missed; %#x have copies",
-                   row->item, history_lane_name(row->lane), row->reached, row->missed,
-                   copied[place]);
+            checks_report(
+                &found,
+                "item %" PRId64 " in %s lists %#x as reached and %#x as missed; %#x have copies",
+                row->item, history_lane_name(row->lane), row->reached, row->missed, copied[place]);
     }
     return found;
 }
@@ -315,7 +322,8 @@ size_t checks_views(const struct history *history)
 {
     size_t found = 0;
     if (history->gap_frames > 0)
-        report(&found, "%zu system.gap frames, though nothing was purged", history->gap_frames);
+        checks_report(&found, "%zu system.gap frames, though nothing was purged",
+                      history->gap_frames);
     for (enum history_view view = 0; view < HISTORY_VIEWS; view++) {
         /* After one difference, all that follows differs too. */
         for (size_t place = 0; place <= history->logged[view].count; place++) {
@@ -323,8 +331,8 @@ size_t checks_views(const struct history *history)
             const struct history_event logged = event_at(&history->logged[view], place);
             if (seen.seq == logged.seq && seen.at == logged.at)
                 continue;
-            report(&found, "view %d gave event %" PRId64 " where the log has event %" PRId64, view,
-                   seen.seq, logged.seq);
+            checks_report(&found, "view %d gave event %" PRId64 " where the log has event %" PRId64,
+                          view, seen.seq, logged.seq);
             break;
         }
     }

@@ -3,6 +3,10 @@
 #define RESTANTE_HISTORY_CHECKS_H
 
 #include "history/history.h"
+#include "support/scratch.h"
+
+/* Counts a fault. */
+void checks_report(size_t *found, const char *format, ...) SCRATCH_FORMAT(2);
 
 /* Acknowledged but not stored under its id. */
 size_t checks_lost(const struct history *history);
@@ -40,5 +44,27 @@ size_t checks_fanout(const struct history *history);
 
 /* A view stream that, over all its connections, differs from the log. */
 size_t checks_views(const struct history *history);
+
+/* The rest are of the agent in journal.h. */
+
+/* A recorded step that is missing from a later claim or from the store, or has another result. */
+size_t checks_steps(const struct history *history);
+
+/* A reader that did not end with the chunks of the runs whose steps were recorded, once each. */
+size_t checks_text(const struct history *history);
+
+/* A turn whose items are not just that of the run whose step was recorded. */
+size_t checks_transcripts(const struct history *history);
+
+/* A child that is doubled, lost or left unfinished, whose result is lost, or that was not waited
+ * for. */
+size_t checks_children(const struct history *history);
+
+/* A turn or a child that started after an interrupt or a deletion, or did not end as its user or
+ * its runner was told. */
+size_t checks_stops(const struct history *history);
+
+/* Text that has outlasted its conversation's deletion, or has gone without one. */
+size_t checks_deletions(const struct history *history);
 
 #endif

@@ -5,12 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "history/client.h"
 #include "support/api.h"
-#include "support/sse.h"
 
 enum {
     RUNNERS = 4,
-    MOST_CLIENTS = 600, /* the rest are holders of a delivery */
     /* Milliseconds. */
     LONGEST_THOUGHT = 40,
     USUAL_WORK = 10,
@@ -20,44 +19,9 @@ enum {
     LONGEST_SUSPENSION = 250, /* so that the timeout often races the answer */
 };
 
-struct client;
-
-struct role {
-    /* NULL if the client has no more to do. */
-    struct http_call *(*begin)(struct clients *all, struct client *client);
-    void (*frame)(struct clients *all, struct client *client, struct sse_frame frame);
-    void (*finish)(struct clients *all, struct client *client, struct reply reply);
-    bool owes_reply;
-};
-
-struct client {
-    const struct role *role; /* NULL in a free place */
-    int subject;             /* its lane, or its view */
-    struct sse stream;       /* the call under way, whether or not it is a stream */
-    int64_t wake_at;
-
-    bool pending, keyed; /* a sender's */
-    size_t record;       /* its send, its reading, or the delivery that it holds */
-    const char *verb;    /* a holder's */
-    int chunks_left;     /* to write before the verb */
-    struct id_text question;
-    char position[64];      /* an output reader's */
-    int64_t cursor;         /* a view reader's */
-    struct id_text receipt; /* the neighbour's */
-};
-
-struct clients {
-    struct history *history;
-    const struct history_hosts *hosts;
-    const char *agent, *neighbour, *viewers[HISTORY_VIEWS]; /* tokens */
-    bool winding_down;
-    struct client at[MOST_CLIENTS];
-};
-
-/* NULL if there is no room. */
-static struct client *enlist(struct clients *all, const struct role *role, int subject)
+struct client *client_enlist(struct clients *all, const struct role *role, int subject)
 {
-    for (struct client *client = all->at; client < all->at + MOST_CLIENTS; client++) {
+    for (struct client *client = all->at; client < all->at + CLIENT_PLACES; client++) {
         if (!client->role) {
             *client = (struct client){.role = role, .subject = subject};
             return client;
@@ -66,25 +30,24 @@ static struct client *enlist(struct clients *all, const struct role *role, int s
     return NULL;
 }
 
-/* As a balancer would that knows nothing of the hosts' health. */
-static struct caller anywhere(const struct clients *all, const char *token)
+struct caller client_anywhere(const struct clients *all, const char *token)
 {
     struct caller caller = all->hosts->at[history_random((int64_t)all->hosts->count)]->nobody;
     caller.token = token;
     return caller;
 }
 
-static void rest(struct client *client, int64_t longest)
+void client_rest(struct client *client, int64_t longest)
 {
     client->wake_at = clock_steady() + history_random(longest);
 }
 
-static bool one_in(int64_t times)
+bool client_one_in(int64_t times)
 {
     return history_random(times) == 0;
 }
 
-static bool is_unknown(struct reply reply)
+bool client_is_in_doubt(struct reply reply)
 {
     return reply.status == 0 || reply.status == 503;
 }
@@ -93,7 +56,7 @@ static void finish_stream(struct clients *all, struct client *client, struct rep
 {
     (void)all;
     (void)client;
-    if (!is_unknown(reply))
+    if (!client_is_in_doubt(reply))
         assert_status(reply, 200);
 }
 
@@ -105,7 +68,7 @@ static struct http_call *begin_output(struct clients *all, struct client *client
     const char *path =
         scratch_text("/v1/turns/%s/output%s%s", id_format(ID_TURN, reading->item).text,
                      *client->position ? "?after=" : "", client->position);
-    return http_start(anywhere(all, all->agent), (struct http_request){.path = path});
+    return http_start(client_anywhere(all, all->agent), (struct http_request){.path = path});
 }
 
 static void read_output(struct clients *all, struct client *client, struct sse_frame frame)
@@ -131,14 +94,15 @@ static bool is_streamed(size_t send)
     return send % 4 == 0;
 }
 
-static void follow(struct clients *all, int64_t turn)
+size_t client_follow(struct clients *all, int64_t turn, bool of_agent)
 {
     struct history *history = all->history;
-    struct client *client = enlist(all, &output_reader, 0);
-    if (!client)
-        return;
+    struct client *client = client_enlist(all, &output_reader, 0);
+    assert_non_null(client);
     client->record = history->readings.count;
-    ARENA_PUSH(&history->arena, &history->readings)->item = turn;
+    *ARENA_PUSH(&history->arena, &history->readings) =
+        (struct history_reading){.item = turn, .of_agent = of_agent};
+    return client->record;
 }
 
 /* Every turn has a key, so that a conversation has one right order. So have most messages.
@@ -151,7 +115,7 @@ static struct http_call *begin_send(struct clients *all, struct client *client)
         return NULL;
     if (!client->pending) {
         client->pending = true;
-        client->keyed = history_is_conversation(lane) || !one_in(8);
+        client->keyed = history_is_conversation(lane) || !client_one_in(8);
         client->record = history->sends.count;
         ARENA_PUSH(&history->arena, &history->sends)->lane = lane;
     }
@@ -163,7 +127,7 @@ static struct http_call *begin_send(struct clients *all, struct client *client)
                     client->record);
     /* On a kept connection that has died, curl would itself send it a second time. */
     return http_start(
-        anywhere(all, all->agent),
+        client_anywhere(all, all->agent),
         (struct http_request){
             .path = is_turn ? scratch_text("/v1/conversations/%s/turns", name) : "/v1/messages",
             .body = bytes_of(body),
@@ -175,11 +139,11 @@ static void finish_send(struct clients *all, struct client *client, struct reply
 {
     struct history *history = all->history;
     struct history_send *send = &history->sends.at[client->record];
-    rest(client, LONGEST_THOUGHT);
+    client_rest(client, LONGEST_THOUGHT);
     client->pending = client->keyed;
     if (reply.status == 429 && !client->keyed)
         send->outcome = HISTORY_REFUSED;
-    if (reply.status == 429 || is_unknown(reply))
+    if (reply.status == 429 || client_is_in_doubt(reply))
         return;
     const bool repeat = client->keyed && reply.status == 200;
     assert_reply(reply,
@@ -193,7 +157,7 @@ static void finish_send(struct clients *all, struct client *client, struct reply
     history->acknowledged++;
     history->duplicate_replies += repeat;
     if (history_is_conversation(send->lane) && is_streamed(client->record))
-        follow(all, send->item);
+        client_follow(all, send->item, false);
 }
 
 static const struct role sender = {begin_send, .finish = finish_send, .owes_reply = true};
@@ -202,14 +166,14 @@ static struct http_call *begin_answer(struct clients *all, struct client *client
 {
     if (!*client->question.text)
         return NULL;
-    return http_start_post(anywhere(all, all->agent),
+    return http_start_post(client_anywhere(all, all->agent),
                            scratch_text("/v1/messages/%s/answer", client->question.text),
                            "{'payload':'yes'}");
 }
 
 static void finish_answer(struct clients *all, struct client *client, struct reply reply)
 {
-    if (is_unknown(reply))
+    if (client_is_in_doubt(reply))
         return;
     if (reply.status != 200)
         assert_refused(reply, 410, "gate_closed");
@@ -238,20 +202,21 @@ static struct http_call *begin_verb(struct clients *all, struct client *client)
     struct history_delivery *delivery = &all->history->deliveries.at[client->record];
     const char *lease = scratch_text("/v1/leases/%s/", delivery->receipt.text);
     if (client->chunks_left > 0)
-        return http_start_post(anywhere(all, all->agent), scratch_text("%soutput", lease),
+        return http_start_post(client_anywhere(all, all->agent), scratch_text("%soutput", lease),
                                "{'chunks':[%" PRId64 "],'offset':%d}",
                                history_chunk(client->record, delivery->chunks), delivery->chunks);
     if (!client->verb)
         return NULL;
     delivery->let_go_at = clock_earlier(delivery->let_go_at, clock_wall());
-    return http_start_post(anywhere(all, all->agent), scratch_text("%s%s", lease, client->verb),
-                           "{%s}", fields_of_verb(client, delivery));
+    return http_start_post(client_anywhere(all, all->agent),
+                           scratch_text("%s%s", lease, client->verb), "{%s}",
+                           fields_of_verb(client, delivery));
 }
 
 static void finish_verb(struct clients *all, struct client *client, struct reply reply)
 {
     struct history_delivery *delivery = &all->history->deliveries.at[client->record];
-    if (is_unknown(reply))
+    if (client_is_in_doubt(reply))
         return;
     if (reply.status != 200) {
         assert_refused(reply, 409, "lease_lost");
@@ -278,7 +243,7 @@ static const char *choose_verb(const struct clients *all, const struct history_d
 {
     if (all->winding_down)
         return "ack";
-    if (history_is_conversation(delivery->lane) && !delivery->woken && one_in(6))
+    if (history_is_conversation(delivery->lane) && !delivery->woken && client_one_in(6))
         return "suspend";
     const int64_t luck = history_random(200);
     return luck < 183 ? "ack" : luck < 191 ? "release" : luck < 199 ? "fail" : NULL;
@@ -308,19 +273,19 @@ static void take_delivery(struct clients *all, const char *item, const char *lan
     if (is_turn)
         note_turn(delivery, item);
 
-    struct client *client = enlist(all, &holder, delivery->lane);
+    struct client *client = client_enlist(all, &holder, delivery->lane);
     if (!client)
         return;
     client->record = history->deliveries.count - 1;
     client->verb = choose_verb(all, delivery);
     client->chunks_left = is_turn && is_streamed(delivery->send) ? HISTORY_CHUNKS : 0;
-    rest(client, one_in(20) ? SLOW_WORK : USUAL_WORK);
+    client_rest(client, client_one_in(20) ? SLOW_WORK : USUAL_WORK);
 }
 
 static void take_deliveries(struct clients *all, struct reply reply, const char *list,
                             const char *lane_field)
 {
-    if (is_unknown(reply))
+    if (client_is_in_doubt(reply))
         return;
     const struct json_items items = json_items(assert_status(reply, 200), list);
     for (size_t i = 0; i < items.count; i++)
@@ -330,7 +295,7 @@ static void take_deliveries(struct clients *all, struct reply reply, const char 
 static struct http_call *begin_receive(struct clients *all, struct client *client)
 {
     return http_start_post(
-        anywhere(all, all->agent),
+        client_anywhere(all, all->agent),
         scratch_text("/v1/mailboxes/%s/receive", history_lane_name(client->subject)),
         "{'waitSeconds':1}");
 }
@@ -339,15 +304,15 @@ static struct http_call *begin_receive(struct clients *all, struct client *clien
 static void finish_receive(struct clients *all, struct client *client, struct reply reply)
 {
     take_deliveries(all, reply, "messages", "to");
-    if (history_is_member(client->subject) && one_in(20))
-        rest(client, LONGEST_NAP);
+    if (history_is_member(client->subject) && client_one_in(20))
+        client_rest(client, LONGEST_NAP);
 }
 
 static const struct role receiver = {begin_receive, .finish = finish_receive};
 
 static struct http_call *begin_claim(struct clients *all, struct client *client)
 {
-    return http_start_post(anywhere(all, all->agent), "/v1/queues/default/claim",
+    return http_start_post(client_anywhere(all, all->agent), "/v1/queues/default/claim",
                            "{'max':%d,'waitSeconds':1}", 1 + client->subject % 2);
 }
 
@@ -362,7 +327,7 @@ static const struct role runner = {begin_claim, .finish = finish_claim};
 static struct http_call *begin_channel(struct clients *all, struct client *client)
 {
     const char *path = scratch_text("/v1/mailboxes/%s/channel", history_lane_name(client->subject));
-    return http_start(anywhere(all, all->agent), (struct http_request){.path = path});
+    return http_start(client_anywhere(all, all->agent), (struct http_request){.path = path});
 }
 
 static void read_channel(struct clients *all, struct client *client, struct sse_frame frame)
@@ -377,7 +342,7 @@ static const struct role listener = {begin_channel, read_channel, .finish = fini
 static struct http_call *begin_view(struct clients *all, struct client *client)
 {
     const char *resume = scratch_text("Last-Event-ID: %" PRId64, client->cursor);
-    return http_start(anywhere(all, all->viewers[client->subject]),
+    return http_start(client_anywhere(all, all->viewers[client->subject]),
                       (struct http_request){.path = "/v1/view/events", .headers = STRINGS(resume)});
 }
 
@@ -413,7 +378,7 @@ enum neighbour_step {
 
 static struct http_call *begin_next_door(struct clients *all, struct client *client)
 {
-    const struct caller caller = anywhere(all, all->neighbour);
+    const struct caller caller = client_anywhere(all, all->neighbour);
     const char *lease = scratch_text("/v1/leases/%s", client->receipt.text);
     if (all->winding_down)
         return NULL;
@@ -428,12 +393,12 @@ static struct http_call *begin_next_door(struct clients *all, struct client *cli
 
 static void finish_next_door(struct clients *all, struct client *client, struct reply reply)
 {
-    rest(client, LONGEST_THOUGHT);
+    client_rest(client, LONGEST_THOUGHT);
     if (reply.status == 409 || reply.status == 429) {
         client->subject = NEIGHBOUR_CLAIMS;
         return;
     }
-    if (is_unknown(reply))
+    if (client_is_in_doubt(reply))
         return;
     assert_status(reply, client->subject == NEIGHBOUR_SUBMITS ? 202 : 200);
     if (client->subject == NEIGHBOUR_CLAIMS) {
@@ -476,23 +441,23 @@ struct clients *clients_start(const struct history_hosts *hosts, struct history 
     all->viewers[HISTORY_NARROW_VIEW] = arena_printf(&history->arena, "%s", narrow.token);
     all->viewers[HISTORY_WHOLE_VIEW] = stack->admin.token;
     all->neighbour = arena_printf(&history->arena, "%s", api_workspace(stack).token);
-    enlist(all, &neighbour, NEIGHBOUR_SUBMITS);
+    client_enlist(all, &neighbour, NEIGHBOUR_SUBMITS);
 
     for (int lane = 0; lane < HISTORY_LANES; lane++) {
         if (!history_is_member(lane))
-            enlist(all, &sender, lane);
+            client_enlist(all, &sender, lane);
     }
     /* Each task has both kinds of receiver, which compete. Each member has one. */
     for (int lane = HISTORY_FIRST_TASK; lane <= HISTORY_FIRST_MEMBER; lane++)
-        enlist(all, &listener, lane);
+        client_enlist(all, &listener, lane);
     for (int lane = HISTORY_FIRST_TASK; lane < HISTORY_TEAM_OF_ALL; lane++) {
         if (lane != HISTORY_FIRST_MEMBER)
-            enlist(all, &receiver, lane);
+            client_enlist(all, &receiver, lane);
     }
     for (int i = 0; i < RUNNERS; i++)
-        enlist(all, &runner, i);
+        client_enlist(all, &runner, i);
     for (int view = 0; view < HISTORY_VIEWS; view++)
-        enlist(all, &view_reader, view);
+        client_enlist(all, &view_reader, view);
     return all;
 }
 
@@ -506,7 +471,7 @@ static void step(struct clients *all, struct client *client)
         const struct reply reply = http_finish(stream->call);
         *stream = (struct sse){0};
         role->finish(all, client, reply);
-        if (is_unknown(reply)) {
+        if (client_is_in_doubt(reply)) {
             all->history->unknown_replies++;
             client->wake_at = clock_steady() + RETRY_DELAY + history_random(RETRY_DELAY);
         }
@@ -520,7 +485,7 @@ static void step(struct clients *all, struct client *client)
 
 void clients_step(struct clients *clients)
 {
-    for (struct client *client = clients->at; client < clients->at + MOST_CLIENTS; client++) {
+    for (struct client *client = clients->at; client < clients->at + CLIENT_PLACES; client++) {
         if (client->role)
             step(clients, client);
     }
@@ -533,7 +498,7 @@ void clients_wind_down(struct clients *clients)
 
 bool clients_busy(const struct clients *clients)
 {
-    for (size_t i = 0; i < MOST_CLIENTS; i++) {
+    for (size_t i = 0; i < CLIENT_PLACES; i++) {
         if (clients->at[i].role && clients->at[i].role->owes_reply)
             return true;
     }
@@ -542,7 +507,7 @@ bool clients_busy(const struct clients *clients)
 
 bool clients_have_viewed(const struct clients *clients, int64_t seq)
 {
-    for (size_t i = 0; i < MOST_CLIENTS; i++) {
+    for (size_t i = 0; i < CLIENT_PLACES; i++) {
         if (clients->at[i].role == &view_reader && clients->at[i].cursor < seq)
             return false;
     }

@@ -8,6 +8,7 @@
 #include "base/arena.h"
 #include "base/clock.h"
 #include "base/id.h"
+#include "history/journal.h"
 
 #define HISTORY_LEASE CLOCK_SECOND
 #define HISTORY_WORKSPACE 1 /* the id of the one that is judged */
@@ -72,6 +73,7 @@ struct history_reading {
     int64_t chunks[HISTORY_MOST_CHUNKS];
     int64_t count; /* even past what `chunks` holds */
     bool ended;
+    bool of_agent; /* see journal.h */
 };
 
 struct history_event {
@@ -116,6 +118,7 @@ struct history {
     } readings;
     struct history_events seen[HISTORY_VIEWS];
     size_t gap_frames;
+    struct journal_history journal;
 
     /* From the store, once all is quiet. */
     struct {

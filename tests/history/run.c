@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "history/agents.h"
 #include "history/checks.h"
 #include "history/clients.h"
 #include "support/api.h"
@@ -90,6 +91,12 @@ static void print_figures(const struct run_foe *foe, size_t faults, int64_t dura
         suspensions += history.deliveries.at[i].suspended;
         answers += history.deliveries.at[i].answered;
     }
+    size_t children = 0, interrupted = 0, deleted = 0;
+    for (size_t i = 0; i < history.journal.turns.count; i++) {
+        children += history.journal.turns.at[i].stored.children > 0;
+        interrupted += history.journal.turns.at[i].interrupted;
+        deleted += history.journal.turns.at[i].deleted;
+    }
     const struct {
         size_t count;
         const char *name;
@@ -100,6 +107,12 @@ static void print_figures(const struct run_foe *foe, size_t faults, int64_t dura
         {history.resets, "resets of their output"},
         {suspensions, "suspensions"},
         {answers, "answers that beat the timeout"},
+        {history.journal.turns.count, "turns with steps"},
+        {history.journal.runs.count, "runs of those and their children"},
+        {children, "children"},
+        {interrupted, "interrupted turns"},
+        {history.journal.steps_after_stop, "steps recorded after an interrupt"},
+        {deleted, "deleted turns"},
         {copies, "team copies"},
         {partly_live, "fan-outs that missed a member"},
         {history.deliveries.count, "deliveries"},
@@ -131,6 +144,7 @@ void run_record(const struct history_hosts *hosts, const struct run_foe *foe)
 {
     const int64_t began = clock_steady();
     struct clients *clients = clients_start(hosts, &history);
+    agents_join(clients);
     size_t faults = 0;
     while (faults < faults_wanted && !cut_short) {
         work_until_next_fault(clients, foe);
@@ -142,6 +156,7 @@ void run_record(const struct history_hosts *hosts, const struct run_foe *foe)
     http_close_all();
 
     history_read_store(&history, hosts->at[0]);
+    agents_read_store(&history.journal, hosts->at[0]);
     recorded = true;
     print_figures(foe, faults, duration);
     assert_true(history.unknown_replies > 0);
@@ -167,6 +182,12 @@ CHECK(a_suspended_turn_wakes_once_with_its_checkpoint_and_its_answer, checks_sus
 CHECK(a_reader_ends_with_exactly_the_output_that_stands, checks_output)
 CHECK(no_fan_out_is_partial, checks_fanout)
 CHECK(no_view_stream_has_a_gap_or_a_repeat, checks_views)
+CHECK(a_recorded_step_is_in_every_later_claim, checks_steps)
+CHECK(a_reader_ends_with_the_text_of_the_recorded_steps, checks_text)
+CHECK(a_transcript_has_each_steps_item_once, checks_transcripts)
+CHECK(a_child_is_submitted_once_and_waited_for, checks_children)
+CHECK(nothing_starts_after_an_interrupt_or_a_deletion, checks_stops)
+CHECK(a_deletion_leaves_nothing, checks_deletions)
 
 int run_main(int count, char **arguments, long least_faults, struct CMUnitTest recorder)
 {
@@ -193,6 +214,12 @@ int run_main(int count, char **arguments, long least_faults, struct CMUnitTest r
         STACK_TEST(a_reader_ends_with_exactly_the_output_that_stands),
         STACK_TEST(no_fan_out_is_partial),
         STACK_TEST(no_view_stream_has_a_gap_or_a_repeat),
+        STACK_TEST(a_recorded_step_is_in_every_later_claim),
+        STACK_TEST(a_reader_ends_with_the_text_of_the_recorded_steps),
+        STACK_TEST(a_transcript_has_each_steps_item_once),
+        STACK_TEST(a_child_is_submitted_once_and_waited_for),
+        STACK_TEST(nothing_starts_after_an_interrupt_or_a_deletion),
+        STACK_TEST(a_deletion_leaves_nothing),
     };
     const int failed = cmocka_run_group_tests(tests, NULL, NULL);
     arena_free(&history.arena);
