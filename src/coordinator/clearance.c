@@ -97,7 +97,8 @@ static bool erase_in_lane(struct stride *stride, const struct lane *lane)
         if (is_full(stride))
             return false;
         if (item_get(stride->txn, items.ids.at[i], &item) && matches(stride, &item)) {
-            if (!erase_copies(stride, &item) || !deletion_of_descendants(stride->txn, &item, cursor->through))
+            if (!erase_copies(stride, &item) ||
+                !deletion_of_descendants(stride->txn, &item, cursor->through))
                 return false;
             erase(stride, &item);
         }

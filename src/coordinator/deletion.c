@@ -154,7 +154,8 @@ static bool erase_descendants(struct txn *txn, const struct item *turn, int64_t 
     return true;
 }
 
-/* They are cancelled all at once, or the end of one could wake another that is still to be erased. */
+/* They are cancelled all at once, or the end of one could wake another that is still to be erased.
+ */
 static bool end_descendants(struct txn *txn, const struct item *turn, int64_t through, int *room)
 {
     if (journal_of(txn, turn)->children == 0)

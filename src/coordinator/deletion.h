@@ -23,7 +23,8 @@ bool deletion_of_descendants(struct txn *txn, const struct item *turn, int64_t t
 
 /* Call before a turn is purged, since a deletion finds these only through it. Erases the text of
  * the questions that it asked and of the outcomes that were mailed for it, but for a notice after
- * the item `through`. A conversation that was made for it or for a child of its, and has no other turn, remembers nothing more. */
+ * the item `through`. A conversation that was made for it or for a child of its, and has no other
+ * turn, remembers nothing more. */
 void deletion_precede_purge(struct txn *txn, const struct item *turn, int64_t through);
 
 #endif

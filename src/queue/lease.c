@@ -101,12 +101,14 @@ static int64_t renewed_end(const struct txn *txn, const struct item *turn, int64
     return end > txn->now + turn->lease_length ? end : txn->now + turn->lease_length;
 }
 
-/* A runner that streams would otherwise rewrite its turn, its lane and their indexes at each chunk. */
+/* A runner that streams would otherwise rewrite its turn, its lane and their indexes at each chunk.
+ */
 void lease_renew(struct txn *txn, struct item *turn)
 {
     const bool is_leased = turn->state == ITEM_LEASED;
     const int64_t end = renewed_end(txn, turn, is_leased ? turn->due_at : 0);
-    if (!is_leased || end - turn->due_at >= clock_earlier(CLOCK_SECOND, 1 + turn->lease_length / 20))
+    if (!is_leased ||
+        end - turn->due_at >= clock_earlier(CLOCK_SECOND, 1 + turn->lease_length / 20))
         set_end(txn, turn, end);
 }
 
@@ -124,7 +126,8 @@ enum result lease_accept_work(struct txn *txn, struct item *turn, int64_t nonce)
         return RESULT_OK;
     }
     /* Work that is done beats a lapse that nobody has noticed, as an ack does. */
-    const enum result verdict = turn->state == ITEM_LEASED ? check(txn, turn, nonce) : lease_check(txn, turn, nonce);
+    const enum result verdict =
+        turn->state == ITEM_LEASED ? check(txn, turn, nonce) : lease_check(txn, turn, nonce);
     if (verdict == RESULT_OK)
         lease_renew(txn, turn);
     return verdict;

@@ -274,6 +274,35 @@ static void a_childs_conversation_that_has_had_other_turns_outlasts_the_parent(U
     assert_string_not_equal(trace_of("later item"), "");
 }
 
+static void items_that_have_expired_do_not_stand_in_the_way_of_a_summary(UNIT_STATE)
+{
+    const char *first = start("first");
+    take_step(first, "first", true);
+    finish(first, "first", false);
+    DO(NULL, admin_put_workspace, admin_request, .workspace = "lab", .conversation_days = 1);
+    sweep_after(2 * CLOCK_DAY);
+    DO(agent.text, transcripts_append, transcripts_request,
+       {start("second"), {&(struct bytes){"1", 1}, 1}, .offset = -1}, .summary = true);
+    struct transcript_page page;
+    rig_do(&rig, agent.text, &transcripts_read,
+           &(struct transcripts_query){"chat", .page.limit = 9, .all = true}, &page);
+    assert_true(page.count == 1 && page.at[0].is_summary);
+}
+
+static void a_turn_that_began_before_any_item_is_replayed_without_them(UNIT_STATE)
+{
+    give_up(start("first"), "first");
+    const char *second = start("second");
+    take_step(second, "second", true);
+    finish(second, "second", false);
+    DO(NULL, dead_letters_replay, dead_letters_request, .id = "dl-1");
+    claim("default");
+    struct transcript_page page = {0};
+    rig_do(&rig, agent.text, &transcripts_read,
+           &(struct transcripts_query){"chat", "turn-1", .page.limit = 9}, &page);
+    assert_int_equal(page.count, 0);
+}
+
 #define TEST(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
@@ -291,6 +320,8 @@ int main(void)
         TEST(a_turn_with_no_items_stays_if_its_conversation_has_some),
         TEST(a_child_that_is_purged_before_its_parent_takes_its_memory_with_it),
         TEST(a_childs_conversation_that_has_had_other_turns_outlasts_the_parent),
+        TEST(items_that_have_expired_do_not_stand_in_the_way_of_a_summary),
+        TEST(a_turn_that_began_before_any_item_is_replayed_without_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -23,27 +23,31 @@ enum result child_check(struct txn *txn, const struct item *parent, const char *
                                     "the child would wait behind %s, which waits for it",
                                     item_id_text(&ancestor).text);
         if (++depth > BOUNDS_CHILD_DEPTH)
-            return txn_refuse(txn, RESULT_INVALID_REQUEST,
-                              "%s is nested %d deep, which is the limit, so it can have no children",
-                              item_id_text(parent).text, BOUNDS_CHILD_DEPTH);
+            return txn_refuse(
+                txn, RESULT_INVALID_REQUEST,
+                "%s is nested %d deep, which is the limit, so it can have no children",
+                item_id_text(parent).text, BOUNDS_CHILD_DEPTH);
     } while (item_get_parent(txn, &ancestor, &ancestor));
     return RESULT_OK;
 }
 
 const char *child_new_conversation(struct txn *txn, const struct item *parent)
 {
-    return arena_printf(txn->arena, "%s/%" PRId64, item_id_text(parent).text, journal_of(txn, parent)->children + 1);
+    return arena_printf(txn->arena, "%s/%" PRId64, item_id_text(parent).text,
+                        journal_of(txn, parent)->children + 1);
 }
 
 bool child_has_own_conversation(const struct item *child)
 {
     struct bytes rest = bytes_of(child->lane->name);
-    return bytes_equal(bytes_split(&rest, '/'), bytes_of(id_format(ID_TURN, child->parent).text)) && rest.data;
+    return bytes_equal(bytes_split(&rest, '/'), bytes_of(id_format(ID_TURN, child->parent).text)) &&
+           rest.data;
 }
 
 void child_adopt(struct txn *txn, struct item *parent, const char *name, struct item *child)
 {
-    struct step call = {.type = STEP_CALL, .name = name, .started_at = txn->now, .child = child->id};
+    struct step call = {
+        .type = STEP_CALL, .name = name, .started_at = txn->now, .child = child->id};
     step_append(txn, parent, &call);
     struct journal *journal = journal_change(txn, parent);
     journal->children++;
@@ -55,8 +59,9 @@ void child_adopt(struct txn *txn, struct item *parent, const char *name, struct 
 
 struct store_ids child_list(struct txn *txn, int64_t parent, int64_t after, int64_t limit)
 {
-    return store_ids(txn->store, txn->arena, &sql_child_list,
-                     ARGS(ARG_INT("parent", parent), ARG_INT("after", after), ARG_INT("limit", limit)));
+    return store_ids(
+        txn->store, txn->arena, &sql_child_list,
+        ARGS(ARG_INT("parent", parent), ARG_INT("after", after), ARG_INT("limit", limit)));
 }
 
 /* Zeroed if the parent has started afresh, or been erased, since it submitted the child. */

@@ -76,7 +76,7 @@ struct journal *journal_change(struct txn *txn, struct item *turn)
     /* A lapse has charged its attempt to a holder that may still be at work. */
     const int64_t attempt = turn->receipt ? turn->attempts + (turn->state != ITEM_QUEUED) : 0;
     journal = record_insert(txn->store, &journals,
-                         &(struct journal){.turn = turn->id, .attempt = attempt});
+                            &(struct journal){.turn = turn->id, .attempt = attempt});
     record_change(txn->store, journal);
     return journal;
 }
@@ -105,16 +105,17 @@ enum result journal_check_room(struct txn *txn, const struct item *turn, size_t 
     if (journal_of(txn, turn)->bytes + (int64_t)bytes <= BOUNDS_JOURNAL_BYTES)
         return RESULT_OK;
     return txn_refuse(txn, RESULT_TOO_LARGE,
-                            "%s would have over %d bytes of steps and transcript, which is the "
-                            "limit; leave some of its work to children",
-                            item_id_text(turn).text, BOUNDS_JOURNAL_BYTES);
+                      "%s would have over %d bytes of steps and transcript, which is the "
+                      "limit; leave some of its work to children",
+                      item_id_text(turn).text, BOUNDS_JOURNAL_BYTES);
 }
 
 struct bytes journal_body(struct txn *txn, const struct item *turn, enum entry_kind kind,
                           int64_t number)
 {
-    if (!store_first(txn->store, &sql_journal_body,
-                     ARGS(ARG_INT("turn", turn->id), ARG_INT("kind", kind), ARG_INT("number", number))))
+    if (!store_first(
+            txn->store, &sql_journal_body,
+            ARGS(ARG_INT("turn", turn->id), ARG_INT("kind", kind), ARG_INT("number", number))))
         return (struct bytes){0};
     return store_bytes(txn->store, txn->arena, "body");
 }

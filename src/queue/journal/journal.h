@@ -63,11 +63,12 @@ void journal_delete(struct txn *txn, const struct item *turn, const struct store
 /* Erases the entries of one kind. */
 void journal_erase_kind(struct txn *txn, const struct item *turn, enum entry_kind kind);
 
-/* Erases what the turn's runs have left, as if it had never had one. Its usage and its keys stay, and
- * its envelopes and transcript, which are for others to erase. The caller saves the turn. */
+/* Erases what the turn's runs have left, as if it had never had one. Its usage and its keys stay,
+ * and its envelopes and transcript, which are for others to erase. The caller saves the turn. */
 void journal_start_afresh(struct txn *txn, struct item *turn);
 
-/* All of users' text but its keys and the values of its transcript items. The caller saves the turn. */
+/* All of users' text but its keys and the values of its transcript items. The caller saves the
+ * turn. */
 void journal_erase_contents(struct txn *txn, struct item *turn);
 
 /* All of it, for a turn that is to be deleted. */

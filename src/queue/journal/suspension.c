@@ -82,8 +82,8 @@ void suspension_end(struct txn *txn, struct item *turn, struct step_ending endin
 
 bool suspension_outlasts_expiry(struct txn *txn, struct item *turn)
 {
-    if (!turn->suspended || turn->due_at != turn->expires_at || journal_of(txn, turn)->awaited == 0 ||
-        (turn->deadline && turn->deadline <= txn->now))
+    if (!turn->suspended || turn->due_at != turn->expires_at ||
+        journal_of(txn, turn)->awaited == 0 || (turn->deadline && turn->deadline <= txn->now))
         return false;
     move_prolong(txn, turn, txn->now);
     move_retime(txn, turn, turn->expires_at);
@@ -95,8 +95,9 @@ bool suspension_has_key(struct txn *txn, const struct item *turn, const struct t
 {
     return key.data && turn->has_journal &&
            store_number(txn->store, &sql_suspension_has_key,
-                        ARGS(ARG_INT("turn", turn->id), 
-                             ARG_INT("by_client", by->role == TOKEN_CLIENT), ARG_BYTES("key", key)));
+                        ARGS(ARG_INT("turn", turn->id),
+                             ARG_INT("by_client", by->role == TOKEN_CLIENT),
+                             ARG_BYTES("key", key)));
 }
 
 void suspension_add_key(struct txn *txn, struct item *turn, const struct token *by,

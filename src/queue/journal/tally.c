@@ -59,7 +59,8 @@ static struct sum *sum_named(struct arena *arena, struct sums *sums, struct byte
 /* A number in an object is followed by what ends it. */
 static void add_all(struct arena *arena, struct sums *sums, struct bytes usage)
 {
-    for (struct bytes rest = usage, key, value; usage.data && json_scan_member(&rest, &key, &value);)
+    for (struct bytes rest = usage, key, value;
+         usage.data && json_scan_member(&rest, &key, &value);)
         sum_named(arena, sums, json_scan_text(arena, key, NULL))->value += strtod(value.data, NULL);
 }
 
