@@ -108,15 +108,17 @@ static bool is_past_window(const struct world *world, int space, int64_t since)
 bool admin_may_purge(struct world *world, const struct world_item *item)
 {
     return !world->frozen && !world_is_open(item->state) &&
-           !(item->kind == ITEM_TURN && item->entry) && item->items.count == 0 &&
+           !(item->kind == ITEM_TURN && item->entry) &&
            is_past_window(world, item->space, item->ended_at) &&
-           (item->origin || is_past_window(world, item->space, item->gate.expires_at));
+           (item->origin || is_past_window(world, item->space, item->gate.expires_at)) &&
+           !transcripts_keep(world, item);
 }
 
 static bool must_purge(struct world *world, const struct world_item *item)
 {
     const struct world_gate *gate = questions_gate(world, item);
-    return admin_may_purge(world, item) && is_past_window(world, item->space, item->released_at) &&
+    return admin_may_purge(world, item) && !item->may_be_kept &&
+           is_past_window(world, item->space, item->released_at) &&
            (item->kind != ITEM_QUESTION ||
             (gate && gate->closed_at && is_past_window(world, item->space, gate->closed_at)));
 }

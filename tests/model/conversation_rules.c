@@ -69,6 +69,7 @@ enum result conversations_rule_delete(struct world *world, int lane, int64_t thr
         admin_erase(world, turn);
         conversations_erase_mail(world, turn->id, last_id);
     }
+    world_lane(world, lane)->forgotten_through = last_id;
     for (int queue = 0; queue < WORLD_QUEUES; queue++)
         world_lane(world, lane)->memory[queue] = 0;
     return RESULT_OK;

@@ -167,6 +167,8 @@ enum result transcripts_rule_read(struct world *world, int lane,
                                   const struct transcripts_query *query,
                                   const struct transcripts_reading *reading);
 void transcripts_note_start(struct world *world, struct world_item *turn, bool has_transcript);
+/* Whether the turn is to outlast the retention window. */
+bool transcripts_keep(struct world *world, const struct world_item *turn);
 void transcripts_drop_items(const struct world *world, struct world_item *turn);
 
 /* suspension_rules.c */

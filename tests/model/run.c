@@ -235,6 +235,7 @@ static void follow_expiry(struct world *world, int space, struct world_lane *lan
         transcripts_drop_items(world, turn);
     }
     lane->has_expired = false;
+    lane->forgotten_through = world->last_id;
     lane->memory[0] = lane->memory[1] = 0;
     world->totals.of[COUNTER_CONVERSATIONS_EXPIRED]++;
 }
@@ -296,6 +297,8 @@ void run_judge(struct run *run, enum result right)
     world->totals.of[COUNTER_DROPPED] += right == RESULT_OVER_CEILING;
     mail_settle(world);
     const bool purging = run->operation == &sweep_step;
+    WORLD_EACH (world, turn)
+        turn->may_be_kept |= purging && transcripts_keep(world, turn);
     compare_items(run, purging);
     if (purging) {
         follow_session_purges(run);

@@ -89,9 +89,21 @@ enum result transcripts_rule_read(struct world *world, int lane,
     return RESULT_OK;
 }
 
+bool transcripts_keep(struct world *world, const struct world_item *turn)
+{
+    if (turn->kind != ITEM_TURN || turn->id <= world_lane_of(world, turn)->forgotten_through)
+        return false;
+    WORLD_EACH (world, other) {
+        if (other->items.count > 0 && other->lane == turn->lane && other->space == turn->space)
+            return true;
+    }
+    return false;
+}
+
 void transcripts_drop_items(const struct world *world, struct world_item *turn)
 {
-    if (turn->items.count > 0)
+    if (turn->may_be_kept)
         turn->released_at = world->now;
+    turn->may_be_kept = false;
     turn->items.count = 0;
 }

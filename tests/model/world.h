@@ -140,7 +140,8 @@ struct world_item {
     enum item_output output;
     struct world_journal journal;
     struct world_writes items;
-    int64_t released_at; /* when its items stopped keeping it */
+    bool may_be_kept;    /* a sweep has met it while its conversation had a transcript */
+    int64_t released_at; /* when that ended */
     int usage, total_usage;
     int64_t parent;
     bool has_just_ended;              /* in this job */
@@ -162,9 +163,10 @@ struct world_lane {
     int64_t last_leased, held_until;
     int64_t ready_from, ready_by; /* the steps between which it became ready, or 0 */
     bool exists;
-    int64_t remembered_at; /* when it last got a memory or an item */
-    bool has_expired;      /* in this job */
-    int64_t pinned;        /* a turn that has been suspended, and has not ended */
+    int64_t remembered_at;     /* when it last got a memory or an item */
+    bool has_expired;          /* in this job */
+    int64_t forgotten_through; /* the last turn before it was deleted or expired */
+    int64_t pinned;            /* a turn that has been suspended, and has not ended */
     int memory[WORLD_QUEUES];
 };
 

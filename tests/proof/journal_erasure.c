@@ -303,6 +303,21 @@ static void a_turn_that_began_before_any_item_is_replayed_without_them(UNIT_STAT
     assert_int_equal(page.count, 0);
 }
 
+static void turns_that_a_transcript_kept_are_purged_once_it_is_empty(UNIT_STATE)
+{
+    finish(start("first"), "first", false);
+    const char *second = start("second");
+    take_step(second, "second", true);
+    give_up(second, "second");
+    sweep_after(31 * CLOCK_DAY);
+    assert_string_not_equal(trace_of("first"), "");
+    DO(NULL, dead_letters_replay, dead_letters_request, .id = "dl-1", .fresh = true);
+    finish(claim("default"), "second", false);
+    sweep_after(31 * CLOCK_DAY);
+    sweep_after(31 * CLOCK_DAY);
+    assert_gone("");
+}
+
 #define TEST(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
@@ -322,6 +337,7 @@ int main(void)
         TEST(a_childs_conversation_that_has_had_other_turns_outlasts_the_parent),
         TEST(items_that_have_expired_do_not_stand_in_the_way_of_a_summary),
         TEST(a_turn_that_began_before_any_item_is_replayed_without_them),
+        TEST(turns_that_a_transcript_kept_are_purged_once_it_is_empty),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -126,21 +126,24 @@ bool transcript_keeps(struct txn *txn, const struct item *turn)
            has_others_after(txn, turn->lane, 0, 0);
 }
 
-void transcript_end_if_empty(struct txn *txn, struct lane *lane)
-{
-    if (!lane->transcript_end || has_others_after(txn, lane, 0, 0))
-        return;
-    lane->transcript_end = 0;
-    record_change(txn->store, lane);
-}
-
-void transcript_forget(struct txn *txn, struct lane *lane, int64_t since)
+static void end(struct txn *txn, struct lane *lane, int64_t since)
 {
     if (lane->transcript_end)
         store_run(txn->store, &sql_transcript_release_turns,
                   ARGS(ARG_INT("lane", lane->id), ARG_INT("since", since),
                        ARG_INT("kept", ITEM_KEPT_INDEFINITELY)));
     lane->transcript_end = 0;
-    lane->forgotten_through = txn_last(txn, COUNTER_LAST_ITEM);
     record_change(txn->store, lane);
+}
+
+void transcript_end_if_empty(struct txn *txn, struct lane *lane)
+{
+    if (lane->transcript_end && !has_others_after(txn, lane, 0, 0))
+        end(txn, lane, txn->now);
+}
+
+void transcript_forget(struct txn *txn, struct lane *lane, int64_t since)
+{
+    lane->forgotten_through = txn_last(txn, COUNTER_LAST_ITEM);
+    end(txn, lane, since);
 }
