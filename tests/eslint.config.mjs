@@ -11,7 +11,10 @@ export default [
     files: ['**/*.ts'],
     extends: [typescript.configs.recommendedTypeChecked],
     languageOptions: {
-      parserOptions: { project: 'tests/typescript/tsconfig.json', tsconfigRootDir: process.cwd() },
+      parserOptions: {
+        project: 'tests/interfaces/typescript/tsconfig.json',
+        tsconfigRootDir: process.cwd(),
+      },
     },
     // An abort's reason, and what a handler throws, may be any value and are passed on as they are.
     rules: { '@typescript-eslint/prefer-promise-reject-errors': 'off' },
@@ -39,5 +42,5 @@ export default [
     },
   },
   { files: ['tests/**'], languageOptions: { globals: globals.node } },
-  { files: ['tests/browser/**'], languageOptions: { globals: globals.browser } },
+  { files: ['tests/interfaces/browser/**'], languageOptions: { globals: globals.browser } },
 ];

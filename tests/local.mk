@@ -1,5 +1,5 @@
 # A test joins one of three lists, in the local.mk of its folder:
-#   C_TESTS       tests/FOLDER/NAME, built from NAME.c and linked with LDADD
+#   C_TESTS       tests/.../NAME, built from NAME.c and linked with LDADD
 #   SCRIPT_TESTS  a .sh, .mjs or .py file, which exits 0, or 77 to be skipped
 #   SLOW_TESTS    the same, but left out of the run under sanitizers
 # Scripts find the programs in $RESTANTE_BUILD, and the checkout in $RESTANTE_SOURCE.
@@ -8,6 +8,7 @@ SCRIPT_TESTS =
 SLOW_TESTS =
 check_LIBRARIES =
 check_DATA =
+EXTRA_PROGRAMS =
 
 check_PROGRAMS += $(C_TESTS)
 TESTS += $(SLOW_TESTS) $(SCRIPT_TESTS) $(C_TESTS)
@@ -32,24 +33,24 @@ print-%:
 
 include tests/support/local.mk
 include tests/unit/local.mk
-include tests/proof/local.mk
-include tests/model/local.mk
-include tests/system/local.mk
-include tests/turns/local.mk
-include tests/cli/local.mk
-include tests/runner/local.mk
-include tests/mcp/local.mk
-include tests/a2a/local.mk
-include tests/compat/local.mk
-include tests/drills/local.mk
-include tests/isolation/local.mk
-include tests/postgresql/local.mk
-include tests/history/local.mk
-include tests/openapi/local.mk
-include tests/browser/local.mk
-include tests/typescript/local.mk
-include tests/runtimes/local.mk
-include tests/python/local.mk
-include tests/install/local.mk
+include tests/promises/proof/local.mk
+include tests/promises/model/local.mk
+include tests/promises/drills/local.mk
+include tests/promises/isolation/local.mk
+include tests/promises/postgresql/local.mk
+include tests/promises/history/local.mk
+include tests/promises/fuzz/local.mk
+include tests/api/system/local.mk
+include tests/api/turns/local.mk
+include tests/api/openapi/local.mk
+include tests/interfaces/cli/local.mk
+include tests/interfaces/runner/local.mk
+include tests/interfaces/mcp/local.mk
+include tests/interfaces/a2a/local.mk
+include tests/interfaces/browser/local.mk
+include tests/interfaces/typescript/local.mk
+include tests/interfaces/runtimes/local.mk
+include tests/interfaces/python/local.mk
+include tests/release/compat/local.mk
+include tests/release/install/local.mk
 include tests/bench/local.mk
-include tests/fuzz/local.mk

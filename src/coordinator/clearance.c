@@ -120,8 +120,8 @@ static void delete_if_unused(struct txn *txn, struct lane *lane)
         mailbox_delete_if_plain(txn, lane);
 }
 
-bool clearance_step(struct txn *txn, int64_t workspace, const struct clearance_filter *filter,
-                    struct clearance_cursor *cursor)
+bool clearance_stride(struct txn *txn, int64_t workspace, const struct clearance_filter *filter,
+                      struct clearance_cursor *cursor)
 {
     const struct name_range range = name_range(txn->arena, filter->prefix, NULL);
     const struct store_ids lanes =

@@ -31,7 +31,7 @@ struct clearance_cursor {
 /* Erases some of them, with a team's copies of a message and the mail that came of a turn. It
  * deletes the mailboxes that this leaves unused, and the conversations that it leaves with no turn
  * and no memory. Returns whether there may be more. */
-bool clearance_step(struct txn *txn, int64_t workspace, const struct clearance_filter *filter,
-                    struct clearance_cursor *cursor);
+bool clearance_stride(struct txn *txn, int64_t workspace, const struct clearance_filter *filter,
+                      struct clearance_cursor *cursor);
 
 #endif

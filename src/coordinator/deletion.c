@@ -170,7 +170,7 @@ bool deletion_of_descendants(struct txn *txn, const struct item *turn, int64_t t
     return end_descendants(txn, turn, through, &(int){DESCENDANTS_IN_A_STRIDE});
 }
 
-bool deletion_step(struct txn *txn, const struct lane *lane, int64_t *cursor, int64_t through)
+bool deletion_stride(struct txn *txn, const struct lane *lane, int64_t *cursor, int64_t through)
 {
     struct listing turns = {
         .states = LISTING_ALL_STATES, .after = *cursor, .limit = TURNS_IN_A_STRIDE};

@@ -16,7 +16,7 @@ void deletion_expire(struct txn *txn, struct lane *lane);
 
 /* Erases some of its turns after `*cursor` and up to `through`, with their descendants, and moves
  * the cursor past them. Returns whether there may be more. */
-bool deletion_step(struct txn *txn, const struct lane *lane, int64_t *cursor, int64_t through);
+bool deletion_stride(struct txn *txn, const struct lane *lane, int64_t *cursor, int64_t through);
 
 /* Erases a turn's descendants as a deletion does. False if the stride has no room for them all. */
 bool deletion_of_descendants(struct txn *txn, const struct item *turn, int64_t through);

@@ -84,7 +84,7 @@ static bool clear_lanes(struct txn *txn, int64_t workspace)
     return lanes.count > 0;
 }
 
-bool teardown_step(struct txn *txn, int64_t workspace)
+bool teardown_stride(struct txn *txn, int64_t workspace)
 {
     if (clear_tables(txn, workspace, teams, COUNT_OF(teams)) || clear_lanes(txn, workspace) ||
         clear_tables(txn, workspace, records, COUNT_OF(records)))

@@ -8,6 +8,6 @@
 #include "ledger/txn.h"
 
 /* Returns whether there is more to do. */
-bool teardown_step(struct txn *txn, int64_t workspace);
+bool teardown_stride(struct txn *txn, int64_t workspace);
 
 #endif

@@ -24,7 +24,8 @@ static struct waiting for_its_time(struct txn *txn, const struct item *item)
     if (item->due_at <= txn->now)
         return moving;
     if (item->suspended)
-        return (struct waiting){journal_of(txn, item)->awaited > 0 ? WAITING_CHILDREN : WAITING_SUSPENDED,
+        return (struct waiting){journal_of(txn, item)->awaited > 0 ? WAITING_CHILDREN
+                                                                   : WAITING_SUSPENDED,
                                 .until = item->due_at != item->expires_at ? item->due_at : 0};
     return (struct waiting){item->error.data ? WAITING_BACKOFF : WAITING_DELAYED,
                             .until = item->due_at};

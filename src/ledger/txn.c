@@ -94,7 +94,7 @@ bool txn_stride_is_full(const struct txn *txn)
     return txn->bytes_churned >= BYTES_IN_A_STRIDE;
 }
 
-bool txn_parts_fill_a_step(const struct txn *txn, int64_t start)
+bool txn_parts_fill_a_stride(const struct txn *txn, int64_t start)
 {
     return txn->effort - start >= BYTES_IN_A_STRIDE;
 }

@@ -83,7 +83,7 @@ int64_t txn_delete(struct txn *txn, int64_t workspace, enum usage_share share,
 bool txn_stride_is_full(const struct txn *txn);
 
 /* The same for a job that runs others: those that have ended since `effort` was at `start`. */
-bool txn_parts_fill_a_step(const struct txn *txn, int64_t start);
+bool txn_parts_fill_a_stride(const struct txn *txn, int64_t start);
 
 /* Call on deleting or overwriting what must not linger. The next sweep wipes the store's log. */
 void txn_note_erasure(struct txn *txn);

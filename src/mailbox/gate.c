@@ -2,9 +2,9 @@
 
 #include "mailbox/gate.sql.h"
 #include "mailbox/party.h"
+#include "queue/journal/suspension.h"
 #include "queue/move.h"
 #include "queue/overdue.h"
-#include "queue/journal/suspension.h"
 
 void gate_open(struct txn *txn, const struct item *question)
 {
@@ -65,9 +65,9 @@ static void resume_asker(struct txn *txn, const struct gate *gate)
     const bool is_answered = gate->answer.data && token_get(txn, gate->answerer, &answerer);
     if (turn.suspended)
         suspension_end(txn, &turn,
-                       (struct step_ending){
-                           is_answered ? STEP_ANSWERED : STEP_UNANSWERED, gate->answer,
-                           gate->answered_by, is_answered ? &answerer : NULL});
+                       (struct step_ending){is_answered ? STEP_ANSWERED : STEP_UNANSWERED,
+                                            gate->answer, gate->answered_by,
+                                            is_answered ? &answerer : NULL});
 }
 
 void gate_close(struct txn *txn, struct gate *gate)

@@ -112,7 +112,7 @@ static enum result erase(struct call *call, const struct conversations_request *
         return RESULT_OK;
     if (!progress->through)
         CALL_TRY(begin_deletion(call, lane));
-    call->again = deletion_step(call->txn, lane, &progress->cursor, progress->through);
+    call->again = deletion_stride(call->txn, lane, &progress->cursor, progress->through);
     return RESULT_OK;
 }
 

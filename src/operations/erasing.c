@@ -49,7 +49,7 @@ static enum result erase(struct call *call, const struct erasing_request *reques
 
     struct clearance_cursor cursor = {progress->through, progress->lane, progress->cursor,
                                       progress->count};
-    call->again = clearance_step(txn, workspace, &filter, &cursor) && progress->through;
+    call->again = clearance_stride(txn, workspace, &filter, &cursor) && progress->through;
     progress->lane = cursor.lane;
     progress->cursor = cursor.item;
     progress->count = erased->count = cursor.erased;
@@ -129,7 +129,7 @@ static enum result delete_workspace(struct call *call, const struct erasing_requ
     CALL_TRY(call_enter(call, begun ? begun : TRANSACTION_EVERYTHING));
     if (!begun)
         CALL_TRY(begin_deletion(call, request->workspace));
-    call->again = teardown_step(call->txn, call->progress.workspace);
+    call->again = teardown_stride(call->txn, call->progress.workspace);
     return RESULT_OK;
 }
 

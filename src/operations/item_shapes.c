@@ -26,7 +26,8 @@ static void show_place(struct shape *out, const struct item *turn)
     SHOW(out, ALWAYS, text, "queue", turn->queue, NULL);
     SHOW(out, IF_ANY, text, "group", turn->group, NULL);
     SHOW(out, IF_ANY, text, "replyTo", turn->reply_to, NULL);
-    SHOW(SHAPE_IF(out, turn->parent), ALWAYS, text, "parent", id_format(ID_TURN, turn->parent).text, "The turn that submitted it.");
+    SHOW(SHAPE_IF(out, turn->parent), ALWAYS, text, "parent", id_format(ID_TURN, turn->parent).text,
+         "The turn that submitted it.");
     SHOW(out, IF_ANY, names, "interrupted", &turn->interrupted,
          "The turns that its submit cancelled.");
 }
@@ -66,7 +67,8 @@ static void show_resumer(struct shape *out, const struct step *suspension)
 
 static void show_ending(struct shape *out, const struct step *suspension)
 {
-    static const char *const reasons[] = {"answered", "resumed", "timeout", "unanswered", "children", NULL};
+    static const char *const reasons[] = {"answered",   "resumed",  "timeout",
+                                          "unanswered", "children", NULL};
     SHOW_CHOICE(out, "reason", reasons, suspension->reason - STEP_ANSWERED, NULL);
     SHOW(out, IF_ANY, json, "payload", suspension->result, "The answer, or what the resume gave.");
     SHOW(out, IF_ANY, text, "from", suspension->resumed_by, "Who answered.");
@@ -87,7 +89,8 @@ void item_shapes_step_result(struct shape *out, const struct step *step)
         SHOW_OBJECT(SHAPE_IF(out, step->ended_at), "result", show_ending, step);
     else
         SHOW(out, IF_ANY, json, "result", step->result,
-             "What a step returned. Of a wait it is as `resumed`, and of a call `{id, state, result?, error?}`.");
+             "What a step returned. Of a wait it is as `resumed`, and of a call `{id, state, "
+             "result?, error?}`.");
 }
 
 void item_shapes_wait(struct shape *out, const struct step *suspension, int64_t rewound)
@@ -98,13 +101,15 @@ void item_shapes_wait(struct shape *out, const struct step *suspension, int64_t 
     SHOW(SHAPE_IF(out, suspension->question), ALWAYS, text, "questionId",
          id_format(ID_MESSAGE, suspension->question).text,
          "Only an answer to this question resumes it.");
-    SHOW(out, IF_ANY, time, "until", suspension->timeout_at ? suspension->timeout_at - rewound : 0, "When it times out.");
+    SHOW(out, IF_ANY, time, "until", suspension->timeout_at ? suspension->timeout_at - rewound : 0,
+         "When it times out.");
 }
 
 void item_shapes_suspension(struct shape *out, const struct items_view *view)
 {
     const struct item *turn = &view->item;
-    shape_title(out, "Suspension", "What a turn waits for. A client sees only `number`, unless it is `forClient`.");
+    shape_title(out, "Suspension",
+                "What a turn waits for. A client sees only `number`, unless it is `forClient`.");
     SHOW(out, ALWAYS, integer, "number", turn->suspensions, "1 for the turn's first.");
     item_shapes_wait(out, &view->suspension, turn->suspended ? turn->rewound : 0);
 }
@@ -118,10 +123,14 @@ static void show_recorded_step(struct shape *out, const struct step *step)
 
 static void show_written(struct shape *out, const struct rerun_written *written)
 {
-    shape_title(out, "Kept", "What earlier runs wrote outside steps and is kept, which this run must not add again.");
-    SHOW(out, ALWAYS, integer, "chunks", written->chunks.count, "How many. The `offset` of output starts here.");
+    shape_title(
+        out, "Kept",
+        "What earlier runs wrote outside steps and is kept, which this run must not add again.");
+    SHOW(out, ALWAYS, integer, "chunks", written->chunks.count,
+         "How many. The `offset` of output starts here.");
     SHOW(out, ALWAYS, integer, "items", written->items.count, "The same for the transcript.");
-    SHOW(out, ALWAYS, integers, "chunkHashes", &written->chunks.hashes, "The 32-bit FNV-1a of each one's JSON, for the last 10,000.");
+    SHOW(out, ALWAYS, integers, "chunkHashes", &written->chunks.hashes,
+         "The 32-bit FNV-1a of each one's JSON, for the last 10,000.");
     SHOW(out, ALWAYS, integers, "itemHashes", &written->items.hashes, NULL);
 }
 
@@ -130,14 +139,19 @@ void item_shapes_claimed_turn(struct shape *out, const struct claim_delivery *de
     shape_title(out, "ClaimedTurn", NULL);
     show_place(out, &delivery->item);
     show_lease(out, delivery);
-    SHOW(out, IF_ANY, json, "a2aMessage", delivery->envelope, "If it came over A2A: the whole Message.");
+    SHOW(out, IF_ANY, json, "a2aMessage", delivery->envelope,
+         "If it came over A2A: the whole Message.");
     SHOW(out, IF_ANY, json, "memory", delivery->memory, "What an earlier turn's ack left.");
     SHOW(out, IF_ANY, json, "checkpoint", delivery->checkpoint, "What its suspension left.");
     SHOW_OBJECT(SHAPE_IF(out, delivery->suspension.reason), "resumed", show_resumed, delivery);
-    SHOW_EACH(SHAPE_IF(out, delivery->steps.count > 0), "steps", show_recorded_step, &delivery->steps);
-    SHOW(out, IF_ANY, boolean, "moreSteps", delivery->steps.has_more, "Not all of them fit: list the turn's steps.");
-    SHOW_OBJECT(SHAPE_IF(out, delivery->written.chunks.count + delivery->written.items.count > 0), "written", show_written, &delivery->written);
-    SHOW(out, IF_ANY, boolean, "hasTranscript", delivery->has_transcript, "Earlier turns have left one.");
+    SHOW_EACH(SHAPE_IF(out, delivery->steps.count > 0), "steps", show_recorded_step,
+              &delivery->steps);
+    SHOW(out, IF_ANY, boolean, "moreSteps", delivery->steps.has_more,
+         "Not all of them fit: list the turn's steps.");
+    SHOW_OBJECT(SHAPE_IF(out, delivery->written.chunks.count + delivery->written.items.count > 0),
+                "written", show_written, &delivery->written);
+    SHOW(out, IF_ANY, boolean, "hasTranscript", delivery->has_transcript,
+         "Earlier turns have left one.");
 }
 
 static void show_cause(struct shape *out, const struct waiting *waiting)
@@ -146,7 +160,8 @@ static void show_cause(struct shape *out, const struct waiting *waiting)
         "frozen",      "paused",       "delayed",           "backoff",
         "suspended",   "behind",       "held_by_cancelled", "no_runner",
         "no_receiver", "no_such_team", "no_live_member",    "member_full",
-        "queue_limit", "group_limit",  "rate_limit", "children", NULL};
+        "queue_limit", "group_limit",  "rate_limit",        "children",
+        NULL};
     shape_title(out, "Waiting", "Why work here is not moving: the cause that must end first.");
     SHOW_CHOICE(out, "reason", reasons, waiting->reason - WAITING_FROZEN, NULL);
     SHOW(out, IF_ANY, text, "by", waiting->by,
@@ -231,7 +246,8 @@ void item_shapes_turn(struct shape *out, const struct items_view *view)
     SHOW(out, IF_ANY, integer, "steps", view->journal.steps, "How many, with its waits.");
     SHOW(out, IF_ANY, integer, "children", view->journal.children, "How many.");
     SHOW(out, IF_ANY, json, "usage", view->journal.usage, "The sums of its steps' and its ack's.");
-    SHOW(out, IF_ANY, json, "totalUsage", view->journal.total_usage, "The same, with its descendants'.");
+    SHOW(out, IF_ANY, json, "totalUsage", view->journal.total_usage,
+         "The same, with its descendants'.");
     SHOW_OBJECT(SHAPE_IF(out, view->item.suspended), "suspension", item_shapes_suspension, view);
 }
 

@@ -13,8 +13,8 @@ void item_shapes_turn(struct shape *out, const struct items_view *view);
 void item_shapes_turns(struct shape *out, const struct items_page *page);
 void item_shapes_suspension(struct shape *out, const struct items_view *view);
 
-/* The members that say what a suspension waits for, with its timeout that much earlier; and the member
- * `result` of any step. */
+/* The members that say what a suspension waits for, with its timeout that much earlier; and the
+ * member `result` of any step. */
 void item_shapes_wait(struct shape *out, const struct step *suspension, int64_t rewound);
 void item_shapes_step_result(struct shape *out, const struct step *step);
 

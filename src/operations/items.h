@@ -6,8 +6,8 @@
 #include "ledger/event.h"
 #include "mailbox/fanout.h"
 #include "mailbox/gate.h"
-#include "queue/listing.h"
 #include "queue/journal/suspension.h"
+#include "queue/listing.h"
 
 struct items_request {
     const char *id;
@@ -17,7 +17,7 @@ struct items_view {
     struct item item;
     struct bytes payload, result;
     struct fanout_record fanout;
-    struct gate gate;             /* of a question */
+    struct gate gate;       /* of a question */
     struct step suspension; /* of a turn, while it is suspended */
     struct waiting waiting;
     struct journal journal; /* of a turn, unless the caller is a client */

@@ -11,7 +11,7 @@ struct leases_request {
     struct bytes result;          /* ack */
     struct bytes memory;          /* ack */
     struct bytes usage;           /* ack */
-    struct sending_list send;    /* ack */
+    struct sending_list send;     /* ack */
     int64_t duration;             /* extend; 0 for the setting */
     int64_t delay;                /* release */
     struct lease_failure failure; /* fail */
@@ -48,14 +48,16 @@ enum result leases_need_turn(struct call *call, const struct item *item, const c
 enum result leases_end(struct call *call, const struct item *item, enum result result);
 
 /* For a step or a transcript item: finds the turn, and does as lease_accept_work(). */
-enum result leases_keep_journal(struct call *call, const char *receipt, const char *what, struct item *turn);
+enum result leases_keep_journal(struct call *call, const char *receipt, const char *what,
+                                struct item *turn);
 void leases_show_hold(struct shape *out, int64_t expires_at, bool cancelled);
 
 /* The `want` of an operation on a turn's journal, whose request begins with the receipt. */
 void leases_want_journal(struct txn *txn, int64_t workspace, const void *request);
 
-#define LEASES_USAGE_FIELD(tag) \
-    FIELD("usage", JSON, tag, usage, "What it used: an object of up to 16 numbers, such as tokens or cents.")
+#define LEASES_USAGE_FIELD(tag)      \
+    FIELD("usage", JSON, tag, usage, \
+          "What it used: an object of up to 16 numbers, such as tokens or cents.")
 
 #define LEASES_RECEIPT_FIELD(tag) \
     FIELD("receipt", ID, tag, receipt, "The `receipt` of the delivery, not its `id`.", REQUIRED)

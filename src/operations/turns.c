@@ -66,16 +66,15 @@ void turns_show_submitted(struct shape *out, const struct turns_submitted *reply
          "The key was used before, for this turn.");
 }
 
-OPERATION(
-    turns_submit, submit, conversation_turn, turns_submitted, turns_show_submitted, CALL_AGENT,
-    CALL_WRITES | CALL_FREEZES | CALL_FOR_CLIENTS, .offers = offer,
-    ROUTE(POST, "/v1/conversations/{conversationId}/turns", "submitTurn", "Submit a turn"),
-    FIELDS(FIELD_OF_CONVERSATION(conversation_turn, conversation),
-           TURNS_SUBMIT_FIELDS(conversation_turn, ),
-           FIELD("queue", NAME, conversation_turn, queue,
-                 "Which runners it is for. By default `default`, or a client's own."),
-           FIELD_OF_KEY(conversation_turn, key)),
-    202, .want = want_submit);
+OPERATION(turns_submit, submit, conversation_turn, turns_submitted, turns_show_submitted,
+          CALL_AGENT, CALL_WRITES | CALL_FREEZES | CALL_FOR_CLIENTS, .offers = offer,
+          ROUTE(POST, "/v1/conversations/{conversationId}/turns", "submitTurn", "Submit a turn"),
+          FIELDS(FIELD_OF_CONVERSATION(conversation_turn, conversation),
+                 TURNS_SUBMIT_FIELDS(conversation_turn, ),
+                 FIELD("queue", NAME, conversation_turn, queue,
+                       "Which runners it is for. By default `default`, or a client's own."),
+                 FIELD_OF_KEY(conversation_turn, key)),
+          202, .want = want_submit);
 
 static enum result claim(struct call *call, const struct turns_claim_request *request,
                          struct claim *reply)
@@ -176,7 +175,8 @@ static enum result list(struct call *call, const struct turns_query *query, stru
                : RESULT_OK;
 }
 
-OPERATION(turns_list, list, turns_query, items_page, item_shapes_turns, CALL_READER, CALL_FOR_CLIENTS,
+OPERATION(turns_list, list, turns_query, items_page, item_shapes_turns, CALL_READER,
+          CALL_FOR_CLIENTS,
           ROUTE(GET, "/v1/conversations/{conversationId}/turns", "listTurns",
                 "List a conversation's turns"),
           FIELDS(FIELD_OF_CONVERSATION(turns_query, conversation),

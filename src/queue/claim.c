@@ -6,10 +6,10 @@
 #include "base/clock.h"
 #include "queue/claim.sql.h"
 #include "queue/item_codes.h"
+#include "queue/journal/output.h"
 #include "queue/lane_memory.h"
 #include "queue/limit.h"
 #include "queue/move.h"
-#include "queue/journal/output.h"
 #include "queue/overdue.h"
 #include "queue/turn_group.h"
 
@@ -72,11 +72,14 @@ bool claim_peek(struct txn *txn, struct lane *lane, struct item *item)
 }
 
 /* Returns its size. */
-static size_t read_progress(struct txn *txn, const struct item *turn, struct claim_delivery *delivery)
+static size_t read_progress(struct txn *txn, const struct item *turn,
+                            struct claim_delivery *delivery)
 {
     delivery->suspension = suspension_of(txn, turn);
     delivery->checkpoint = suspension_checkpoint(txn, turn);
-    delivery->steps = step_list(txn, turn, (struct step_query){0, BOUNDS_STEPS, STEP_BYTES_IN_A_DELIVERY, .payloads = true, .only_finished = true});
+    delivery->steps = step_list(txn, turn,
+                                (struct step_query){0, BOUNDS_STEPS, STEP_BYTES_IN_A_DELIVERY,
+                                                    .payloads = true, .only_finished = true});
     if (turn->watched)
         delivery->envelope = journal_body(txn, turn, ENTRY_ENVELOPE, 0);
     if (turn->watched && delivery->suspension.reason == STEP_RESUMED)
@@ -110,7 +113,8 @@ static bool take(struct txn *txn, struct item *item, const struct claim_terms *t
     if (claim->count > 0 && claim->payload_bytes + size > BOUNDS_REPLY_PAYLOAD_BYTES)
         return false;
     start_run(txn, item, &delivery);
-    claim->payload_bytes += size + sizeof(int64_t) * (delivery.written.chunks.hashes.count + delivery.written.items.hashes.count);
+    claim->payload_bytes += size + sizeof(int64_t) * (delivery.written.chunks.hashes.count +
+                                                      delivery.written.items.hashes.count);
     item->receipt = id_random();
     item->holder = terms->holder;
     item->lease_length = terms->lease;

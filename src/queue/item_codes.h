@@ -44,7 +44,9 @@ enum entry_kind {
 #define SQL_ITEM "3"
 #define SQL_ENVELOPE "4"
 #define SQL_KEY "5"
-_Static_assert(ITEM_TURN == 5 && ITEM_QUEUED == 0 && ITEM_LEASED == 1 && ITEM_DEAD == 5 && ENTRY_CHUNKS == 0 && ENTRY_STEP == 1 && ENTRY_CHECKPOINT == 2 && ENTRY_ITEM == 3 && ENTRY_ENVELOPE == 4 && ENTRY_KEY == 5,
+_Static_assert(ITEM_TURN == 5 && ITEM_QUEUED == 0 && ITEM_LEASED == 1 && ITEM_DEAD == 5 &&
+                   ENTRY_CHUNKS == 0 && ENTRY_STEP == 1 && ENTRY_CHECKPOINT == 2 &&
+                   ENTRY_ITEM == 3 && ENTRY_ENVELOPE == 4 && ENTRY_KEY == 5,
                "the SQL must agree");
 
 #endif

@@ -11,8 +11,8 @@ void lane_memory_put(struct txn *txn, struct lane *lane, const char *queue, stru
 /* On every queue. The caller marks or deletes the lane. */
 void lane_memory_erase(struct txn *txn, struct lane *lane);
 
-/* Conversations that have one, or a transcript, and have been idle since `before`, the longest idle first. One with a
- * dead letter is not idle. */
+/* Conversations that have one, or a transcript, and have been idle since `before`, the longest idle
+ * first. One with a dead letter is not idle. */
 struct store_ids lane_memory_list_idle(struct txn *txn, int64_t workspace, int64_t *since,
                                        int64_t before, int64_t limit);
 

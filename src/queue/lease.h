@@ -23,8 +23,9 @@ void lease_finish_for_holder(struct txn *txn, struct item *item);
 /* RESULT_OK if the receipt stands, once a lapse that nobody had noticed has cost its attempt. */
 enum result lease_check(struct txn *txn, struct item *item, int64_t nonce);
 
-/* For what has been done and paid for: as an ack, it is taken before a lapse is noticed, and also from
- * the holder of a cancelled turn while that holds its conversation. It renews the lease or the hold. */
+/* For what has been done and paid for: as an ack, it is taken before a lapse is noticed, and also
+ * from the holder of a cancelled turn while that holds its conversation. It renews the lease or the
+ * hold. */
 enum result lease_accept_work(struct txn *txn, struct item *turn, int64_t nonce);
 
 /* When that lease or hold ends. */

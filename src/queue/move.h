@@ -25,7 +25,8 @@ enum move {
 void move_enter(struct txn *txn, struct item *item, struct bytes payload);
 
 /* Moves the item and saves it. `due_at` is when the new lease lapses or the delay ends, or 0.
- * An item that ends with a replyTo, a gate, a parent or children, or stops being suspended, is added to `txn->ended`.
+ * An item that ends with a replyTo, a gate, a parent or children, or stops being suspended, is
+ * added to `txn->ended`.
  */
 void move_item(struct txn *txn, struct item *item, enum move move, int64_t due_at);
 

@@ -97,7 +97,7 @@ static void start_clocks(struct sweeper *sweeper)
     static const int stop_signals[COUNT_OF(sweeper->signals)] = {SIGTERM, SIGINT};
 
     struct runtime *runtime = sweeper->runtime;
-    job_init(&sweeper->sweep.job, &runtime->context, &sweep_step, &sweeper->nothing,
+    job_init(&sweeper->sweep.job, &runtime->context, &sweep_stride, &sweeper->nothing,
              &sweeper->nothing);
     sweeper->sweep.job.on_done = on_step;
     waiter_init(&sweeper->sweep, &sweeper->runtime->waiters);

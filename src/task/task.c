@@ -42,7 +42,8 @@ static struct task *find(struct txn *txn, int64_t turn)
     struct task *task = record_get(txn->store, &tasks, RECORD_ID(turn));
     if (task && task->state <= TASK_INPUT_REQUIRED)
         return task;
-    store_damaged(txn->store, "the task of item %" PRId64 " is missing, or in no known state", turn);
+    store_damaged(txn->store, "the task of item %" PRId64 " is missing, or in no known state",
+                  turn);
     return NULL;
 }
 
@@ -55,16 +56,20 @@ struct task task_get(struct txn *txn, int64_t turn)
 
 void task_add_message(struct txn *txn, struct item *turn, struct task_message message)
 {
-    journal_append(txn, turn, (struct journal_entry){.kind = ENTRY_ENVELOPE, .number = message.number,
-                                                     .for_client = message.for_client, .body = message.json});
+    journal_append(txn, turn,
+                   (struct journal_entry){.kind = ENTRY_ENVELOPE,
+                                          .number = message.number,
+                                          .for_client = message.for_client,
+                                          .body = message.json});
 }
 
 /* A task that waits only for a time, or for someone other than its caller, is still working. */
 static bool asks_caller(const struct item *turn, const struct step *suspension)
 {
-    const bool only_sleeps = suspension->timeout_at && !suspension->prompt.data && suspension->choices.count == 0;
-    return suspension->for_client ||
-           !(turn->client || suspension->question || only_sleeps || suspension->type == STEP_CHILDREN);
+    const bool only_sleeps =
+        suspension->timeout_at && !suspension->prompt.data && suspension->choices.count == 0;
+    return suspension->for_client || !(turn->client || suspension->question || only_sleeps ||
+                                       suspension->type == STEP_CHILDREN);
 }
 
 static void keep_up(struct txn *txn, struct task *task, struct item *turn)
@@ -87,7 +92,9 @@ static void keep_up(struct txn *txn, struct task *task, struct item *turn)
     task->state = state;
     task->updated_at = txn->now;
     if (state == TASK_INPUT_REQUIRED && suspension.prompt.data)
-        task_add_message(txn, turn, (struct task_message){task_number_of_prompt(turn->suspensions), suspension.prompt, suspension.for_client});
+        task_add_message(txn, turn,
+                         (struct task_message){task_number_of_prompt(turn->suspensions),
+                                               suspension.prompt, suspension.for_client});
 }
 
 void task_settle(struct txn *txn)
@@ -96,11 +103,13 @@ void task_settle(struct txn *txn)
         const int64_t id = txn->moved.at[i];
         struct item turn;
         const bool is_stored = item_get(txn, id, &turn);
-        struct task *task = is_stored ? find(txn, id) : record_get(txn->store, &tasks, RECORD_ID(id));
+        struct task *task =
+            is_stored ? find(txn, id) : record_get(txn->store, &tasks, RECORD_ID(id));
         if (task && is_stored)
             keep_up(txn, task, &turn);
         else if (task)
-            txn_delete(txn, task->workspace, USAGE_ROW, &sql_task_delete, ARGS(ARG_INT("turn", id)));
+            txn_delete(txn, task->workspace, USAGE_ROW, &sql_task_delete,
+                       ARGS(ARG_INT("turn", id)));
     }
     txn->moved.count = 0;
 }

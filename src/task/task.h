@@ -89,8 +89,8 @@ int64_t task_bytes(const char *conversation);
 void task_insert(struct txn *txn, const struct task *task);
 struct task task_get(struct txn *txn, int64_t turn);
 
-/* Brings the tasks of `txn->moved` into line with their turns. Call it before a job ends. One that has
- * ended stays so: a replay of its turn does not revive it. */
+/* Brings the tasks of `txn->moved` into line with their turns. Call it before a job ends. One that
+ * has ended stays so: a replay of its turn does not revive it. */
 void task_settle(struct txn *txn);
 
 void task_add_message(struct txn *txn, struct item *turn, struct task_message message);

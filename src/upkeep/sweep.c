@@ -222,7 +222,7 @@ static bool purge_lanes(const struct stride *stride)
 static bool finish_deletion(const struct stride *stride)
 {
     return workspace_get(stride->txn, stride->workspace).deleting &&
-           teardown_step(stride->txn, stride->workspace);
+           teardown_stride(stride->txn, stride->workspace);
 }
 
 /* Takes what has been erased out of the store's log. Each try is a commit, and the stride after it
@@ -327,4 +327,4 @@ static enum result run_step(struct call *call, const struct call_nothing *reques
     call->again = progress->stage < (int)COUNT_OF(stages);
     return RESULT_OK;
 }
-OPERATION(sweep_step, run_step, call_nothing, call_nothing, shape_nothing, .access = CALL_OPEN);
+OPERATION(sweep_stride, run_step, call_nothing, call_nothing, shape_nothing, .access = CALL_OPEN);

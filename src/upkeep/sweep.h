@@ -8,7 +8,7 @@
 #include "call/call.h"
 
 /* call_nothing -> call_nothing: one stride. It sets `again` until the sweep is over. */
-extern const struct operation sweep_step;
+extern const struct operation sweep_stride;
 
 /* Where a process begins each sweep but its first. Among several hosts, only one sweeps in each
  * interval. */

@@ -8,7 +8,7 @@ import { readFileSync } from 'node:fs';
 import { Agent, request } from 'node:https';
 import { text } from 'node:stream/consumers';
 
-import { Restante } from '../typescript/library.mjs';
+import { Restante } from '../interfaces/typescript/library.mjs';
 
 const [count, dir, program] = [Number(process.argv[2]), ...process.argv.slice(3)];
 const PAYLOAD = 'x'.repeat(254);

@@ -1,5 +1,5 @@
 # Only `./dev bench` builds it, so libpq and libssl are no needs of configure.
-EXTRA_PROGRAMS = restante-bench
+EXTRA_PROGRAMS += restante-bench
 restante_bench_SOURCES = \
 	tests/bench/beanstalkd.c \
 	tests/bench/bystander.c tests/bench/bystander.h \

@@ -20,7 +20,7 @@ const [seconds, dir, port, password, steps, name] = process.argv.slice(2);
 const mostOpen = steps > 0 ? CONVERSATIONS : Infinity;
 
 async function openRestante({ handle, onCompleted, concurrency }) {
-  const { Restante } = await import('../typescript/library.mjs');
+  const { Restante } = await import('../interfaces/typescript/library.mjs');
   const client = new Restante({ dir });
   const run = (turn) => handle(turn.payload, (step, work) => turn.step(step, work));
   const worker = client.work('default', run, {

@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/buffer.h"
@@ -20,7 +21,10 @@ const char *files_built(const char *name)
 {
     char program[PATH_MAX];
     assert_non_null(realpath("/proc/self/exe", program));
-    return scratch_text("%s/%s", dirname(dirname(dirname(program))), name);
+    char *folder = program;
+    while (strcmp(basename(folder), "tests") != 0)
+        folder = dirname(folder);
+    return scratch_text("%s/%s", dirname(folder), name);
 }
 
 const char *files_source(const char *name)

@@ -33,6 +33,6 @@ $(PRELOADS): %.so: %.c
 
 # For the tests written in JavaScript.
 check_PROGRAMS += tests/support/databases
-EXTRA_DIST += tests/support/databases.mjs tests/support/node.sh tests/support/sse.mjs tests/support/stack.mjs \
-	tests/package.json tests/package-lock.json tests/tsconfig.json tests/eslint.config.mjs \
-	tests/.npmrc .prettierrc
+EXTRA_DIST += tests/support/databases.mjs tests/support/node.sh tests/support/sse.mjs \
+	tests/support/stack.mjs tests/package.json tests/package-lock.json tests/tsconfig.json \
+	tests/eslint.config.mjs tests/.npmrc .prettierrc

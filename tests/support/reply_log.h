@@ -1,5 +1,5 @@
 /* Records a few replies of each kind in $RESTANTE_BUILD/tests/replies/PROGRAM, a JSON line each,
- * for tests/openapi/replies.mjs to validate. */
+ * for tests/api/openapi/replies.mjs to validate. */
 #ifndef RESTANTE_SUPPORT_REPLY_LOG_H
 #define RESTANTE_SUPPORT_REPLY_LOG_H
 

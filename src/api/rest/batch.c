@@ -7,12 +7,12 @@
 #include "api/rest/rest_decode.h"
 #include "http/url.h"
 #include "operations/journal/steps.h"
+#include "operations/journal/streaming.h"
+#include "operations/journal/suspending.h"
 #include "operations/journal/transcripts.h"
 #include "operations/leases.h"
 #include "operations/receiving.h"
 #include "operations/sending.h"
-#include "operations/journal/streaming.h"
-#include "operations/journal/suspending.h"
 #include "operations/turns.h"
 
 struct batch_outcome {
@@ -37,10 +37,10 @@ struct batch {
     size_t count;
 
     size_t answered, reply_bytes;
-    struct call_progress progress; /* of the next call, if a step ended inside it */
+    struct call_progress progress; /* of the next call, if a stride ended inside it */
 };
 
-struct batch_step {
+struct batch_stride {
     struct {
         struct batch_outcome *at;
         size_t count;
@@ -50,9 +50,9 @@ struct batch_step {
 };
 
 static const struct operation *const allowed[] = {
-    &turns_submit,   &steps_record, &transcripts_append, &steps_submit_child, &leases_ack,         &streaming_write, &sending_one,
-    &turns_claim,    &receiving_receive,  &leases_extend,   &leases_fail,
-    &leases_release, &suspending_suspend, &sending_many,    NULL,
+    &turns_submit,    &steps_record,   &transcripts_append, &steps_submit_child, &leases_ack,
+    &streaming_write, &sending_one,    &turns_claim,        &receiving_receive,  &leases_extend,
+    &leases_fail,     &leases_release, &suspending_suspend, &sending_many,       NULL,
 };
 
 static const struct operation *find(const char *method, const char *path)
@@ -90,45 +90,46 @@ static void decode(struct arena *arena, struct batch_call *call)
 }
 
 /* False if the call has more to do, in the next transaction. */
-static bool run_call(struct call *whole, const struct batch_call *call, struct batch_step *step)
+static bool run_call(struct call *whole, const struct batch_call *call, struct batch_stride *stride)
 {
     struct arena *arena = whole->txn->arena;
     struct batch_outcome outcome = call->decoded;
     if (outcome.result == RESULT_OK) {
-        struct call part = {.progress = step->progress};
+        struct call part = {.progress = stride->progress};
         outcome.reply = arena_new(arena, call->operation->reply_size);
         const enum result result =
             call_run_part(whole, &part, call->operation, call->input, outcome.reply);
         if (result == RESULT_OK && part.again) {
-            step->progress = part.progress;
+            stride->progress = part.progress;
             return false;
         }
         outcome.result = result;
         outcome.refusal = part.refusal;
         for (size_t i = 0; result == RESULT_OK && part.claim && i < part.claim->count; i++)
-            *ARENA_PUSH(arena, &step->claim) = part.claim->at[i];
+            *ARENA_PUSH(arena, &stride->claim) = part.claim->at[i];
     }
-    step->progress = (struct call_progress){0};
-    *ARENA_PUSH(arena, &step->outcomes) = outcome;
+    stride->progress = (struct call_progress){0};
+    *ARENA_PUSH(arena, &stride->outcomes) = outcome;
     return true;
 }
 
-static enum result run_step(struct call *whole, const struct batch *batch, struct batch_step *step)
+static enum result run_stride(struct call *whole, const struct batch *batch,
+                              struct batch_stride *stride)
 {
     const struct txn *txn = whole->txn;
     const size_t limit = arena_size(txn->arena) + BOUNDS_REPLY_PAYLOAD_BYTES - batch->reply_bytes;
     const int64_t start = txn->effort;
-    step->progress = batch->progress;
-    whole->claim = &step->claim;
+    stride->progress = batch->progress;
+    whole->claim = &stride->claim;
     for (size_t i = batch->answered; i < batch->count; i++) {
-        if (!run_call(whole, &batch->at[i], step) || arena_size(txn->arena) >= limit ||
-            txn_parts_fill_a_step(txn, start))
+        if (!run_call(whole, &batch->at[i], stride) || arena_size(txn->arena) >= limit ||
+            txn_parts_fill_a_stride(txn, start))
             break;
     }
     return RESULT_OK;
 }
 
-static void want_step(struct txn *txn, int64_t workspace, const void *request)
+static void want_stride(struct txn *txn, int64_t workspace, const void *request)
 {
     const struct batch *batch = request;
     for (size_t i = batch->answered; i < batch->count; i++) {
@@ -138,9 +139,9 @@ static void want_step(struct txn *txn, int64_t workspace, const void *request)
     }
 }
 
-extern const struct operation batch_next_step;
-OPERATION(batch_next_step, run_step, batch, batch_step, shape_nothing, CALL_AGENT,
-          .traits = CALL_WRITES | CALL_CLAIMS | CALL_FOR_CLIENTS, .want = want_step);
+extern const struct operation batch_next_stride;
+OPERATION(batch_next_stride, run_stride, batch, batch_stride, shape_nothing, CALL_AGENT,
+          .traits = CALL_WRITES | CALL_CLAIMS | CALL_FOR_CLIENTS, .want = want_stride);
 
 /* Frees `text`. */
 static void answer_next(struct request *request, int status, struct buffer *text)
@@ -168,11 +169,11 @@ static void finish(struct request *request, enum result of_the_rest, struct refu
     request_show(request, &batch_calls, batch, NULL);
 }
 
-static void answer_step(struct request *request, const struct batch_step *step)
+static void answer_stride(struct request *request, const struct batch_stride *stride)
 {
     struct batch *batch = request->input;
-    for (size_t i = 0; i < step->outcomes.count; i++) {
-        const struct batch_outcome *outcome = &step->outcomes.at[i];
+    for (size_t i = 0; i < stride->outcomes.count; i++) {
+        const struct batch_outcome *outcome = &stride->outcomes.at[i];
         if (outcome->result == RESULT_OK) {
             struct buffer text = {0};
             const struct operation *operation = batch->at[batch->answered].operation;
@@ -181,10 +182,10 @@ static void answer_step(struct request *request, const struct batch_step *step)
             refuse_next(request, outcome->result, &outcome->refusal);
         }
     }
-    batch->progress = step->progress;
+    batch->progress = stride->progress;
 }
 
-static void on_step(struct request *request, const struct job *job)
+static void on_stride(struct request *request, const struct job *job)
 {
     const struct batch *batch = request->input;
     if (job->result != RESULT_OK) {
@@ -194,9 +195,9 @@ static void on_step(struct request *request, const struct job *job)
             finish(request, job->result, job->call.refusal);
         return;
     }
-    answer_step(request, job->reply);
+    answer_stride(request, job->reply);
     if (batch->answered < batch->count && batch->reply_bytes < BOUNDS_REPLY_PAYLOAD_BYTES)
-        request_run(request, &batch_next_step, on_step);
+        request_run(request, &batch_next_stride, on_stride);
     else
         finish(
             request, RESULT_OVER_CAPACITY,
@@ -208,7 +209,7 @@ void batch_serve(struct request *request)
     const struct batch *batch = request->input;
     for (size_t i = 0; i < batch->count; i++)
         decode(&request->arena, &batch->at[i]);
-    request_run(request, &batch_next_step, on_step);
+    request_run(request, &batch_next_stride, on_stride);
 }
 
 static enum result admit(struct call *call, const struct batch *request, struct batch *reply)

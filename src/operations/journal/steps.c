@@ -7,9 +7,12 @@
 #include "queue/journal/tally.h"
 #include "queue/move.h"
 
-static const char *const types[] = {[STEP_WORK] = "step",         [STEP_CALL] = "call",
-                                    [STEP_ASK] = "ask",           [STEP_SLEEP] = "sleep",
-                                    [STEP_CHILDREN] = "children", [STEP_SUSPENSION] = "suspension",
+static const char *const types[] = {[STEP_WORK] = "step",
+                                    [STEP_CALL] = "call",
+                                    [STEP_ASK] = "ask",
+                                    [STEP_SLEEP] = "sleep",
+                                    [STEP_CHILDREN] = "children",
+                                    [STEP_SUSPENSION] = "suspension",
                                     NULL};
 
 static enum result refuse_name(struct call *call, const struct item *turn, const char *field,
@@ -87,7 +90,8 @@ static void want(struct txn *txn, int64_t workspace, const void *input)
     step_want(txn, id_parse_receipt(request->receipt).item, request->name.data);
 }
 
-OPERATION(steps_record, record, steps_request, steps_recorded, show_recorded, CALL_AGENT, CALL_WRITES,
+OPERATION(steps_record, record, steps_request, steps_recorded, show_recorded, CALL_AGENT,
+          CALL_WRITES,
           ROUTE(POST, "/v1/leases/{receipt}/steps", "recordStep",
                 "Record a step, so that it is not run again, and renew the lease"),
           FIELDS(LEASES_RECEIPT_FIELD(steps_request), NAME_FIELD(steps_request),
@@ -107,10 +111,10 @@ static enum result list(struct call *call, const struct steps_query *query, stru
     int64_t after;
     CALL_TRY(items_find_readable(call, ID_TURN, query->id, &turn));
     CALL_TRY(call_page_start(call, &query->items.page, ID_STEP, &after));
-    page->steps = step_list(call->txn, &turn,
-                            (struct step_query){after, query->items.page.limit,
-                                                BOUNDS_REPLY_PAYLOAD_BYTES,
-                                                .payloads = query->items.payloads});
+    page->steps =
+        step_list(call->txn, &turn,
+                  (struct step_query){after, query->items.page.limit, BOUNDS_REPLY_PAYLOAD_BYTES,
+                                      .payloads = query->items.payloads});
     if (page->steps.has_more)
         page->next =
             arena_printf(call->txn->arena, "%s",
@@ -121,14 +125,16 @@ static enum result list(struct call *call, const struct steps_query *query, stru
 static void show_step(struct shape *out, const struct step *step)
 {
     shape_title(out, "Step", NULL);
-    SHOW(out, IF_ANY, text, "name", step->name, "A plain suspension, or a wait for children, has none.");
+    SHOW(out, IF_ANY, text, "name", step->name,
+         "A plain suspension, or a wait for children, has none.");
     SHOW_CHOICE(out, "kind", types, step->type, NULL);
     SHOW(out, ALWAYS, integer, "attempt", step->attempt, "That of the claim under which it began.");
     SHOW(out, ALWAYS, time, "startedAt", step->started_at, NULL);
     SHOW(out, IF_ANY, time, "endedAt", step->ended_at, NULL);
     item_shapes_step_result(out, step);
     SHOW(out, IF_ANY, json, "usage", step->usage, NULL);
-    SHOW(SHAPE_IF(out, step->child), ALWAYS, text, "childId", id_format(ID_TURN, step->child).text, NULL);
+    SHOW(SHAPE_IF(out, step->child), ALWAYS, text, "childId", id_format(ID_TURN, step->child).text,
+         NULL);
     item_shapes_wait(out, step, 0);
 }
 
@@ -138,17 +144,17 @@ static void show_steps(struct shape *out, const struct steps_page *page)
     shape_next_page(out, page->next);
 }
 
-#define QUERY_FIELDS                                                       \
-    FIELD("id", ID, steps_query, id, "The turn's id.", REQUIRED),          \
-        FIELD_OF_PAYLOADS(steps_query, items.payloads),                    \
+#define QUERY_FIELDS                                              \
+    FIELD("id", ID, steps_query, id, "The turn's id.", REQUIRED), \
+        FIELD_OF_PAYLOADS(steps_query, items.payloads),           \
         FIELDS_OF_PAGE(steps_query, items.page.limit, items.page.after), FIELD_OF_WORKSPACE
 
 OPERATION(steps_list, list, steps_query, steps_page, show_steps, CALL_READER, 0,
           ROUTE(GET, "/v1/turns/{id}/steps", "listSteps", "List a turn's steps and waits"),
           FIELDS(QUERY_FIELDS), 200);
 
-static enum result submit_again(struct call *call, const struct item *parent, const struct step *first,
-                                struct turns_submitted *reply)
+static enum result submit_again(struct call *call, const struct item *parent,
+                                const struct step *first, struct turns_submitted *reply)
 {
     if (first->type != STEP_CALL)
         return refuse_name(call, parent, "name", first);
@@ -174,7 +180,8 @@ static enum result submit_child(struct call *call, const struct steps_child_requ
     CALL_TRY(call_need_thaw(call));
     CALL_TRY(step_check_room(txn, &parent, &(struct step){.name = request->name.data}));
     CALL_TRY(child_check(txn, &parent, turn.conversation));
-    turn.conversation = turn.conversation ? turn.conversation : child_new_conversation(txn, &parent);
+    turn.conversation =
+        turn.conversation ? turn.conversation : child_new_conversation(txn, &parent);
     turn.queue = turn.queue ? turn.queue : parent.queue;
     turn.group = turn.group ? turn.group : parent.group;
     CALL_TRY(turns_submit.run(call, &turn, reply));
@@ -183,8 +190,8 @@ static enum result submit_child(struct call *call, const struct steps_child_requ
     return RESULT_OK;
 }
 
-OPERATION(steps_submit_child, submit_child, steps_child_request, turns_submitted, turns_show_submitted,
-          CALL_AGENT, CALL_WRITES,
+OPERATION(steps_submit_child, submit_child, steps_child_request, turns_submitted,
+          turns_show_submitted, CALL_AGENT, CALL_WRITES,
           ROUTE(POST, "/v1/leases/{receipt}/children", "submitChild",
                 "Submit a turn as a step of this one, once for each name"),
           FIELDS(LEASES_RECEIPT_FIELD(steps_child_request), NAME_FIELD(steps_child_request),
@@ -207,6 +214,7 @@ static enum result list_children(struct call *call, const struct steps_query *qu
     return RESULT_OK;
 }
 
-OPERATION(steps_list_children, list_children, steps_query, items_page, item_shapes_turns, CALL_READER, 0,
+OPERATION(steps_list_children, list_children, steps_query, items_page, item_shapes_turns,
+          CALL_READER, 0,
           ROUTE(GET, "/v1/turns/{id}/children", "listChildren", "List a turn's children"),
           FIELDS(QUERY_FIELDS), 200);

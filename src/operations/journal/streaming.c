@@ -35,8 +35,9 @@ enum result streaming_skip_repeats(struct txn *txn, const struct streaming_write
                           request->offset, written);
     const struct bytes_list *values = &request->values;
     const size_t repeats = request->offset < 0 ? 0 : (size_t)(written - request->offset);
-    *fresh = repeats >= values->count ? (struct bytes_list){0}
-                                      : (struct bytes_list){values->at + repeats, values->count - repeats};
+    *fresh = repeats >= values->count
+                 ? (struct bytes_list){0}
+                 : (struct bytes_list){values->at + repeats, values->count - repeats};
     return RESULT_OK;
 }
 
@@ -77,17 +78,16 @@ void streaming_show_written(struct shape *out, const struct streaming_written *r
     leases_show_hold(out, reply->lease_expires_at, reply->cancelled);
 }
 
-OPERATION(
-    streaming_write, write_chunks, streaming_write_request, streaming_written, streaming_show_written,
-    CALL_AGENT, CALL_WRITES,
-    ROUTE(POST, "/v1/leases/{receipt}/output", "writeOutput",
-          "Add to a turn's output, and renew its lease"),
-    FIELDS(LEASES_RECEIPT_FIELD(streaming_write_request),
-           FIELD("chunks", VALUES, streaming_write_request, values,
-                 "Any JSON values. With none, the call is a heartbeat.",
-                 BETWEEN(0, BOUNDS_PAGE_ITEMS)),
-           STREAMING_PLACE_FIELDS(streaming_write_request, , "chunks")),
-    200, .want = leases_want_journal);
+OPERATION(streaming_write, write_chunks, streaming_write_request, streaming_written,
+          streaming_show_written, CALL_AGENT, CALL_WRITES,
+          ROUTE(POST, "/v1/leases/{receipt}/output", "writeOutput",
+                "Add to a turn's output, and renew its lease"),
+          FIELDS(LEASES_RECEIPT_FIELD(streaming_write_request),
+                 FIELD("chunks", VALUES, streaming_write_request, values,
+                       "Any JSON values. With none, the call is a heartbeat.",
+                       BETWEEN(0, BOUNDS_PAGE_ITEMS)),
+                 STREAMING_PLACE_FIELDS(streaming_write_request, , "chunks")),
+          200, .want = leases_want_journal);
 
 struct streaming_position_text streaming_format(struct streaming_position position)
 {

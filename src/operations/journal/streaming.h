@@ -48,7 +48,8 @@ extern const struct operation streaming_read;
 
 struct streaming_position_text streaming_format(struct streaming_position position);
 
-/* For a transcript too. `*fresh` is those of the values that the lease has not `written` already. */
+/* For a transcript too. `*fresh` is those of the values that the lease has not `written` already.
+ */
 enum result streaming_skip_repeats(struct txn *txn, const struct streaming_write_request *request,
                                    int64_t written, struct bytes_list *fresh);
 void streaming_show_written(struct shape *out, const struct streaming_written *reply);

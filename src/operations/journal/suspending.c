@@ -39,21 +39,26 @@ static enum step_type type_of(const struct suspending_request *request)
         return STEP_CHILDREN;
     if (!request->step.data)
         return STEP_SUSPENSION;
-    return request->duration && !request->prompt.data && request->choices.count == 0 ? STEP_SLEEP : STEP_ASK;
+    return request->duration && !request->prompt.data && request->choices.count == 0 ? STEP_SLEEP
+                                                                                     : STEP_ASK;
 }
 
 static enum result find_children(struct call *call, const struct suspending_request *request,
                                  const struct item *turn, struct store_ids *ids)
 {
     struct txn *txn = call->txn;
-    if (request->step.data || request->prompt.data || request->choices.count > 0 || request->for_client)
-        return txn_refuse_field(txn, RESULT_INVALID_REQUEST, "children",
-                                "a wait for them asks nobody, so it takes only seconds and checkpoint");
+    if (request->step.data || request->prompt.data || request->choices.count > 0 ||
+        request->for_client)
+        return txn_refuse_field(
+            txn, RESULT_INVALID_REQUEST, "children",
+            "a wait for them asks nobody, so it takes only seconds and checkpoint");
     for (size_t i = 0; i < request->children.count; i++) {
         struct item child;
-        if (!item_get(txn, id_parse(ID_TURN, request->children.at[i]), &child) || child.parent != turn->id)
-            return txn_refuse_field(txn, RESULT_INVALID_REQUEST, "children", "'%s' is not a child of %s",
-                                    request->children.at[i], item_id_text(turn).text);
+        if (!item_get(txn, id_parse(ID_TURN, request->children.at[i]), &child) ||
+            child.parent != turn->id)
+            return txn_refuse_field(txn, RESULT_INVALID_REQUEST, "children",
+                                    "'%s' is not a child of %s", request->children.at[i],
+                                    item_id_text(turn).text);
         *ARENA_PUSH(txn->arena, ids) = child.id;
     }
     return RESULT_OK;
@@ -124,9 +129,11 @@ OPERATION(
                  "The end user is asked: a client's token sees the prompt, and may resume the "
                  "turn. Not with `to`."),
            FIELD("step", LABEL, suspending_request, step,
-                 "A name, under which what ends the wait is recorded as a step's result, in the shape of `resumed`."),
+                 "A name, under which what ends the wait is recorded as a step's result, in the "
+                 "shape of `resumed`."),
            FIELD("children", IDS, suspending_request, children,
-                 "It is resumed when these children of its have all ended.", BETWEEN(1, BOUNDS_CHILDREN)),
+                 "It is resumed when these children of its have all ended.",
+                 BETWEEN(1, BOUNDS_CHILDREN)),
            FIELD("seconds", SECONDS, suspending_request, duration,
                  "It is resumed after this long at the latest.",
                  BETWEEN(0.001, BOUNDS_RETENTION_DAYS * 86400.0))),
@@ -175,9 +182,8 @@ static enum result resume(struct call *call, const struct suspending_resume_requ
                              USAGE_ROW + item_event_bytes(turn) +
                                  (int64_t)(request->payload.size + request->key.size)));
     suspension_add_key(txn, turn, &call->caller, request->key);
-    suspension_end(
-        txn, turn,
-        (struct step_ending){STEP_RESUMED, request->payload, .by = &call->caller});
+    suspension_end(txn, turn,
+                   (struct step_ending){STEP_RESUMED, request->payload, .by = &call->caller});
     return RESULT_OK;
 }
 

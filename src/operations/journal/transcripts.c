@@ -21,13 +21,14 @@ static enum result append(struct call *call, const struct transcripts_request *r
     return RESULT_OK;
 }
 
-OPERATION(transcripts_append, append, transcripts_request, streaming_written, streaming_show_written,
-          CALL_AGENT, CALL_WRITES,
+OPERATION(transcripts_append, append, transcripts_request, streaming_written,
+          streaming_show_written, CALL_AGENT, CALL_WRITES,
           ROUTE(POST, "/v1/leases/{receipt}/transcript", "appendTranscript",
                 "Add to the conversation's transcript, and renew the lease"),
-          FIELDS(FIELD("receipt", ID, transcripts_request, write.receipt, "The `receipt` of the claim.", REQUIRED),
-                 FIELD("items", VALUES, transcripts_request, write.values, "Any JSON values.", REQUIRED,
-                       BETWEEN(1, BOUNDS_PAGE_ITEMS)),
+          FIELDS(FIELD("receipt", ID, transcripts_request, write.receipt,
+                       "The `receipt` of the claim.", REQUIRED),
+                 FIELD("items", VALUES, transcripts_request, write.values, "Any JSON values.",
+                       REQUIRED, BETWEEN(1, BOUNDS_PAGE_ITEMS)),
                  STREAMING_PLACE_FIELDS(transcripts_request, write., "items"),
                  FIELD("summary", BOOLEAN, transcripts_request, summary,
                        "The one item stands in for all before it.")),
@@ -73,13 +74,15 @@ static void show_page(struct shape *out, const struct transcript_page *page)
     shape_next_page(out, page->next ? id_format(ID_ENTRY, page->next).text : NULL);
 }
 
-OPERATION(transcripts_read, read_page, transcripts_query, transcript_page, show_page, CALL_READER, 0,
-          ROUTE(GET, "/v1/conversations/{conversationId}/transcript", "getTranscript",
-                "Read a conversation's transcript"),
-          FIELDS(FIELD_OF_CONVERSATION(transcripts_query, conversation),
-                 FIELD("before", ID, transcripts_query, before,
-                       "Only what this turn is to see: the items that were there when it first started."),
-                 FIELD("all", BOOLEAN, transcripts_query, all, "Also what is before the latest summary."),
-                 FIELD("order", CHOICE, transcripts_query, order, "Which come first.", .choices = items_orders),
-                 FIELDS_OF_PAGE(transcripts_query, page.limit, page.after), FIELD_OF_WORKSPACE),
-          200);
+OPERATION(
+    transcripts_read, read_page, transcripts_query, transcript_page, show_page, CALL_READER, 0,
+    ROUTE(GET, "/v1/conversations/{conversationId}/transcript", "getTranscript",
+          "Read a conversation's transcript"),
+    FIELDS(FIELD_OF_CONVERSATION(transcripts_query, conversation),
+           FIELD("before", ID, transcripts_query, before,
+                 "Only what this turn is to see: the items that were there when it first started."),
+           FIELD("all", BOOLEAN, transcripts_query, all, "Also what is before the latest summary."),
+           FIELD("order", CHOICE, transcripts_query, order, "Which come first.",
+                 .choices = items_orders),
+           FIELDS_OF_PAGE(transcripts_query, page.limit, page.after), FIELD_OF_WORKSPACE),
+    200);

@@ -1,5 +1,5 @@
-/* A child is a turn that another has submitted, as one of its steps. This is what each one's end does
- * to the other. */
+/* A child is a turn that another has submitted, as one of its steps. This is what each one's end
+ * does to the other. */
 #ifndef RESTANTE_QUEUE_JOURNAL_CHILD_H
 #define RESTANTE_QUEUE_JOURNAL_CHILD_H
 
@@ -20,8 +20,8 @@ struct store_ids child_list(struct txn *txn, int64_t parent, int64_t after, int6
 /* The parent has just been suspended, and is to wake when these, its children, have all ended. */
 void child_await(struct txn *txn, struct item *parent, const struct store_ids *children);
 
-/* For a turn that has ended: records that as its parent's step, and wakes the parent if it waited only
- * for this. Unless it can be replayed, its descendants are cancelled. */
+/* For a turn that has ended: records that as its parent's step, and wakes the parent if it waited
+ * only for this. Unless it can be replayed, its descendants are cancelled. */
 void child_settle(struct txn *txn, const struct item *turn);
 
 void child_cancel_descendants(struct txn *txn, const struct item *turn);

@@ -53,10 +53,12 @@ static struct verdicts judge(struct txn *txn, const struct item *turn, enum entr
     struct verdicts verdicts = {0};
     STORE_EACH (row, &sql_rerun_judge,
                 ARGS(ARG_INT("turn", turn->id), ARG_INT("kind", kind),
-                     ARG_INT("last_kept", rule->last_kept), ARG_INT("clean_sheet", rule->clean_sheet),
+                     ARG_INT("last_kept", rule->last_kept),
+                     ARG_INT("clean_sheet", rule->clean_sheet),
                      ARG_TEXT("withdrawn", rule->withdrawn ? rule->withdrawn : ""))) {
         const int64_t id = store_int(row, "id");
-        const int64_t before = store_int(row, "count_before"), after = store_int(row, "count_after");
+        const int64_t before = store_int(row, "count_before"),
+                      after = store_int(row, "count_after");
         if (!store_int(row, "is_kept")) {
             *ARENA_PUSH(txn->arena, &verdicts.dropped) = id;
             verdicts.dropped_chunks += after - before;
@@ -71,8 +73,8 @@ static struct verdicts judge(struct txn *txn, const struct item *turn, enum entr
         note_values(txn, kind, values);
     }
     if (values->hashes.count > MOST_HASHES)
-        values->hashes = (struct store_ids){values->hashes.at + values->hashes.count - MOST_HASHES,
-                                            MOST_HASHES};
+        values->hashes =
+            (struct store_ids){values->hashes.at + values->hashes.count - MOST_HASHES, MOST_HASHES};
     return verdicts;
 }
 
@@ -86,7 +88,8 @@ static void carry_out(struct txn *txn, const struct item *turn, const struct ver
     for (size_t i = 0; i < verdicts->moved.count; i++) {
         const struct moved *moved = &verdicts->moved.at[i];
         store_run(txn->store, &sql_rerun_move,
-                  ARGS(ARG_INT("id", moved->id), ARG_INT("new_id", txn_next(txn, COUNTER_LAST_CHUNK)),
+                  ARGS(ARG_INT("id", moved->id),
+                       ARG_INT("new_id", txn_next(txn, COUNTER_LAST_CHUNK)),
                        ARG_INT("count_before", moved->count_before),
                        ARG_INT("count_after", moved->count_after)));
     }
@@ -119,7 +122,8 @@ struct rerun_written rerun_prepare(struct txn *txn, struct item *turn)
         output_restart(turn, false);
         return (struct rerun_written){0};
     }
-    const int64_t sheet = journal_of(txn, turn)->clean_sheet, last = step_progress(txn, turn).number;
+    const int64_t sheet = journal_of(txn, turn)->clean_sheet,
+                  last = step_progress(txn, turn).number;
     const struct rerun_written written =
         take_back(txn, turn, &(struct rule){last > sheet ? last : sheet, sheet, NULL});
 

@@ -194,5 +194,6 @@ void step_end(struct txn *txn, const struct item *turn, int64_t number, struct s
 void step_delete(struct txn *txn, struct item *turn, const struct step *step)
 {
     journal_change(txn, turn)->bytes -= step->bytes;
-    journal_delete(txn, turn, &sql_step_delete, ARGS(ARG_INT("turn", turn->id), ARG_INT("number", step->number)));
+    journal_delete(txn, turn, &sql_step_delete,
+                   ARGS(ARG_INT("turn", turn->id), ARG_INT("number", step->number)));
 }

@@ -1,5 +1,5 @@
-/* The entries that a turn's timeline is made of: its steps, its waits and its children. One that has
- * a name and has ended is not run again. */
+/* The entries that a turn's timeline is made of: its steps, its waits and its children. One that
+ * has a name and has ended is not run again. */
 #ifndef RESTANTE_QUEUE_JOURNAL_STEP_H
 #define RESTANTE_QUEUE_JOURNAL_STEP_H
 
@@ -9,8 +9,8 @@
 /* Stored as numbers, as is the next. */
 enum step_type {
     STEP_WORK,
-    STEP_CALL,       /* of a child */
-    STEP_ASK,        /* this and the rest are suspensions */
+    STEP_CALL, /* of a child */
+    STEP_ASK,  /* this and the rest are suspensions */
     STEP_SLEEP,
     STEP_CHILDREN,
     STEP_SUSPENSION, /* with no name: its handler goes on from a checkpoint, and not from its top */

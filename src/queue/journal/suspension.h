@@ -1,5 +1,5 @@
-/* A turn that waits for a person, a time or its children, and holds no runner. It is queued, is due at
- * its timeout or else at its expiry, and stays first in its conversation until it ends. Each
+/* A turn that waits for a person, a time or its children, and holds no runner. It is queued, is due
+ * at its timeout or else at its expiry, and stays first in its conversation until it ends. Each
  * suspension is one of its steps. */
 #ifndef RESTANTE_QUEUE_JOURNAL_SUSPENSION_H
 #define RESTANTE_QUEUE_JOURNAL_SUSPENSION_H
@@ -17,8 +17,9 @@ struct bytes suspension_checkpoint(struct txn *txn, const struct item *turn);
 enum result suspension_make_time(struct txn *txn, struct item *turn, int64_t duration,
                                  int64_t *due_at);
 
-/* Ends the turn's lease. `suspension` gives the type, the name, the prompt, the choices, the question
- * and `for_client`, and the rest of it is filled in. An absent checkpoint keeps the last. */
+/* Ends the turn's lease. `suspension` gives the type, the name, the prompt, the choices, the
+ * question and `for_client`, and the rest of it is filled in. An absent checkpoint keeps the last.
+ */
 void suspension_begin(struct txn *txn, struct item *turn, struct step *suspension,
                       struct bytes checkpoint, int64_t due_at);
 

@@ -1,6 +1,0 @@
-# /a2a/, with the official client and on the wire.
-SCRIPT_TESTS += tests/a2a/client.mjs
-SCRIPT_TESTS += tests/a2a/faults.mjs
-SCRIPT_TESTS += tests/a2a/wire.mjs
-
-EXTRA_DIST += tests/a2a/scene.mjs
