@@ -46,7 +46,7 @@ const library = await open({
     return 'done';
   },
   onCompleted: () => ++completed === submitted && onDrained?.(),
-  concurrency: HANDLERS,
+  concurrency: steps > 0 ? mostOpen : HANDLERS, // Restate and DBOS run all that are open
   dir,
   port: Number(port),
   password,
