@@ -15,10 +15,10 @@ const char *const refusal_action_names[REFUSAL_ACTION_COUNT + 1] = {
 };
 
 static const struct refusal_wording for_rest[REFUSAL_ACTION_COUNT] = {
-    [REFUSAL_SEE_RIGHTS] = {"GET /v1/whoami lists them"},
-    [REFUSAL_OMIT_WORKSPACE] = {"name no other in the URL"},
-    [REFUSAL_LIST_WORKSPACES] = {"GET /administration/workspaces lists them"},
-    [REFUSAL_LIST_TOKENS] = {"GET /administration/tokens lists the ids"},
+    [REFUSAL_SEE_RIGHTS] = {.before = "GET /v1/whoami lists them"},
+    [REFUSAL_OMIT_WORKSPACE] = {.before = "name no other in the URL"},
+    [REFUSAL_LIST_WORKSPACES] = {.before = "GET /administration/workspaces lists them"},
+    [REFUSAL_LIST_TOKENS] = {.before = "GET /administration/tokens lists the ids"},
     [REFUSAL_CREATE_WORKSPACE] = {"PUT /administration/workspaces/", " makes it"},
     [REFUSAL_CREATE_TEAM] = {"PUT /v1/teams/", " makes it"},
     [REFUSAL_SET_CARD] = {"PUT /v1/queues/", "/card sets one"},

@@ -7,10 +7,10 @@
 #include "client/pluck.h"
 
 static const struct refusal_wording commands[REFUSAL_ACTION_COUNT] = {
-    [REFUSAL_SEE_RIGHTS] = {"`restante whoami` lists them"},
-    [REFUSAL_OMIT_WORKSPACE] = {"leave out --workspace"},
-    [REFUSAL_LIST_WORKSPACES] = {"`restante workspace list` lists them"},
-    [REFUSAL_LIST_TOKENS] = {"`restante token list` lists the ids"},
+    [REFUSAL_SEE_RIGHTS] = {.before = "`restante whoami` lists them"},
+    [REFUSAL_OMIT_WORKSPACE] = {.before = "leave out --workspace"},
+    [REFUSAL_LIST_WORKSPACES] = {.before = "`restante workspace list` lists them"},
+    [REFUSAL_LIST_TOKENS] = {.before = "`restante token list` lists the ids"},
     [REFUSAL_CREATE_WORKSPACE] = {"`restante workspace create ", "` makes it"},
     [REFUSAL_CREATE_TEAM] = {"`restante team set ", " MEMBER...` makes it"},
     [REFUSAL_SET_CARD] = {"`restante queue card ", " --name TEXT` sets one"},

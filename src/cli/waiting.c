@@ -4,8 +4,6 @@
 #include <string.h>
 #include <sys/timerfd.h>
 
-#include <string.h>
-
 #include "base/clock.h"
 #include "cli/terminal.h"
 

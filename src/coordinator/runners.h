@@ -5,7 +5,7 @@
 #include "queue/item.h"
 
 /* A runner asks for turns now. One that waits calls this again within presence_renewal(). */
-void runners_note_claim(struct txn *txn, int64_t workspace, const char *queue);
+void runners_note_claim(struct txn *txn, int64_t workspace, const char *name);
 bool runners_claimed_lately(struct txn *txn, int64_t workspace, const char *queue);
 
 /* The running turn whose lease ends first. */

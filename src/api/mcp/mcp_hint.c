@@ -117,6 +117,6 @@ const char *mcp_hint_after(struct arena *arena, const struct operation *operatio
 }
 
 const struct refusal_wording mcp_hint_remedies[REFUSAL_ACTION_COUNT] = {
-    [REFUSAL_SEE_RIGHTS] = {"the tool whoami lists them"},
-    [REFUSAL_CREATE_TEAM] = {"the tool join_team makes it"},
+    [REFUSAL_SEE_RIGHTS] = {.before = "the tool whoami lists them"},
+    [REFUSAL_CREATE_TEAM] = {.before = "the tool join_team makes it"},
 };

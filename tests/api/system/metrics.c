@@ -126,13 +126,16 @@ static void from_another_host_only_an_admin_may_scrape(UNIT_STATE)
     const int head = (int)(strstr(usual, "    server {") - usual);
     files_write(path,
                 scratch_text("%.*sset_real_ip_from 127.0.0.1;\n%s", head, usual, usual + head));
+    WAIT_UNTIL(process_children(stack_pid(stack, STACK_NGINX)).count == 2);
+    const struct process_list old = process_children(stack_pid(stack, STACK_NGINX));
     kill(stack_pid(stack, STACK_NGINX), SIGHUP);
+    /* One that is leaving may answer by the old rules, or drop the request with an alert. */
+    for (size_t i = 0; i < old.count; i++)
+        WAIT_UNTIL(kill(old.at[i], 0) != 0);
     const struct http_request remote = {
         .path = "/metrics", .headers = STRINGS("X-Real-IP: 192.0.2.1"), .new_connection = true};
-    /* Until the old workers have gone, one of them may answer. */
-    WAIT_UNTIL(http_send(stack->nobody, remote).status == 401);
-    WAIT_UNTIL(http_send(stack->agent, remote).status == 403);
-    WAIT_UNTIL(process_children(stack_pid(stack, STACK_NGINX)).count == 2);
+    assert_status(http_send(stack->nobody, remote), 401);
+    assert_status(http_send(stack->agent, remote), 403);
     assert_contains(assert_status(http_send(stack->admin, remote), 200), "restante_store_up 1");
 }
 

@@ -226,7 +226,7 @@ static void bad_input_changes_nothing(UNIT_STATE)
                      scratch_text("{'name':'a','usage':{%s}}", many),
                      "{'name':'a','withdraw':true,'result':1}");
          *body; body++) {
-        char *text = strcpy(scratch_new(strlen(*body) + 1), *body);
+        char *text = (char *)scratch_text("%s", *body);
         for (char *quote = text; (quote = strchr(quote, '\''));)
             *quote = '"';
         assert_refused(api_lease(agent, turn, "steps", "%s", text), 400, "invalid_request");

@@ -1,6 +1,6 @@
 /* A call's cost does not grow with data that it does not return. */
 #include <inttypes.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -307,8 +307,7 @@ static void a_tokens_list_of_conversations_passes_many_others_at_once_and_names_
     assert_int_equal(page.count, 1);
     assert_string_equal(page.at[0].lane.name, "c0");
     const char *next = page.next;
-    int64_t lane;
-    assert_int_equal(sscanf(next, "../%" SCNd64, &lane), 1);
+    const int64_t lane = strtoll(next + strlen("../"), NULL, 10);
     assert_string_equal(next, scratch_text("../%" PRId64 "/c0", lane));
 
     page = list_conversations(next);
