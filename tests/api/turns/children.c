@@ -126,6 +126,21 @@ static void no_descendant_starts_after_its_ancestor_has_ended(UNIT_STATE)
     }
 }
 
+static void a_cancellation_reaches_beneath_a_child_that_has_ended(UNIT_STATE)
+{
+    const struct caller agent = api_workspace(shared());
+    const char *lead = start_lead(agent);
+    call(agent, lead, "child");
+    const char *child = api_claim_one(agent, "default");
+    call(agent, child, "grandchild");
+    const char *grandchild = api_claim_one(agent, "default");
+    die(agent, grandchild);
+    api_ack(agent, child);
+    replay(agent, grandchild);
+    assert_status(http_delete(agent, "/v1/turns/%s", json_text(lead, "id")), 204);
+    assert_string_equal(api_state(agent, json_text(grandchild, "id")), "cancelled");
+}
+
 static void the_children_of_a_dead_turn_go_on_until_it_is_discarded(UNIT_STATE)
 {
     const struct caller agent = api_workspace(shared());
@@ -238,6 +253,7 @@ int main(void)
         STACK_TEST(a_lead_shares_one_place_with_20_children_and_wakes_once),
         STACK_TEST(a_name_gives_one_child_and_a_wait_for_the_finished_ends_at_once),
         STACK_TEST(no_descendant_starts_after_its_ancestor_has_ended),
+        STACK_TEST(a_cancellation_reaches_beneath_a_child_that_has_ended),
         STACK_TEST(the_children_of_a_dead_turn_go_on_until_it_is_discarded),
         STACK_TEST(a_lead_that_died_of_its_child_gets_the_replayed_childs_result),
         STACK_TEST(a_child_that_could_never_run_or_is_one_too_many_is_refused),

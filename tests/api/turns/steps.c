@@ -92,6 +92,24 @@ static void the_first_record_of_a_name_stands_through_a_crash(UNIT_STATE)
                      2000);
 }
 
+static void a_late_step_revives_a_lapsed_turn_but_not_past_its_ttl(UNIT_STATE)
+{
+    const struct stack *stack = stack_start_with(
+        (struct stack_plan){.settings = STRINGS(STACK_NO_FALLBACKS), .movable_clock = true});
+    const struct caller agent = stack->agent;
+    assert_status(api_turn(agent, "chat", "'payload':1,'ttlSeconds':3600"), 202);
+    const char *turn = api_claim_one(agent, "default");
+    stack_shift_clock(stack, 600 * CLOCK_SECOND);
+    assert_string_equal(api_state(agent, json_text(turn, "id")), "queued");
+    record(agent, turn, "late");
+    assert_string_equal(api_state(agent, json_text(turn, "id")), "running");
+    stack_shift_clock(stack, 1200 * CLOCK_SECOND);
+    assert_string_equal(api_state(agent, json_text(turn, "id")), "queued");
+    stack_shift_clock(stack, CLOCK_DAY);
+    assert_refused(api_lease(agent, turn, "steps", "{'name':'too late'}"), 409, "lease_lost");
+    assert_string_equal(api_state(agent, json_text(turn, "id")), "expired");
+}
+
 static void only_failures_in_a_row_count(UNIT_STATE)
 {
     const struct caller agent = api_workspace(shared());
@@ -307,6 +325,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         STACK_TEST(the_first_record_of_a_name_stands_through_a_crash),
+        STACK_TEST(a_late_step_revives_a_lapsed_turn_but_not_past_its_ttl),
         STACK_TEST(only_failures_in_a_row_count),
         STACK_TEST(steps_side_by_side_keep_or_lose_their_own_text),
         STACK_TEST(a_step_that_is_withdrawn_loses_its_text_at_once),
