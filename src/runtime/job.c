@@ -27,8 +27,10 @@ void job_move(struct job *job, enum job_state state, struct list *list)
 
     if (!(may_become[job->state] & 1U << state))
         log_bug("a job cannot go from state %d to %d", job->state, state);
-    if (job->keeper)
-        job->keeper->abandoned += (state == JOB_ABANDONED) - (job->state == JOB_ABANDONED);
+    /* At any other move its keeper may be gone: a request is freed once it has been answered. */
+    const int abandoned = (state == JOB_ABANDONED) - (job->state == JOB_ABANDONED);
+    if (abandoned && job->keeper)
+        job->keeper->abandoned += abandoned;
     job->state = state;
     list_remove(&job->link);
     if (list)
