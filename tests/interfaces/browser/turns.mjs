@@ -92,7 +92,7 @@ suite(
       await page.getByRole('combobox', { name: 'Reply' }).selectOption('not now');
       await confirm(page, 'Resume');
       const [resumed] = await claim(agent);
-      const by = { role: 'eddi-admin', tokenId: 'tok-1' };
+      const by = { role: 'eddi-admin', tokenId: (await stack.admin.get('/v1/whoami')).id };
       assert.deepEqual(resumed.resumed, { reason: 'resumed', payload: 'not now', by });
 
       const { questionId } = await settle(agent, resumed, 'suspend', {
