@@ -12,7 +12,8 @@ EXTRA_PROGRAMS =
 
 check_PROGRAMS += $(C_TESTS)
 TESTS += $(SLOW_TESTS) $(SCRIPT_TESTS) $(C_TESTS)
-SANITIZED_TESTS = $(SCRIPT_TESTS) $(C_TESTS)
+# These two would take minutes there, and proof/io_faults runs the same code.
+SANITIZED_TESTS = $(SCRIPT_TESTS) $(filter-out %/proof/gather %/proof/power_loss,$(C_TESTS))
 EXTRA_DIST += $(SCRIPT_TESTS) $(SLOW_TESTS) dev
 
 AM_CPPFLAGS += -I$(srcdir)/tests $(CMOCKA_CFLAGS)

@@ -74,7 +74,7 @@ suite(
     });
 
     test('a suspended turn says what it waits for, and only that is resumed', async (given) => {
-      const { agent } = given;
+      const { stack, agent } = given;
       const turn = await running(agent);
       await settle(agent, turn, 'suspend', { prompt: MARKUP });
       const page = await turnPage(given, turn);
