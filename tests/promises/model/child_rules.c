@@ -16,11 +16,11 @@ static enum result submit(struct world *world, struct world_item *parent, int la
 {
     if (world->frozen)
         return RESULT_FROZEN;
-    for (const struct world_item *ancestor = parent; ancestor;
-         ancestor = world_item(world, ancestor->parent)) {
+    const struct world_item *ancestor = parent;
+    do {
         if (ancestor->lane == lane)
             return RESULT_INVALID_REQUEST;
-    }
+    } while ((ancestor = world_item(world, ancestor->parent)));
     struct conversation_turn turn = request->turn;
     turn.queue = turn.queue ? turn.queue : world_queue_names[parent->queue];
     turn.group = turn.group ? turn.group : world_group_names[parent->group];

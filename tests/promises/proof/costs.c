@@ -306,7 +306,7 @@ static void a_tokens_list_of_conversations_passes_many_others_at_once_and_names_
     struct conversations_page page = list_conversations(NULL);
     assert_int_equal(page.count, 1);
     assert_string_equal(page.at[0].lane.name, "c0");
-    const char *next = page.next;
+    const char *next = page.next ? page.next : "none";
     const int64_t lane = strtoll(next + strlen("../"), NULL, 10);
     assert_string_equal(next, scratch_text("../%" PRId64 "/c0", lane));
 
