@@ -40,6 +40,8 @@ static struct stack *start_host(struct outages_host *state, const struct replica
                                                 scratch_text("store.url=%s", url)),
                             .movable_clock = true});
     stack_allow_log(stack, "store");
+    /* nginx says so when the worker that was killed held its cache of TLS sessions. */
+    stack_allow_log(stack, "was locked by");
     /* A process exits if it is restarted while its host cannot reach the database. */
     stack_allow_log(stack, "exited with status 1;");
     state->faults.stack = stack;
